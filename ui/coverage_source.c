@@ -1,5 +1,7 @@
 #include "ui/coverage_source.h"
 
+#include "base/text.h"
+
 #include <glib/gstdio.h>
 #include <string.h>
 
@@ -24,7 +26,7 @@ static Line *line_at(const CoverageSource *source, int index)
 
 static void split_lines(CoverageSource *source)
 {
-    char *rest = source->text + (g_str_has_prefix(source->text, "\xEF\xBB\xBF") ? 3 : 0);
+    char *rest = source->text + text_mark_length(source->text);
     while (*rest) {
         const Line line = {rest, -1};
         g_array_append_val(source->lines, line);

@@ -5,9 +5,9 @@
 #include <sys/stat.h>
 
 #include "base/error.h"
+#include "base/text.h"
 
 #define MAX_BYTES ((gsize)JSON_MAX_MIB << 20)
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 /* One pass that turns lenient text into strict JSON of the same length, by blanking, so that
  * cJSON's offsets still point into what the user wrote. */
@@ -98,8 +98,7 @@ static gboolean pass_token(Scan *scan, GError **error)
 
 static gboolean make_strict(Scan *scan, GError **error)
 {
-    if (g_str_has_prefix(scan->at, BYTE_ORDER_MARK))
-        blank_until(scan, scan->at + strlen(BYTE_ORDER_MARK));
+    blank_until(scan, scan->at + text_mark_length(scan->at));
     gboolean ok = TRUE;
     while (ok && *scan->at) {
         if ((guchar)*scan->at <= ' ')

@@ -83,6 +83,11 @@ const char *text_nearest(const char *word, const char *const *names)
     return nearest;
 }
 
+gsize text_mark_length(const char *text)
+{
+    return strncmp(text, "\xEF\xBB\xBF", TEXT_MARK_BYTES) == 0 ? TEXT_MARK_BYTES : 0;
+}
+
 const char *text_plural(guint count)
 {
     return count == 1 ? "" : "s";

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/json_file.h"
+#include "base/text.h"
 
 typedef struct {
     char *id, *key; /* one may be NULL */
@@ -129,12 +130,11 @@ static gboolean is_json(const char *text, const char *name)
 
 Plan *plan_parse(const char *text, const char *name, const char *code, GError **error)
 {
-    static const char mark[] = "\xEF\xBB\xBF";
     if (!g_utf8_validate(text, -1, NULL)) {
         perch_fail(error, PERCH_ERROR_CONFIG, "%s: the plan is not UTF-8\nSave it as UTF-8.", name);
         return NULL;
     }
-    text += g_str_has_prefix(text, mark) ? strlen(mark) : 0;
+    text += text_mark_length(text);
     if (is_json(text, name)) {
         g_autoptr(cJSON) list = json_parse_lenient(text, strlen(text), name, error);
         return list ? plan_from_json(list, name, code, error) : NULL;

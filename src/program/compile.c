@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/text.h"
 #include "program/mend.h"
 
 typedef enum {
@@ -244,11 +245,9 @@ static void on_response(const cJSON *response, gpointer data)
 /* esbuild would count it as a column of the first line, and editors do not. */
 static GBytes *without_byte_order_mark(GBytes *source)
 {
-    static const char mark[] = "\xEF\xBB\xBF";
-    gsize size = 0, skipped = strlen(mark);
+    gsize size = 0;
     const char *text = g_bytes_get_data(source, &size);
-    if (size <= skipped || memcmp(text, mark, skipped) != 0)
-        return g_bytes_ref(source);
+    gsize skipped = size > TEXT_MARK_BYTES ? text_mark_length(text) : 0;
     return g_bytes_new_from_bytes(source, skipped, size - skipped);
 }
 

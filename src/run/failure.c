@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/path.h"
+#include "base/text.h"
 
 enum {
     MOST_TEXT_BYTES = 256 * 1024,
@@ -98,7 +99,7 @@ static void read_excerpt(Failure *failure)
     while (number < place->line + CONTEXT_LINES && getline(&line, &size, file) > 0) {
         if (++number < failure->excerpt_line)
             continue;
-        const char *text = number == 1 && g_str_has_prefix(line, "\xef\xbb\xbf") ? line + 3 : line;
+        const char *text = number == 1 ? line + text_mark_length(line) : line;
         g_autofree char *valid =
             g_utf8_make_valid(text, (gssize)MIN(strcspn(text, "\r\n"), MOST_LINE_BYTES));
         g_strv_builder_add(lines, valid);

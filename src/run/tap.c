@@ -1,5 +1,7 @@
 #include "run/tap.h"
 
+#include "base/text.h"
+
 #include <string.h>
 
 enum {
@@ -171,7 +173,7 @@ static void end_line(Tap *tap)
 {
     g_autofree char *valid = g_utf8_make_valid(tap->line->str, (gssize)tap->line->len);
     g_string_truncate(tap->line, 0);
-    read_line(tap, g_strchomp(g_str_has_prefix(valid, "\xef\xbb\xbf") ? valid + 3 : valid));
+    read_line(tap, g_strchomp(valid + text_mark_length(valid)));
 }
 
 void tap_feed(Tap *tap, const char *bytes, gsize length)
