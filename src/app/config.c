@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "config/load.h"
 #include "project/project.h"
-#include "run/runner.h"
+#include "run/node.h"
 
 static void print_plain(const char *text)
 {

@@ -6,7 +6,7 @@
 #include "base/json.h"
 
 typedef struct {
-    char *runner;  /* "builtin", "node", "vitest", "jest" or "command" */
+    char *runner;  /* a name from config/runners.c */
     char *label;   /* the name to show: the runner's, or that from `runners` */
     char *why;     /* that runner was chosen */
     char *package; /* its name, else its folder from the root */

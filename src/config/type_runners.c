@@ -4,12 +4,11 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "config/option_types.h"
+#include "config/runners.h"
 #include "config/setting.h"
 #include "config/values.h"
 
 #define EXAMPLE "{\"shell\": {\"files\": \"test/*.sh\", \"command\": \"sh {file}\"}}"
-
-static const char *const built_in_names[] = {"builtin", "node", "vitest", "jest", NULL};
 
 static void runner_free(gpointer data)
 {
@@ -81,7 +80,7 @@ static gboolean add_runner(gpointer field, const Setting *setting, const cJSON *
                            GError **error)
 {
     GPtrArray *runners = *(GPtrArray **)field;
-    if (g_strv_contains(built_in_names, entry->string))
+    if (tool_for_runner(entry->string) != TOOL_COMMAND)
         return setting_fail(setting, entry, error,
                             "\"%s\" is one of perch's own runners\nChoose another name.",
                             entry->string);
@@ -129,7 +128,9 @@ static void add_triggers(Config *config, const CustomRunner *runner)
 
 gboolean runners_finish(Config *config, GError **error)
 {
-    g_auto(GStrv) names = g_strdupv((char **)built_in_names);
+    g_auto(GStrv) names = g_new0(char *, 1);
+    for (Tool tool = TOOL_MOCHA; tool < TOOL_COMMAND; tool++)
+        strv_take(&names, g_strdup(tool_runner(tool)->name));
     for (guint i = 0; i < config->runners->len; i++) {
         const CustomRunner *runner = config->runners->pdata[i];
         strv_take(&names, g_strdup(runner->name));

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/path.h"
-#include "run/runner.h"
+#include "config/runners.h"
 
 static const char runner_name[] = "types";
 

@@ -51,7 +51,7 @@ static RunSettings *settings_of_sibling(const Packages *packages, const Setup *s
 GPtrArray *choice_settings(const Packages *packages, Setup *setup, const char *path, Tool imported)
 {
     GPtrArray *choices = g_ptr_array_new();
-    if (tool_is_foreign(imported))
+    if (tool_has(imported, RUNNER_IS_FOREIGN))
         add_listed(choices, packages, imported, path);
     /* A runner that lists a file for another foreign runner may well alias that one's module. */
     if (choices->len == 0 && setup->list && imported != TOOL_NODE)
@@ -63,7 +63,7 @@ GPtrArray *choice_settings(const Packages *packages, Setup *setup, const char *p
     if (imported != TOOL_NONE && imported != setup->tool) {
         RunSettings *sibling = settings_of_sibling(packages, setup, imported);
         /* The imported runner has the say here, and has left this file out. */
-        if (sibling && tool_is_foreign(imported) && !sibling->refusal)
+        if (sibling && tool_has(imported, RUNNER_IS_FOREIGN) && !sibling->refusal)
             return choices;
         settings = sibling ? sibling : setup_settings_by_import(setup, imported);
     }

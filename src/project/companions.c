@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+#include "base/text.h"
+#include "config/runners.h"
+
 /* Only plain signs count. A file that declares tests through a helper has none of the second kind
  * either, and would have them run once for every other file. */
 static const char sets_up[] =
@@ -38,7 +41,7 @@ gboolean companion_is(const char *path)
     if (strstr(name, ".test.") || strstr(name, ".spec.") ||
         !g_file_get_contents(path, &source, NULL, NULL))
         return FALSE;
-    const char *text = g_str_has_prefix(source, "\xef\xbb\xbf") ? source + 3 : source;
+    const char *text = source + text_mark_length(source);
     return !g_regex_match_simple(declares, text, G_REGEX_RAW, 0) &&
            g_regex_match_simple(sets_up, text, G_REGEX_RAW | G_REGEX_MULTILINE, 0);
 }
@@ -50,7 +53,7 @@ void companions_find(Companions *companions, GHashTable *found)
     g_hash_table_iter_init(&each, found);
     for (gpointer path, setup; g_hash_table_iter_next(&each, &path, &setup);) {
         RunSettings *settings = ((Setup *)setup)->settings;
-        if (strcmp(settings->runner, "builtin") == 0 && companion_is(path))
+        if (runner_has(settings, RUNNER_IS_OWN) && companion_is(path))
             g_hash_table_insert(companions->paths, g_strdup(path), settings);
     }
 }

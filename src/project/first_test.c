@@ -5,21 +5,13 @@ static const char *const endings[] = {".test.mjs", ".test.js", ".test.ts", ".spe
                                       ".spec.ts",  ".js",      ".ts"};
 static const char *const folders[] = {"", "test/", "tests/", "src/"};
 
-#define EXPECTS "test('adds', () => {\n  expect(1 + 1).toBe(2);\n});"
-#define THROWS "('adds', () => {\n  if (1 + 1 !== 2) throw new Error('no');\n});"
-
-static const char *const samples[TOOL_COUNT] = {
-    [TOOL_NONE] = "import { expect, test } from 'perch:test';\n\n" EXPECTS,
-    [TOOL_MOCHA] = "it" THROWS,
-    [TOOL_NODE] = "import { test } from 'node:test';\n\ntest" THROWS,
-    [TOOL_VITEST] = "import { expect, test } from 'vitest';\n\n" EXPECTS,
-    [TOOL_JEST] = EXPECTS,
-};
-
 static char *describe(const Setup *setup, const char *name)
 {
     gboolean is_tdd = setup->tool == TOOL_MOCHA && g_strcmp0(setup->settings->ui, "tdd") == 0;
-    g_auto(GStrv) lines = g_strsplit(is_tdd ? "test" THROWS : samples[setup->tool], "\n", -1);
+    g_autoptr(GString) sample = g_string_new(tool_runner(setup->tool)->sample);
+    if (is_tdd)
+        g_string_replace(sample, "it(", "test(", 1);
+    g_auto(GStrv) lines = g_strsplit(sample->str, "\n", -1);
     GString *text = g_string_new(NULL);
 
     /* Which files such a runner takes is known only by asking it about ones that exist. */
@@ -36,9 +28,10 @@ static char *describe(const Setup *setup, const char *name)
 char *first_test_describe(const Discovery *discovery, const Packages *packages, const char *cwd)
 {
     const Setup *setup = packages_nearest(packages, cwd);
-    if (!samples[setup->tool] || setup->settings->refusal)
+    const char *sample = tool_runner(setup->tool)->sample;
+    if (!sample || setup->settings->refusal)
         return NULL;
-    gboolean imports = g_str_has_prefix(samples[setup->tool], "import");
+    gboolean imports = g_str_has_prefix(sample, "import");
     for (gsize i = imports ? 0 : 1; i < G_N_ELEMENTS(endings); i++) {
         for (gsize j = 0; j < G_N_ELEMENTS(folders); j++) {
             g_autofree char *name = g_strconcat(folders[j], "first", endings[i], NULL);

@@ -13,17 +13,16 @@ struct FileList {
 
 void foreign_filter_args(Tool tool, char *const *args, GStrv *kept)
 {
-    static const char *const vitest_modes[] = {"run", "watch", "dev", NULL};
     static const char *const switches[] = {
         "--run", "--watch",    "--no-watch",    "--watchAll",         "--no-watchAll",     "--ci",
         "--ui",  "--coverage", "--no-coverage", "--coverage.enabled", "--collectCoverage", NULL};
 
-    gboolean is_vitest = tool == TOOL_VITEST;
+    const RunnerFlags *flags = &tool_runner(tool)->flags;
     for (char *const *arg = args; *arg; arg++) {
         g_autofree char *flag = g_strndup(*arg, strcspn(*arg, "="));
         gboolean may_be_mode = arg == args || g_strv_contains(switches, arg[-1]);
-        gboolean is_mode = is_vitest && ((may_be_mode && g_strv_contains(vitest_modes, *arg)) ||
-                                         g_str_equal(*arg, "-w"));
+        gboolean is_mode = (may_be_mode && g_strv_contains(flags->modes, *arg)) ||
+                           g_strcmp0(*arg, flags->watch) == 0;
         if (!is_mode && !g_strv_contains(switches, flag))
             strv_take(kept, g_strdup(*arg));
         else if (g_strcmp0(arg[1], "true") == 0 || g_strcmp0(arg[1], "false") == 0)

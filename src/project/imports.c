@@ -9,8 +9,6 @@ enum {
     HEAD_BYTES = 16 * 1024
 };
 
-static const Tool importable[] = {TOOL_VITEST, TOOL_JEST, TOOL_NODE};
-
 /* Returns what follows the comment or string at `at`, or NULL if none starts there. */
 static const char *skip_inert(const char *at)
 {
@@ -30,11 +28,11 @@ static const char *skip_inert(const char *at)
 
 static Tool tool_named_by(const char *string, const char *end)
 {
-    for (gsize i = 0; i < G_N_ELEMENTS(importable); i++) {
-        const char *module = tool_module(importable[i]);
-        gsize length = strlen(module);
-        if ((gsize)(end - string) == length + 2 && memcmp(string + 1, module, length) == 0)
-            return importable[i];
+    for (Tool tool = TOOL_NONE; tool < TOOL_COUNT; tool++) {
+        const char *module = tool_runner(tool)->signs.module;
+        if (module && (gsize)(end - string) == strlen(module) + 2 &&
+            g_str_has_prefix(string + 1, module))
+            return tool;
     }
     return TOOL_NONE;
 }
@@ -57,8 +55,9 @@ static gboolean ends_in_import(const char *code)
 
 static gboolean mentions_a_runner(const char *text)
 {
-    for (gsize i = 0; i < G_N_ELEMENTS(importable); i++) {
-        if (strstr(text, tool_module(importable[i])))
+    for (Tool tool = TOOL_NONE; tool < TOOL_COUNT; tool++) {
+        const char *module = tool_runner(tool)->signs.module;
+        if (module && strstr(text, module))
             return TRUE;
     }
     return FALSE;

@@ -131,17 +131,17 @@ static void replace_flag(GStrv *args, char *flag)
 
 static void add_foreign_flags(RunSettings *settings, const Config *config, Tool tool)
 {
-    gboolean is_vitest = tool == TOOL_VITEST;
+    const RunnerFlags *flags = &tool_runner(tool)->flags;
     GStrv *args = &settings->args;
-    if (config->shuffle) {
-        replace_flag(args, g_strdup(is_vitest ? "--sequence.shuffle.tests" : "--randomize"));
-        replace_flag(args,
-                     g_strdup_printf(is_vitest ? "--sequence.seed=%u" : "--seed=%u", config->seed));
+    if (flags->shuffle && config->shuffle) {
+        replace_flag(args, g_strdup(flags->shuffle));
+        replace_flag(args, g_strdup_printf("%s=%u", flags->seed, config->seed));
     }
-    if (is_vitest && config_origin(config, "retries"))
-        replace_flag(args, g_strdup_printf("--retry=%d", config->retries));
-    if (is_vitest && config_origin(config, "forbidOnly"))
-        replace_flag(args, g_strdup(config->forbid_only ? "--allowOnly=false" : "--allowOnly"));
+    if (flags->retries && config_origin(config, "retries"))
+        replace_flag(args, g_strdup_printf("%s=%d", flags->retries, config->retries));
+    if (flags->allow_only && config_origin(config, "forbidOnly"))
+        replace_flag(args,
+                     g_strconcat(flags->allow_only, config->forbid_only ? "=false" : "", NULL));
 }
 
 void layering_apply_config(RunSettings *settings, const Config *config, Tool tool)
@@ -153,8 +153,7 @@ void layering_apply_config(RunSettings *settings, const Config *config, Tool too
     add_all(&settings->node_args, config->node_args);
     apply_values(settings, config, tool);
 
-    if (tool_is_foreign(tool))
-        add_foreign_flags(settings, config, tool);
+    add_foreign_flags(settings, config, tool);
     if (option_applies_to("runnerArgs", tool))
         add_all(&settings->args, config->runner_args);
     if (option_applies_to("file", tool))

@@ -49,14 +49,20 @@ gboolean loader_flag_loads(const char *flag)
     return g_strv_contains(loading_flags, flag);
 }
 
+char *loader_split_flag(char *const *args, const char **value)
+{
+    const char *attached = strchr(*args, '=');
+    *value = attached ? attached + 1 : args[1];
+    return g_strndup(*args, strcspn(*args, "="));
+}
+
 void loader_filter_args(char *const *args, GStrv *kept)
 {
     for (; *args; args++) {
-        g_autofree char *flag = g_strndup(*args, strcspn(*args, "="));
-        const char *attached = strchr(*args, '=');
-        const char *module = attached ? attached + 1 : args[1];
+        const char *module = NULL;
+        g_autofree char *flag = loader_split_flag(args, &module);
         if (loader_flag_loads(flag) && module && loader_is_needless(module))
-            args += !attached;
+            args += module == args[1];
         else if (!g_strv_contains(needless_flags, flag))
             strv_take(kept, g_strdup(*args));
     }

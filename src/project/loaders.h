@@ -10,6 +10,10 @@ gboolean loader_is_needless(const char *module);
 /* Whether the value of this flag of Node's is a module to load. */
 gboolean loader_flag_loads(const char *flag);
 
+/* The name of the flag that args start with, which the caller frees. *value is what follows its
+ * "=", or else the next argument, which may be NULL. */
+char *loader_split_flag(char *const *args, const char **value);
+
 /* Adds to *kept those of Node's arguments that do anything else. */
 void loader_filter_args(char *const *args, GStrv *kept);
 

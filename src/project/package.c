@@ -2,13 +2,11 @@
 
 #include "base/json_file.h"
 
-static const Tool foreign_tools[] = {TOOL_VITEST, TOOL_JEST};
-
 static gboolean add_setup(GPtrArray *setups, SetupPlan plan, Tool tool, Notes *notes,
                           GError **error)
 {
     plan.tool = tool;
-    plan.source = tool_is_foreign(tool) ? tool_find_config(tool, plan.manifest, notes) : NULL;
+    plan.source = tool_find_config(tool, plan.manifest, notes);
     Setup *setup = setup_new(&plan, notes, error);
     if (setup)
         g_ptr_array_add(setups, setup);
@@ -35,9 +33,9 @@ static gboolean add_configured(GPtrArray *setups, SetupPlan plan, gboolean has_m
     if (plain->has_spec)
         g_ptr_array_add(setups, g_steal_pointer(&plain));
 
-    for (gsize i = 0; i < G_N_ELEMENTS(foreign_tools); i++) {
-        if (tool_find_config(foreign_tools[i], plan.manifest, notes) &&
-            !add_setup(setups, plan, foreign_tools[i], notes, error))
+    for (Tool tool = TOOL_NONE; tool < TOOL_COUNT; tool++) {
+        if (tool_find_config(tool, plan.manifest, notes) &&
+            !add_setup(setups, plan, tool, notes, error))
             return FALSE;
     }
     if (setups->len == 0 && !uses_mocha && only_depends_on_jest(plan.manifest, has_members))

@@ -10,19 +10,6 @@ enum {
     MAX_SCRIPT_CALLS = 200
 };
 
-static const struct {
-    const char *name;
-    Tool tool;
-} runners[] = {
-    {"mocha", TOOL_MOCHA},    {"_mocha", TOOL_MOCHA},  {"mocha.js", TOOL_MOCHA},
-    {"ts-mocha", TOOL_MOCHA}, {"vitest", TOOL_VITEST}, {"vitest.mjs", TOOL_VITEST},
-    {"jest", TOOL_JEST},      {"jest.js", TOOL_JEST},  {"perch", TOOL_NONE},
-    {"tripwire", TOOL_NONE},
-};
-
-/* Vitest's commands that run no tests. */
-static const char *const vitest_chores[] = {"bench", "typecheck", "list", NULL};
-
 static const char *const node_names[] = {"node", "tsx", "ts-node", NULL};
 static const char *const package_managers[] = {"npm", "pnpm", "yarn", NULL};
 static const char *const script_runners[] = {"run-s", "run-p", "npm-run-all", NULL};
@@ -89,9 +76,9 @@ static gboolean is_runner(const char *word, Tool *tool)
     const char *slash = strrchr(word, '/');
     if (slash && !strstr(word, "bin/") && !strstr(word, "node_modules/"))
         return FALSE;
-    for (gsize i = 0; i < G_N_ELEMENTS(runners); i++) {
-        if (g_str_equal(runners[i].name, slash ? slash + 1 : word)) {
-            *tool = runners[i].tool;
+    for (Tool each = TOOL_NONE; each < TOOL_COUNT; each++) {
+        if (is_one_of(word, tool_runner(each)->signs.programs)) {
+            *tool = each;
             return TRUE;
         }
     }
@@ -141,7 +128,7 @@ static void read_runner(Reading *reading, Shell *shell, char **words, guint inde
 
     char **args = words + index + 1;
     args += by_coverage && g_strcmp0(*args, "--") == 0;
-    if (tool == TOOL_VITEST && *args && g_strv_contains(vitest_chores, *args))
+    if (*args && g_strv_contains(tool_runner(tool)->signs.chores, *args))
         return;
     Invocation *invocation = add_invocation(reading, shell, tool, args);
     for (guint i = 1; by_node && i < index; i++)

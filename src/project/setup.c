@@ -45,11 +45,10 @@ gboolean setup_excludes(const Setup *setup, const char *path)
 
 static RunSettings *settings_for_tool(const Setup *setup, Tool tool)
 {
-    gboolean is_builtin = tool == TOOL_NONE || tool == TOOL_MOCHA;
     RunSettings *settings = run_settings_copy(setup->base);
-    settings->runner = g_strdup(tool_runner(tool));
+    settings->runner = g_strdup(tool_runner(tool)->name);
     settings->label = g_strdup(settings->runner);
-    settings->timeout_ms = is_builtin ? setup->config->timeout_ms : -1;
+    settings->timeout_ms = tool_has(tool, RUNNER_IS_OWN) ? setup->config->timeout_ms : -1;
     return settings;
 }
 
@@ -72,13 +71,12 @@ RunSettings *setup_settings_by_import(Setup *setup, Tool tool)
     if (setup->imported[tool])
         return setup->imported[tool];
     RunSettings *settings = settings_for_tool(setup, tool);
-    settings->why = g_strconcat("the file imports ", tool_module(tool), NULL);
+    settings->why = g_strconcat("the file imports ", tool_runner(tool)->signs.module, NULL);
     settings->refusal = g_strdup(setup->settings->refusal);
-    if (!settings->refusal && tool_is_foreign(tool))
+    if (!settings->refusal && tool_has(tool, RUNNER_IS_FOREIGN))
         settings->refusal = tool_check_installed(tool, settings->dir);
     layering_apply_config(settings, setup->config, tool);
-    if (tool == TOOL_VITEST)
-        startup_add_vitest_files(settings);
+    startup_add_env_files(settings);
     return setup->imported[tool] = settings;
 }
 
@@ -133,7 +131,7 @@ static gboolean read_node_test(Setup *setup, const Invocation *call, Doubts *dou
 static gboolean read_runner(Setup *setup, const SetupPlan *plan, Doubts *doubts, Notes *notes,
                             GError **error)
 {
-    if (plan->tool == TOOL_NONE || plan->tool == TOOL_MOCHA)
+    if (tool_has(plan->tool, RUNNER_IS_OWN))
         return read_mocha(setup, plan, doubts, notes, error);
     gboolean is_called = plan->tool == plan->call->tool;
     setup->source = g_strdup(plan->source);
@@ -149,21 +147,18 @@ static gboolean read_runner(Setup *setup, const SetupPlan *plan, Doubts *doubts,
 
 static char *explain(const Setup *setup, const SetupPlan *plan)
 {
-    static const char *const names[TOOL_COUNT] = {[TOOL_MOCHA] = "Mocha",
-                                                  [TOOL_NODE] = "node --test",
-                                                  [TOOL_VITEST] = "Vitest",
-                                                  [TOOL_JEST] = "Jest"};
+    const char *title = tool_runner(setup->tool)->title;
     const Config *config = plan->config;
     if (config->runner)
         return g_strconcat("it was chosen by ", config_origin(config, "runner"), NULL);
     if (setup->tool == TOOL_NONE)
         return g_strdup("it is the default");
     if (setup->tool == plan->call->tool)
-        return g_strconcat("the test script runs ", names[setup->tool], NULL);
+        return g_strconcat("the test script runs ", title, NULL);
     if (!setup->source)
-        return g_strconcat("the package depends on ", names[setup->tool], NULL);
+        return g_strconcat("the package depends on ", title, NULL);
     g_autofree char *shown = path_relative(setup->source, config->root);
-    return g_strconcat(shown, " has settings for ", names[setup->tool], NULL);
+    return g_strconcat(shown, " has settings for ", title, NULL);
 }
 
 Setup *setup_new(const SetupPlan *plan, Notes *notes, GError **error)
@@ -186,7 +181,7 @@ Setup *setup_new(const SetupPlan *plan, Notes *notes, GError **error)
     layering_apply_config(setup->settings, config, setup->tool);
 
     /* A runner is not even started in an environment that is in doubt. */
-    if (tool_is_foreign(setup->tool) && !setup->settings->refusal) {
+    if (tool_has(setup->tool, RUNNER_IS_FOREIGN) && !setup->settings->refusal) {
         setup->list = file_list_new(setup->settings);
     } else if (setup->searches->len == 0) {
         g_ptr_array_add(setup->searches, search_new_usual(dir));

@@ -1,15 +1,12 @@
 #include "project/startup.h"
 
-#include <string.h>
-
 #include "base/path.h"
+#include "config/runners.h"
 #include "config/values.h"
 #include "project/loaders.h"
 
 static const char *const file_flags[] = {"--env-file", "--env-file-if-exists",
                                          "--experimental-config-file", NULL};
-
-static const char *const vite_env_files[] = {".env", ".env.local", ".env.test", ".env.test.local"};
 
 /* NULL if value names a package, or flag names no file. */
 static char *file_named(const char *flag, const char *value, const char *dir)
@@ -26,9 +23,8 @@ static char *file_named(const char *flag, const char *value, const char *dir)
 static void add_named_files(RunSettings *settings, char *const *args)
 {
     for (; *args; args++) {
-        g_autofree char *flag = g_strndup(*args, strcspn(*args, "="));
-        const char *attached = strchr(*args, '=');
-        const char *value = attached ? attached + 1 : args[1];
+        const char *value = NULL;
+        g_autofree char *flag = loader_split_flag(args, &value);
         g_autofree char *path = value ? file_named(flag, value, settings->dir) : NULL;
         if (path && g_path_is_absolute(path) && !path_is_installed(path))
             strv_take(&settings->startup, g_steal_pointer(&path));
@@ -43,8 +39,8 @@ void startup_add_node_files(RunSettings *settings, const char *node_options)
         add_named_files(settings, options);
 }
 
-void startup_add_vitest_files(RunSettings *settings)
+void startup_add_env_files(RunSettings *settings)
 {
-    for (gsize i = 0; i < G_N_ELEMENTS(vite_env_files); i++)
-        strv_take(&settings->startup, g_build_filename(settings->dir, vite_env_files[i], NULL));
+    for (const char *const *name = runner_of(settings)->env_files; *name; name++)
+        strv_take(&settings->startup, g_build_filename(settings->dir, *name, NULL));
 }

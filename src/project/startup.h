@@ -7,5 +7,5 @@
 /* Those that Node's flags name, in the settings or in node_options, which may be NULL. */
 void startup_add_node_files(RunSettings *settings, const char *node_options);
 
-/* For a Vitest with no config. One that is asked for its test files names these itself. */
-void startup_add_vitest_files(RunSettings *settings);
+/* For a runner with no config. One that is asked for its test files names these itself. */
+void startup_add_env_files(RunSettings *settings);

@@ -5,45 +5,11 @@
 #include "base/json_file.h"
 #include "base/path.h"
 
-static const struct {
-    const char *runner, *module;
-} tools[TOOL_COUNT] = {
-    [TOOL_NONE] = {"builtin"},
-    [TOOL_MOCHA] = {"builtin"},
-    [TOOL_NODE] = {"node", "node:test"},
-    [TOOL_VITEST] = {"vitest", "vitest"},
-    [TOOL_JEST] = {"jest", "@jest/globals"},
-    [TOOL_COMMAND] = {"command"},
-};
-
 static const char *const config_endings[] = {".ts", ".mts", ".cts", ".js", ".mjs", ".cjs", ".json"};
-
-const char *tool_runner(Tool tool)
-{
-    return tools[tool].runner;
-}
-
-Tool tool_for_runner(const char *name)
-{
-    Tool tool = TOOL_MOCHA;
-    while (tool < TOOL_COMMAND && !g_str_equal(tools[tool].runner, name))
-        tool++;
-    return tool;
-}
-
-const char *tool_module(Tool tool)
-{
-    return tools[tool].module;
-}
-
-gboolean tool_is_foreign(Tool tool)
-{
-    return tool == TOOL_VITEST || tool == TOOL_JEST;
-}
 
 char *tool_check_installed(Tool tool, const char *dir)
 {
-    const char *name = tool_runner(tool);
+    const char *name = tool_runner(tool)->name;
     g_autofree char *folder = g_strdup(dir);
     do {
         g_autofree char *path =
@@ -76,16 +42,16 @@ static const char *find_named(const char *dir, const char *stem, Notes *notes)
 
 const char *tool_find_config(Tool tool, const Manifest *manifest, Notes *notes)
 {
-    const char *dir = manifest->dir;
-    if (tool == TOOL_JEST)
-        return json_get(manifest->json, "jest") ? manifest->path
-                                                : find_named(dir, "jest.config", notes);
-    const char *path = find_named(dir, "vitest.workspace", notes);
-    if (!path)
-        path = find_named(dir, "vitest.config", notes);
+    const Runner *runner = tool_runner(tool);
+    const RunnerSigns *signs = &runner->signs;
+    if (signs->manifest_key && json_get(manifest->json, signs->manifest_key))
+        return manifest->path;
+    const char *path = NULL;
+    for (const char *const *stem = signs->configs; !path && *stem; stem++)
+        path = find_named(manifest->dir, *stem, notes);
     /* Many a project builds with Vite and tests with something else. */
-    if (!path && manifest_depends_on(manifest, "vitest"))
-        path = find_named(dir, "vite.config", notes);
+    if (!path && signs->shared_config && manifest_depends_on(manifest, runner->name))
+        path = find_named(manifest->dir, signs->shared_config, notes);
     return path;
 }
 

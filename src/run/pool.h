@@ -2,7 +2,7 @@
 #pragma once
 
 #include "run/kept.h"
-#include "run/runner.h"
+#include "run/launch.h"
 
 typedef struct Pool Pool;
 

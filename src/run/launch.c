@@ -1,39 +1,6 @@
-#include "run/runner.h"
-
-#include <string.h>
+#include "run/launch.h"
 
 #include "base/path.h"
-
-static const Runner runners[] = {
-    {"builtin", PROCESS_WAITING, "builtin.cjs",
-     RUNNER_USES_EMIT | RUNNER_IS_OWN | RUNNER_TELLS_INPUTS},
-    {"web", PROCESS_KEPT, "web.cjs", RUNNER_USES_EMIT | RUNNER_IS_TARGET | RUNNER_SERVES_PAGE},
-    {"workerd", PROCESS_KEPT, "workerd.cjs", RUNNER_USES_EMIT | RUNNER_IS_TARGET},
-    {"node", PROCESS_WAITING, "node-test.cjs", RUNNER_USES_EMIT | RUNNER_TELLS_INPUTS},
-    {"vitest", PROCESS_KEPT, "vitest.cjs", RUNNER_TELLS_INPUTS},
-    {"jest", PROCESS_KEPT, "jest.cjs", RUNNER_TELLS_INPUTS | RUNNER_SPACES_TITLES},
-    {"types", PROCESS_KEPT, "types.cjs", RUNNER_CHECKS_TYPES},
-    {"command", PROCESS_PER_FILE},
-};
-
-const Runner *runner_named(const char *name)
-{
-    for (gsize i = 0; i < G_N_ELEMENTS(runners); i++) {
-        if (strcmp(runners[i].name, name) == 0)
-            return &runners[i];
-    }
-    g_assert_not_reached();
-}
-
-const Runner *runner_of(const RunSettings *settings)
-{
-    return runner_named(settings->runner);
-}
-
-gboolean runner_has(const RunSettings *settings, RunnerTrait trait)
-{
-    return (runner_of(settings)->traits & trait) != 0;
-}
 
 static void add_host_command(const RunSettings *settings, const NodeJs *node, GStrvBuilder *argv)
 {
