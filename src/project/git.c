@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/path.h"
 #include "project/git_changes.h"
+#include "project/git_ignore.h"
 
 enum {
     SHORT_ID_LENGTH = 7

@@ -1,6 +1,7 @@
 #include "project/git_changes.h"
 
 #include "base/error.h"
+#include "project/git_ignore.h"
 
 typedef struct {
     Shelf *shelf;
@@ -48,14 +49,43 @@ static gboolean add_submodules(git_index *index, const char *top, const git_tree
     return TRUE;
 }
 
-static gboolean add_diff(const git_diff *diff, const char *top, Search *search, GError **error)
+/* Adds all at or beneath path that git does not ignore, though libgit2's diff did. */
+static gboolean add_overlooked(git_repository *repository, const char *top, const char *path,
+                               Search *search, GError **error)
+{
+    gboolean is_dir =
+        g_file_test(path, G_FILE_TEST_IS_DIR) && !g_file_test(path, G_FILE_TEST_IS_SYMLINK);
+    if (work_tree_ignores(repository, top, path, is_dir))
+        return TRUE;
+    if (!is_dir) {
+        g_hash_table_add(search->paths, g_strdup(path));
+        return TRUE;
+    }
+    if (work_tree_is_at(path))
+        return add_nested(path, NULL, search, error);
+    g_autoptr(GDir) dir = g_dir_open(path, 0, NULL);
+    for (const char *name; dir && (name = g_dir_read_name(dir));) {
+        g_autofree char *entry = g_build_filename(path, name, NULL);
+        if (!add_overlooked(repository, top, entry, search, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static gboolean add_diff(git_repository *repository, const git_diff *diff, const char *top,
+                         Search *search, GError **error)
 {
     for (size_t i = 0; i < git_diff_num_deltas(diff); i++) {
         const git_diff_delta *delta = git_diff_get_delta(diff, i);
         g_autofree char *path = g_canonicalize_filename(delta->new_file.path, top);
-        if (!work_tree_is_at(path))
+        gboolean ok = TRUE;
+        if (delta->status == GIT_DELTA_IGNORED)
+            ok = add_overlooked(repository, top, path, search, error);
+        else if (!work_tree_is_at(path))
             g_hash_table_add(search->paths, g_steal_pointer(&path));
-        else if (delta->status == GIT_DELTA_UNTRACKED && !add_nested(path, NULL, search, error))
+        else if (delta->status == GIT_DELTA_UNTRACKED)
+            ok = add_nested(path, NULL, search, error);
+        if (!ok)
             return FALSE;
     }
     return TRUE;
@@ -66,7 +96,8 @@ static gboolean add_changes(git_repository *repository, const char *top, git_tre
 {
     git_diff_options options = {
         .version = GIT_DIFF_OPTIONS_VERSION,
-        .flags = GIT_DIFF_INCLUDE_UNTRACKED | GIT_DIFF_RECURSE_UNTRACKED_DIRS,
+        .flags =
+            GIT_DIFF_INCLUDE_UNTRACKED | GIT_DIFF_RECURSE_UNTRACKED_DIRS | GIT_DIFF_INCLUDE_IGNORED,
         .ignore_submodules = GIT_SUBMODULE_IGNORE_ALL, /* add_submodules looks into them */
     };
     g_autoptr(git_index) index = NULL;
@@ -80,7 +111,8 @@ static gboolean add_changes(git_repository *repository, const char *top, git_tre
                           "It reads no split or sparse index, nor one written with index.skipHash; "
                           "name the changed files with --related instead.",
                           top, work_tree_failure());
-    return add_diff(staged, top, search, error) && add_diff(unstaged, top, search, error) &&
+    return add_diff(repository, staged, top, search, error) &&
+           add_diff(repository, unstaged, top, search, error) &&
            add_submodules(index, top, base, search, error);
 }
 

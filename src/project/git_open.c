@@ -143,24 +143,3 @@ git_repository *shelf_open(Shelf *shelf, const char *top, GError **error)
         g_propagate_error(error, g_error_copy(attempt->failure));
     return attempt->repository;
 }
-
-static gboolean is_tracked(git_repository *repository, const char *name, const char *as_folder)
-{
-    g_autoptr(git_index) index = NULL;
-    if (git_repository_index(&index, repository) != 0 || git_index_read(index, FALSE) != 0)
-        return FALSE;
-    return git_index_find(NULL, index, name) == 0 ||
-           git_index_find_prefix(NULL, index, as_folder) == 0;
-}
-
-gboolean work_tree_ignores(git_repository *repository, const char *top, const char *path,
-                           gboolean is_dir)
-{
-    const char *name = g_path_skip_root(path + strlen(top) - g_str_equal(top, "/"));
-    if (!name)
-        return FALSE;
-    g_autofree char *as_folder = g_strconcat(name, "/", NULL);
-    int is_ignored = FALSE;
-    return git_ignore_path_is_ignored(&is_ignored, repository, is_dir ? as_folder : name) == 0 &&
-           is_ignored && !is_tracked(repository, name, as_folder);
-}

@@ -33,10 +33,6 @@ void shelf_free(Shelf *shelf);
 /* The shelf owns the result. A failure stands until the repository's config changes. */
 git_repository *shelf_open(Shelf *shelf, const char *top, GError **error);
 
-/* Whether the rules ignore path, which lies beneath top, and nothing tracked is at or under it. */
-gboolean work_tree_ignores(git_repository *repository, const char *top, const char *path,
-                           gboolean is_dir);
-
 /* libgit2's words for this thread's last failure. */
 const char *work_tree_failure(void);
 

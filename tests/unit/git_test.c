@@ -74,6 +74,27 @@ static void ignore_rules_are_read_as_they_change(void **state)
     assert_false(repo_ignores(git, scratch_path(dir, "src/two"), FALSE));
 }
 
+static void rule_of_a_folder_above_can_be_taken_back(void **state)
+{
+    g_autoptr(Scratch) dir = repository_new();
+    sh(dir, "printf 'out/\\n*.log\\nshut/\\n!shut/a.ts\\n' > .gitignore;"
+            "printf '!out/\\n!/kept.log\\n' > src/.gitignore; git add .; git commit -qm rules;"
+            "mkdir -p out shut src/out/deep src/again/out; echo '**/o*' > src/again/.gitignore;"
+            "touch out/a.ts shut/a.ts src/kept.log src/again/out/a.ts src/out/deep/a.ts "
+            "src/out/kept.log");
+    g_autoptr(Git) git = repo_new(dir);
+    assert_false(repo_ignores(git, scratch_path(dir, "src/out"), TRUE));
+    assert_false(repo_ignores(git, scratch_path(dir, "src/out/deep"), TRUE));
+    assert_true(repo_ignores(git, scratch_path(dir, "src/out/kept.log"), FALSE));
+    assert_true(repo_ignores(git, scratch_path(dir, "src/again/out"), TRUE));
+    assert_true(repo_ignores(git, scratch_path(dir, "shut/a.ts"), FALSE));
+    assert_true(repo_ignores(git, scratch_path(dir, "out"), TRUE));
+    assert_string_equal(changes(dir, NULL), "src/again/.gitignore src/kept.log src/out/deep/a.ts");
+
+    sh(dir, "echo made > .git/info/exclude; echo '!made' > .gitignore");
+    assert_false(repo_ignores(git, scratch_path(dir, "made/deep"), TRUE));
+}
+
 static void tracked_files_are_not_ignored(void **state)
 {
     g_autoptr(Scratch) dir = repository_new();
@@ -236,6 +257,7 @@ int main(void)
 
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ignore_rules_are_read_as_they_change),
+        cmocka_unit_test(rule_of_a_folder_above_can_be_taken_back),
         cmocka_unit_test(tracked_files_are_not_ignored),
         cmocka_unit_test(repository_that_ignores_the_project_hides_nothing),
         cmocka_unit_test(changes_are_staged_unstaged_untracked_and_deleted),
