@@ -14,13 +14,18 @@ struct Destination {
     gboolean is_plain_file;
 };
 
+static gboolean fail_because(const Destination *destination, int code, const char *why,
+                             GError **error)
+{
+    g_set_error(error, G_FILE_ERROR, code,
+                "cannot write the %s report to %s: %s\nChoose a place that can be written.",
+                destination->reporter, destination->path ? destination->path : "stdout", why);
+    return FALSE;
+}
+
 static gboolean fail(const Destination *destination, int problem, GError **error)
 {
-    g_set_error(error, G_FILE_ERROR, g_file_error_from_errno(problem),
-                "cannot write the %s report to %s: %s\nChoose a place that can be written.",
-                destination->reporter, destination->path ? destination->path : "stdout",
-                g_strerror(problem));
-    return FALSE;
+    return fail_because(destination, g_file_error_from_errno(problem), g_strerror(problem), error);
 }
 
 /* A rename would put a file in the place of a device, or of the file behind a descriptor. */
@@ -74,6 +79,11 @@ void destination_free(Destination *destination)
     g_free(destination);
 }
 
+gboolean destination_is_file(const Destination *destination)
+{
+    return destination->is_plain_file;
+}
+
 static gboolean put(FILE *stream, const GString *text)
 {
     return fwrite(text->str, 1, text->len, stream) == text->len && fflush(stream) == 0;
@@ -108,9 +118,7 @@ gboolean destination_commit(Destination *destination, GError **error)
     GString *draft = destination->draft;
     g_autoptr(GError) cause = NULL;
     if (!g_file_set_contents(path, draft->str, (gssize)draft->len, &cause))
-        g_set_error(error, cause->domain, cause->code,
-                    "cannot write the %s report to %s: %s\nChoose a place that can be written.",
-                    destination->reporter, destination->path, cause->message);
+        fail_because(destination, cause->code, cause->message, error);
     g_string_truncate(draft, 0);
     return cause == NULL;
 }

@@ -11,6 +11,9 @@ Destination *destination_open(const char *reporter, const char *path, gboolean i
                               GError **error);
 void destination_free(Destination *destination);
 
+/* FALSE for stdout, a device and a pipe. */
+gboolean destination_is_file(const Destination *destination);
+
 /* Empties text. A log that cannot be written is removed. */
 gboolean destination_write(Destination *destination, GString *text, GError **error);
 

@@ -10,6 +10,7 @@
 #include "report/failures.h"
 #include "report/summary.h"
 #include "report/ticker.h"
+#include "report/workflow.h"
 #include "tree/scope.h"
 
 typedef struct {
@@ -76,6 +77,9 @@ static void flush(Report *report, Output *output, gboolean commit)
 {
     GString *text = output->page.text;
     GError *error = NULL;
+    /* A format for programs stays exact, and a module may mean its commands. */
+    if (output->narration && output->destination && !destination_is_file(output->destination))
+        workflow_defuse(text);
     if (!output->choice->path)
         ticker_make_way(report->ticker, text->str);
     if (output->destination &&
@@ -98,8 +102,10 @@ static void print_to_stderr(const char *text, gpointer data)
 static void print_aside(Report *report, const char *label, const char *text)
 {
     g_autofree char *plain = text_plain(text);
-    g_autofree char *line = g_strconcat("perch: ", label, plain, "\n", NULL);
-    print_to_stderr(line, report);
+    g_autoptr(GString) line = g_string_new(NULL);
+    g_string_printf(line, "perch: %s%s\n", label, plain);
+    workflow_defuse(line);
+    print_to_stderr(line->str, report);
 }
 
 static void on_module_printed(guint index, const char *text, gpointer data)

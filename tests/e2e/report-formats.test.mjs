@@ -177,6 +177,28 @@ test('github shares stdout with spec, and gives paths from the top of the checko
   );
 });
 
+test('in GitHub Actions, only annotations are workflow commands', async (t) => {
+  const app = project(t, {
+    'a.test.js': String.raw`describe('::group::suite', () => it('a ##[error]title', () => {
+      console.log('::add-mask::' + 'sec' + 'ret\n\u00a0::stop-commands::output\nstd::vector');
+      throw new Error('no\n::warning::message');
+    }));`,
+  });
+  const run = async (reporters, env) => (await app.perch(['run', '-R', reporters], { env })).stdout;
+  const commands = (text) => text.split('\n').filter((line) => /^\s*::|##\[/.test(line));
+  const env = { GITHUB_ACTIONS: 'true' };
+
+  const log = await run('spec,github,list=list.txt', env);
+  assert.equal(commands(log).length, 1);
+  assert.match(commands(log)[0], /^::error file=a\.test\.js,/);
+  assert.ok(log.includes('\\::add-mask::***\n\u00a0\\::stop-commands::output\nstd::vector\n'), log);
+  assert.ok(log.includes('1) a ##\\[error]title\n'), log);
+
+  assert.match(app.read('list.txt'), /^::add-mask::secret$/m);
+  assert.equal(JSON.parse(await run('json', env)).failures[0].title, 'a ##[error]title');
+  assert.match(await run('spec', {}), /^::add-mask::secret$/m);
+});
+
 test('--slow decides which tests are marked', async (t) => {
   const app = project(t, {
     'a.test.js': `it('a', () => { for (const end = Date.now() + 5; Date.now() < end; ); });`,
