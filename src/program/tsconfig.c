@@ -5,6 +5,7 @@
 #include "base/glob.h"
 #include "base/json_file.h"
 #include "base/path.h"
+#include "program/subpath.h"
 
 enum {
     MOST_EXTENDS_DEPTH = 32
@@ -42,9 +43,11 @@ static char *exported_file(const Reading *reading, const char *modules, const ch
     const char *subpath = strchrnul(scope_end ? scope_end + 1 : name, '/');
     g_autofree char *dir = g_strdup_printf("%s/%.*s", modules, (int)(subpath - name), name);
     g_autofree char *manifest = g_build_filename(dir, "package.json", NULL);
-    g_autoptr(cJSON) json = json_read_file(manifest, NULL);
+    g_autoptr(cJSON) json =
+        reading->claim(manifest, reading->data) ? json_read_file(manifest, NULL) : NULL;
     g_autofree char *key = g_strconcat(".", subpath, NULL);
-    const char *target = json_string(json_get(json, "exports"), key);
+    g_autofree char *exported = subpath_target(json_get(json, "exports"), key, TRUE);
+    const char *target = exported && g_str_has_suffix(exported, ".json") ? exported : NULL;
     if (!target && !*subpath)
         target = json_string(json, "tsconfig");
     g_autofree char *path = target ? g_canonicalize_filename(target, dir) : NULL;
@@ -58,14 +61,16 @@ static char *find_extended(const Reading *reading, const char *name, const char 
         g_autofree char *stem = g_canonicalize_filename(name, dir);
         return first_file(reading, stem);
     }
-    char *found = NULL;
+    g_autofree char *found = NULL;
     do {
         g_autofree char *modules = g_build_filename(dir, "node_modules", NULL);
         g_autofree char *stem = g_canonicalize_filename(name, modules);
         found = exported_file(reading, modules, name);
         found = found ? found : first_file(reading, stem);
     } while (!found && path_climb(dir));
-    return found;
+    /* What a linked package extends in turn lies around the link's target, as it does for tsc. */
+    g_autofree char *real = found ? path_real(found) : NULL;
+    return real ? first_file(reading, real) : NULL;
 }
 
 static void lay_options(Reading *reading, const cJSON *options, const char *dir)

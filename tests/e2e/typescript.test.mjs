@@ -106,6 +106,20 @@ test("compiler options in perch's config are laid over the project's", async (t)
   assertShows(await app.run(['--no-isolated-transpile']), 'two b');
 });
 
+test('extends follows the exports of a linked package, then goes on from its real place', async (t) => {
+  const files = {
+    'node_modules/configs': { link: '../packages/configs' },
+    'packages/configs/package.json': { exports: { './*': { default: './all/*.json' } } },
+    'packages/configs/all/base.json': { extends: '../../fields.json' },
+    'packages/fields.json': { compilerOptions: { useDefineForClassFields: false } },
+  };
+  const head = 'class Box { size?: number }';
+  const show = 'Object.keys(new Box()).length';
+  const all = filesOf({ files, head, show, config: { extends: 'configs/base' } });
+  assert.deepEqual(await titlesUnderTsc(typeScriptProject(t, all), 'out/a.test.js'), ['0']);
+  assertShows(await typeScriptProject(t, all).run(), '0');
+});
+
 test('a missing extends is warned about', async (t) => {
   const app = typeScriptProject(t, filesOf({ show: '1', config: { extends: './gone.json' } }));
   const run = await app.perch(['run']);
