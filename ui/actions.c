@@ -32,7 +32,7 @@ const Action actions[] = {
     {"auto-rerun", "w", IN_PAGES, act_send, COMMAND_TOGGLE_AUTO_RERUN,
      "Auto-rerun on or off; off, saves only mark tests stale"},
     {"target", "t", IN_PAGES, act_send, COMMAND_SET_TARGET, "Next target: node, browser, worker, workerd"},
-{"focus", "F", IN_PAGES, act_send, COMMAND_TOGGLE_FOCUS,
+    {"focus", "F", IN_PAGES, act_send, COMMAND_TOGGLE_FOCUS,
      "Focus on failures: rerun just those, the rest once they pass"},
     {"debug", "d", IN_LISTS, act_debug, 0, "Debug this test: wait for an inspector"},
     {"reload", "", IN_PAGES, act_send, COMMAND_RELOAD, "Restart the runners, find files again, run",

@@ -96,13 +96,6 @@ static void draw_list(CoverageView *self, Rect frame, gboolean focused)
     pane_close(pane, screen->theme, note);
 }
 
-static void draw_centred(const Theme *theme, Rect area, int row, Role role, const char *text)
-{
-    Pen pen = pen_at(theme, area, row);
-    pen.x += MAX(pen_room(&pen) - pen_measure(&pen, text), 0) / 2;
-    pen_write(&pen, role, text);
-}
-
 static void draw_nothing(CoverageView *self, Rect frame)
 {
     static const char *const off[] = {"Coverage is off.", "Start perch with --coverage, or save",
@@ -115,8 +108,10 @@ static void draw_nothing(CoverageView *self, Rect frame)
     texts = screen->measures ? texts : off;
     pane_open(&self->pane, screen->theme, frame, "Coverage", !screen->popup);
     Rect rows = rect_centre(self->pane.area, G_N_ELEMENTS(off), self->pane.area.width);
-    for (int i = 0; i < rows.height; i++)
-        draw_centred(screen->theme, rows, i, i == 0 ? ROLE_HEADING : ROLE_MUTED, texts[i]);
+    for (int i = 0; i < rows.height; i++) {
+        Pen pen = pen_at(screen->theme, rows, i);
+        pen_write_centred(&pen, i == 0 ? ROLE_HEADING : ROLE_MUTED, texts[i]);
+    }
     pane_close(&self->pane, screen->theme, NULL);
 }
 

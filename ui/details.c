@@ -9,7 +9,6 @@
 #include "ui/tally.h"
 
 enum {
-
     MAX_FAILURES = 5,
     MAX_FRAMES = 30,
     MAX_EXCERPT = 15,

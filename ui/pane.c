@@ -128,6 +128,5 @@ void pane_placeholder(const Pane *pane, const Theme *theme, const char *text)
     if (pane->area.height == 0)
         return;
     Pen pen = pen_at(theme, pane->area, (pane->area.height - 1) / 2);
-    pen.x += MAX(pen_room(&pen) - pen_measure(&pen, text), 0) / 2;
-    pen_write(&pen, ROLE_MUTED, text);
+    pen_write_centred(&pen, ROLE_MUTED, text);
 }

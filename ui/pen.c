@@ -162,6 +162,12 @@ void pen_write_tail(Pen *pen, Role role, const char *text)
     pen_write(pen, role, cells.at);
 }
 
+void pen_write_centred(Pen *pen, Role role, const char *text)
+{
+    pen->x += MAX(pen_room(pen) - pen_measure(pen, text), 0) / 2;
+    pen_write(pen, role, text);
+}
+
 void pen_write_right(Pen *pen, Role role, const char *text)
 {
     Pen right = *pen;

@@ -47,6 +47,8 @@ void pen_print(Pen *pen, Role role, const char *format, ...) G_GNUC_PRINTF(3, 4)
 /* Text that does not fit loses its start instead, as suits a path. */
 void pen_write_tail(Pen *pen, Role role, const char *text);
 
+void pen_write_centred(Pen *pen, Role role, const char *text);
+
 /* Writes at the right end, and keeps later text a column away from it. */
 void pen_write_right(Pen *pen, Role role, const char *text);
 
