@@ -1,7 +1,7 @@
 // Decides which of the paths that a run touches are its inputs and which its outputs.
 
 import { dirname, join } from 'node:path';
-import { isInstalled, isWithin } from '../node/paths';
+import { isInstalled, isScript, isWithin } from '../node/paths';
 import type { Aspect, Effect, InputMessage } from '../protocol';
 import { bytesOf, entriesOf, realPathOf, stampOf, statOf } from './disk';
 
@@ -17,7 +17,6 @@ interface Input {
   original?: { state?: Buffer };
 }
 
-const SCRIPT = /\.[cm]?[jt]sx?$/;
 const SYSTEM_FOLDERS = ['/proc', '/sys', '/dev'];
 
 /** Tells the paths that are not worth recording for the given test file. */
@@ -87,7 +86,7 @@ export class Recorder {
     if (this.isScratch(path)) return;
     if (this.written.has(path)) {
       // perch may have compiled what was written before.
-      if (SCRIPT.test(path)) this.sink({ type: 'wrote', path });
+      if (isScript(path)) this.sink({ type: 'wrote', path });
       return;
     }
     const parent = dirname(path);
@@ -180,4 +179,12 @@ export class Recorder {
       .map((entry) => `${entry.name}${entry.isDirectory() ? '/' : ''}`);
     return Buffer.from(names.sort().join('\0'));
   }
+}
+
+/** Adds to `files` each file that is read, and takes it out again if it is then written. */
+export function fileCollector(files: Set<string>, isIgnored: (path: string) => boolean): Recorder {
+  return new Recorder((message) => {
+    if (message.type === 'input' && message.aspect === 'content') files.add(message.path);
+    if (message.type === 'wrote') files.delete(message.path);
+  }, isIgnored);
 }

@@ -3,7 +3,7 @@
 import { Session } from 'node:inspector';
 import { isAbsolute, join } from 'node:path';
 import { entriesOf, statOf } from '../inputs/disk';
-import { Recorder, scratchFilter } from '../inputs/recorder';
+import { fileCollector, scratchFilter } from '../inputs/recorder';
 import { Tracer } from '../inputs/tracer';
 import { isOwnFile } from '../node/libraries';
 import { isInstalled, isWithin, toPath } from '../node/paths';
@@ -54,12 +54,7 @@ export class Sources {
   /** Notes the files that `work` reads. */
   async during<T>(work: () => Promise<T>): Promise<T> {
     this.tracer.prepareAll();
-    this.tracer.recorder = new Recorder(
-      (message) => {
-        if (message.type === 'input' && message.aspect === 'content') this.read.add(message.path);
-      },
-      scratchFilter(this.root, process.cwd()),
-    );
+    this.tracer.recorder = fileCollector(this.read, scratchFilter(this.root, process.cwd()));
     try {
       return await work();
     } finally {

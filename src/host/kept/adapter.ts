@@ -10,8 +10,6 @@ export interface Session {
   start: Start;
   /** Adds a line to the runner log. */
   log(text: string): void;
-  /** Asks perch to replace this process when its jobs have ended. */
-  retire(): void;
 }
 
 /**

@@ -7,11 +7,9 @@ const TOLERATED_FACTOR = 2;
 export class Growth {
   private baseline?: number;
 
-  constructor(private readonly toleratedBytes = TOLERATED_BYTES) {}
-
   /** Takes the resident size at a quiet moment. The first is the measure for all later ones. */
   isExcessive(bytes: number): boolean {
     this.baseline ??= bytes;
-    return bytes > Math.max(this.baseline * TOLERATED_FACTOR, this.baseline + this.toleratedBytes);
+    return bytes > Math.max(this.baseline * TOLERATED_FACTOR, this.baseline + TOLERATED_BYTES);
   }
 }

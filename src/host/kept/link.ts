@@ -1,16 +1,7 @@
 // JSON lines on a socket, without blocking: a kept runner listens while its jobs run.
 
 import type { Duplex } from 'node:stream';
-
-/** NUL and lone surrogates, as JSON escapes them. A pair of backslashes is matched to pass it. */
-const UNSENDABLE = /\\(?:\\|u0000|ud[89a-f][\da-f]{2})/g;
-
-/** A message as a line that perch can parse. */
-export function toLine(message: object): string {
-  const json = JSON.stringify(message);
-  if (!json.includes('\\u')) return `${json}\n`;
-  return `${json.replace(UNSENDABLE, (escape) => (escape === '\\\\' ? escape : '\ufffd'))}\n`;
-}
+import { toLine } from '../node/json-line';
 
 function parseObject(line: string): object | undefined {
   try {

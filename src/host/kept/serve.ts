@@ -70,7 +70,7 @@ class Server {
     if (start.version !== VERSION) {
       throw new Refusal('perch and its libexec folder are of different versions.\nReinstall it.');
     }
-    return this.startAdapter({ start, log: this.log.bind(this), retire: this.retire.bind(this) });
+    return this.startAdapter({ start, log: this.log.bind(this) });
   }
 
   private async ready(): Promise<Adapter> {
@@ -144,6 +144,7 @@ class Server {
     this.link.send({ type: 'log', text });
   }
 
+  /** Asks perch to replace this process when its jobs have ended. */
   private retire(): void {
     if (!this.hasRetired) this.link.send({ type: 'retire' });
     this.hasRetired = true;

@@ -6,3 +6,12 @@ export function inputNow(path: string, aspect: Input['aspect']): Input {
   const stamp = stampOf(statOf(path), aspect === 'source' ? 'content' : aspect);
   return { type: 'input', path, aspect, stamp };
 }
+
+/** Whether a path is still as it was when its input was taken. */
+export function holds({ path, aspect, stamp }: Input): boolean {
+  return inputNow(path, aspect).stamp === stamp;
+}
+
+export function keyOf({ aspect, path }: Pick<Input, 'aspect' | 'path'>): string {
+  return `${aspect}:${path}`;
+}

@@ -3,11 +3,12 @@
 
 import fs from 'node:fs';
 import type { FromPerch, FromRunner } from '../protocol';
+import { toLine } from './json-line';
 import { withRealFs } from './real-fs';
 
 // Taken now, since tests replace such things.
 const { readSync, writeSync } = fs;
-const { parse, stringify } = JSON;
+const { parse } = JSON;
 const exit = process.exit.bind(process);
 
 export interface Transport {
@@ -58,14 +59,6 @@ export class Socket implements Transport {
   }
 }
 
-/** NUL and lone surrogates, as JSON escapes them. A pair of backslashes is matched to pass it. */
-const UNSENDABLE = /\\(?:\\|u0000|ud[89a-f][\da-f]{2})/g;
-
-function clean(json: string): string {
-  if (!json.includes('\\u')) return json;
-  return json.replace(UNSENDABLE, (escape) => (escape === '\\\\' ? escape : '\ufffd'));
-}
-
 export class Channel {
   /** The job that messages belong to, unless they name another. */
   job?: string;
@@ -77,7 +70,7 @@ export class Channel {
   constructor(public transport: Transport) {}
 
   queue(message: FromRunner, job = this.job): void {
-    this.queued += `${clean(stringify({ ...message, job }))}\n`;
+    this.queued += toLine({ ...message, job });
   }
 
   send(message: FromRunner, job = this.job): void {

@@ -1,3 +1,5 @@
+import type { Session } from 'node:inspector';
+
 /** Opens the inspector on a free loopback port, announces it, and blocks until a debugger comes. */
 export function waitForDebugger(announce: (url: string) => void): void {
   const inspector = process.getBuiltinModule('node:inspector');
@@ -6,8 +8,8 @@ export function waitForDebugger(announce: (url: string) => void): void {
   inspector.waitForDebugger();
 }
 
-/** Makes the attached debugger stop at the first statement of `body`, on its next call. */
-export function breakOnCall(body: unknown): void {
+/** A session for setting a breakpoint that is hit once. */
+function sessionUntilPause(): Session {
   const session = new (process.getBuiltinModule('node:inspector').Session)();
   session.connect();
   session.post('Debugger.enable');
@@ -15,6 +17,18 @@ export function breakOnCall(body: unknown): void {
   session.once('Debugger.paused', () => {
     session.disconnect();
   });
+  return session;
+}
+
+/** Makes the attached debugger stop at the top of a file that has yet to load. */
+export function breakAtStartOf(file: string): void {
+  const urlRegex = `${file.replace(/[^\w/]/g, '.+')}$`;
+  sessionUntilPause().post('Debugger.setBreakpointByUrl', { urlRegex, lineNumber: 1 });
+}
+
+/** Makes the attached debugger stop at the first statement of `body`, on its next call. */
+export function breakOnCall(body: unknown): void {
+  const session = sessionUntilPause();
   // The inspector can name a value only by evaluating an expression.
   const name = '__perchBreakTarget';
   Reflect.set(globalThis, name, body);

@@ -23,3 +23,13 @@ export function isWithin(folder: string, path: string): boolean {
 export function isInstalled(root: string, path: string): boolean {
   return /(^|\/)node_modules(\/|$)/.test(isWithin(root, path) ? path.slice(root.length) : path);
 }
+
+/** Whether a file is JavaScript or TypeScript, by its extension. */
+export function isScript(path: string): boolean {
+  return /\.[cm]?[jt]sx?$/.test(path);
+}
+
+/** Whether an import names a path, and not a package or an alias. */
+export function isPathSpecifier(specifier: string): boolean {
+  return /^(\.\.?(\/|$)|\/)/.test(specifier);
+}

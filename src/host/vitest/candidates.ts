@@ -3,7 +3,7 @@
 
 import { dirname, extname, join, resolve } from 'node:path';
 import { bytesOf, statOf } from '../inputs/disk';
-import { isWithin } from '../node/paths';
+import { isPathSpecifier, isWithin } from '../node/paths';
 
 const RELATIVE_IMPORT = /\b(?:from|import|require)\s*\(?\s*['"](\.\.?\/[^'"\n]+)['"]/g;
 const TSCONFIG_LINK = /"(?:extends|path)"\s*:\s*(\[[^\]]*\]|"[^"]*")/g;
@@ -31,9 +31,9 @@ export function rivalsOf(
   found: string | undefined,
   extensions: string[],
 ): string[] {
-  const isPath = /^\.{0,2}\/|^\.{1,2}$/.test(specifier);
   if (found === undefined) {
-    return isPath ? candidatesFor(resolve(dirname(importer), specifier), extensions) : [];
+    if (!isPathSpecifier(specifier)) return [];
+    return candidatesFor(resolve(dirname(importer), specifier), extensions);
   }
   // Only the last part of an alias can be trusted to match the file.
   const stem = found.slice(0, found.length - extname(found).length);

@@ -2,10 +2,10 @@
 // and caching.
 
 import { join, resolve } from 'node:path';
-import { Recorder } from '../inputs/recorder';
+import { fileCollector } from '../inputs/recorder';
 import { failureOf, Refusal } from '../kept/adapter';
 import type { Start } from '../kept/messages';
-import { isInstalled, isWithin } from '../node/paths';
+import { isInstalled, isScript, isWithin } from '../node/paths';
 import { allProjects, type Vitest } from './api';
 import type { Installation } from './installation';
 import { recordingAll } from './plugins';
@@ -77,14 +77,8 @@ function configCandidates(): string[] {
 }
 
 /** Scripts are left out: Vite names those that a config imports, and reads others to find tests. */
-function dataRecorder(root: string, data: Set<string>): Recorder {
-  return new Recorder(
-    (message) => {
-      if (message.type === 'input' && message.aspect === 'content') data.add(message.path);
-      if (message.type === 'wrote') data.delete(message.path);
-    },
-    (path) => !isWithin(root, path) || isInstalled(root, path) || /\.[cm]?[jt]sx?$/.test(path),
-  );
+function isData(root: string, path: string): boolean {
+  return isWithin(root, path) && !isInstalled(root, path) && !isScript(path);
 }
 
 export async function createVitest({ api, major }: Installation, start: Start): Promise<Created> {
@@ -94,7 +88,8 @@ export async function createVitest({ api, major }: Installation, start: Start): 
     const { filter, options } = api.parseCLI(['vitest', 'run', ...(start.args ?? [])]);
     if (typeof options.config === 'string') sources.push(resolve(options.config));
     const settings = optionsFor(options, start, major);
-    const vitest = await recordingAll(dataRecorder(start.root, data), () =>
+    const collector = fileCollector(data, (path) => !isData(start.root, path));
+    const vitest = await recordingAll(collector, () =>
       major < 5 ? api.createVitest('test', settings) : api.createVitest(settings),
     );
     adjust(vitest, start);

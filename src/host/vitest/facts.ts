@@ -3,18 +3,10 @@
 import { dirname } from 'node:path';
 import { statOf } from '../inputs/disk';
 import type { Input } from '../kept/messages';
-import { inputNow } from '../kept/stamps';
+import { holds, inputNow, keyOf } from '../kept/stamps';
 import { isWithin } from '../node/paths';
 
 type Aspect = Input['aspect'];
-
-export function keyOf({ aspect, path }: Pick<Input, 'aspect' | 'path'>): string {
-  return `${aspect}:${path}`;
-}
-
-export function holds({ path, aspect, stamp }: Input): boolean {
-  return inputNow(path, aspect).stamp === stamp;
-}
 
 export class Facts {
   private readonly facts = new Map<string, Input>();

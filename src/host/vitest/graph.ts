@@ -6,7 +6,8 @@ import { statOf } from '../inputs/disk';
 import { unrecorded } from '../inputs/fs-calls';
 import { Recorder, scratchFilter } from '../inputs/recorder';
 import type { Input } from '../kept/messages';
-import { isInstalled, isWithin } from '../node/paths';
+import { holds, keyOf } from '../kept/stamps';
+import { isInstalled, isScript, isWithin } from '../node/paths';
 import {
   allProjects,
   type Environment,
@@ -16,10 +17,8 @@ import {
   type Vitest,
 } from './api';
 import { fileOf, importsIn, rivalsOf, settingsFor } from './candidates';
-import { Facts, holds, keyOf } from './facts';
+import { Facts } from './facts';
 import { outsidePlugins, PluginWatch, recording } from './plugins';
-
-const SCRIPT = /\.[cm]?[jt]sx?$/;
 
 type Use = Pick<Input, 'path' | 'aspect'>;
 
@@ -83,7 +82,7 @@ export class Graph {
   /** Runs `start`, which starts a custom pool's worker. Such a pool may keep what it reads. */
   startingPool<T>(start: () => T, isStarting: () => boolean): T {
     const isIgnored = (path: string): boolean =>
-      !isStarting() || !isWithin(this.root, path) || !this.isOwn(path) || SCRIPT.test(path);
+      !isStarting() || !isWithin(this.root, path) || !this.isOwn(path) || isScript(path);
     const recorder = new Recorder((message) => {
       if (message.type !== 'input' || message.aspect === 'listing') return;
       const fact = this.facts.note(message.path, message.aspect);

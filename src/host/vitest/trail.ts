@@ -4,11 +4,10 @@ import { join } from 'node:path';
 import { statOf } from '../inputs/disk';
 import type { Job } from '../kept/job';
 import type { Input, JobMessage } from '../kept/messages';
-import { inputNow } from '../kept/stamps';
+import { inputNow, keyOf } from '../kept/stamps';
 import { isWithin, toPath } from '../node/paths';
 import type { Project } from './api';
 import { candidatesFor, fileOf } from './candidates';
-import { keyOf } from './facts';
 import type { Graph } from './graph';
 import { preloadsOf } from './policy';
 

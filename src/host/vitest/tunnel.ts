@@ -1,8 +1,9 @@
 // What the adapter and its agent in a worker say to each other. It travels on Vitest's own RPC,
 // which every pool has, as the parameter of `resolveSnapshotPath`.
 
-import type { HookKind } from '../protocol';
+import { HOOK_KINDS } from '../kept/hook-kinds';
 import type { JobMessage } from '../kept/messages';
+import type { HookKind } from '../protocol';
 import type { Task, TaskResult } from './api';
 
 /** A task without its functions, and with what `.only` did to it. */
@@ -44,14 +45,7 @@ export type Next = Assignment | 'wait' | 'stop';
 /** The `ids` in the answer to `select`: those of the tests to run, or null for all. */
 export type Selection = string[] | null;
 
-const HOOKS: Record<string, HookKind> = {
-  beforeAll: 'before all',
-  beforeEach: 'before each',
-  afterEach: 'after each',
-  afterAll: 'after all',
-};
-
 /** The hook that is running, or the first one that threw. */
 export function unfinishedHook(result: TaskResult | undefined): HookKind | undefined {
-  return Object.entries(HOOKS).find(([name]) => result?.hooks?.[name] === 'run')?.[1];
+  return Object.entries(HOOK_KINDS).find(([name]) => result?.hooks?.[name] === 'run')?.[1];
 }

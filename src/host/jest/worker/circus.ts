@@ -4,6 +4,7 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 import type { JestEnvironment } from '@jest/environment';
 import type { Circus } from '@jest/types';
 import type { SnapshotState } from 'jest-snapshot';
+import { HOOK_KINDS } from '../../kept/hook-kinds';
 import { breakOnCall } from '../../node/debugger';
 import type { HookKind, Status } from '../../protocol';
 import { ENDLESS_MS, type RunFile } from '../messages';
@@ -17,12 +18,6 @@ import { wrapBody } from './test-body';
 
 type Test = Circus.TestEntry;
 
-const HOOK_KINDS: Record<Circus.HookType, HookKind> = {
-  beforeAll: 'before all',
-  beforeEach: 'before each',
-  afterEach: 'after each',
-  afterAll: 'after all',
-};
 const STATUSES: Record<string, Status | undefined> = { skip: 'skipped', todo: 'todo' };
 const RETRY_TIMES = Symbol.for('RETRY_TIMES');
 

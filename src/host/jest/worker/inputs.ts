@@ -7,14 +7,12 @@ import { unrecorded } from '../../inputs/fs-calls';
 import { Recorder, scratchFilter } from '../../inputs/recorder';
 import { Tracer } from '../../inputs/tracer';
 import type { Input } from '../../kept/messages';
-import { inputNow } from '../../kept/stamps';
+import { holds, inputNow, keyOf } from '../../kept/stamps';
 import { isOwnFile } from '../../node/libraries';
-import { isWithin } from '../../node/paths';
+import { isScript, isWithin } from '../../node/paths';
 import type { InputMessage } from '../../protocol';
 import type { Configure } from '../messages';
 import type { Line } from './line';
-
-export const SCRIPT = /\.[cm]?[jt]sx?$/;
 
 /** Sees each read of a tool first, and returns true if it has dealt with it. */
 export type Claim = (input: Input) => boolean;
@@ -25,8 +23,6 @@ interface Job {
   contents: Map<string, Input>;
   sent: Set<string>;
 }
-
-const keyOf = ({ aspect, path }: Input): string => `${aspect}:${path}`;
 
 export class Inputs {
   /** Whether a path is no concern of perch's. */
@@ -92,7 +88,7 @@ export class Inputs {
     if (!read) return;
     read.aspect = 'source';
     this.job?.contents.delete(path);
-    if (!SCRIPT.test(path)) this.line.queue(read);
+    if (!isScript(path)) this.line.queue(read);
   }
 
   /** Sends what is known, since the code that runs next may never return. */
@@ -133,8 +129,8 @@ export class Inputs {
 
   outdatesTools(changes: string[]): boolean {
     if (changes.length === 0) return false;
-    const isOutdated = ({ path, aspect, stamp }: Input): boolean =>
-      changes.some((change) => isWithin(change, path)) && inputNow(path, aspect).stamp !== stamp;
+    const isOutdated = (input: Input): boolean =>
+      changes.some((change) => isWithin(change, input.path)) && !holds(input);
     return [...this.toolFiles.values(), ...this.toolProbes.values()].some(isOutdated);
   }
 
@@ -142,7 +138,7 @@ export class Inputs {
     this.line.queue(message);
     if (message.type === 'input' && message.aspect === 'content') {
       this.job?.contents.set(message.path, message);
-      if (SCRIPT.test(message.path)) return;
+      if (isScript(message.path)) return;
     }
     this.line.flush();
   }

@@ -8,8 +8,8 @@ import type { SerializableModuleMap } from 'jest-haste-map';
 import type Resolver from 'jest-resolve';
 import type { Input } from '../../kept/messages';
 import { inputNow } from '../../kept/stamps';
-import { isWithin } from '../../node/paths';
-import { type Claim, type Inputs, SCRIPT } from './inputs';
+import { isPathSpecifier, isScript, isWithin } from '../../node/paths';
+import type { Claim, Inputs } from './inputs';
 
 const MOCKS = '__mocks__';
 /** The resolver's methods, with the place of `from` among their parameters. The name follows it. */
@@ -21,8 +21,6 @@ const RESOLVING = {
   getModuleID: 1,
   getModuleIDAsync: 1,
 };
-
-const isPath = (name: string): boolean => /^(\.\.?(\/|$)|\/)/.test(name);
 
 /** The probes of one project. They are as old as its resolver's answers, and are dropped with them. */
 export class Probes {
@@ -82,7 +80,7 @@ export class Probes {
     const bases = this.targetsOf(name).flatMap((target) => this.basesOf(folder, target));
     bases.some((base) => this.probeBase(base, probes));
     // A manual mock of a package applies without being asked for.
-    if (!isPath(name)) {
+    if (!isPathSpecifier(name)) {
       for (const mocks of new Set([...this.mockFolders, join(folder, MOCKS)])) {
         if (this.probe(mocks, probes) !== 'dir') continue;
         this.probeFile(join(mocks, name.replace(/^node:/, '')), probes);
@@ -102,7 +100,7 @@ export class Probes {
   }
 
   private basesOf(folder: string, name: string): string[] {
-    if (isPath(name)) return [resolve(folder, name)];
+    if (isPathSpecifier(name)) return [resolve(folder, name)];
     if (isBuiltin(name)) return [];
     const { moduleDirectories, modulePaths = [], rootDir } = this.config;
     const folders: string[] = [];
@@ -136,7 +134,7 @@ export class Probes {
 
 /** Of what a resolver reads, only a config of its own, such as a tsconfig.json, is not probed here. */
 const isProbed: Claim = ({ path, aspect, stamp }) =>
-  aspect !== 'content' || stamp === 'absent' || SCRIPT.test(path) || !/config[^/]*$/.test(path);
+  aspect !== 'content' || stamp === 'absent' || isScript(path) || !/config[^/]*$/.test(path);
 
 export function watchResolver(resolver: Resolver, probes: Probes, inputs: Inputs): void {
   for (const [method, place] of Object.entries(RESOLVING)) {

@@ -9,7 +9,8 @@ import { bytesOf } from '../../inputs/disk';
 import { unrecorded } from '../../inputs/fs-calls';
 import type { Input } from '../../kept/messages';
 import { inputNow } from '../../kept/stamps';
-import { type Inputs, SCRIPT } from './inputs';
+import { isScript } from '../../node/paths';
+import type { Inputs } from './inputs';
 
 interface Compiler {
   runtimeCacheFS: Map<string, string>;
@@ -92,7 +93,7 @@ export class TypedTsJest {
   /** Takes over the language service's reads of source files. */
   claim(input: Input): boolean {
     const { path, aspect, stamp } = input;
-    if (this.classes.length === 0 || !SCRIPT.test(path) || stamp === 'absent') return false;
+    if (this.classes.length === 0 || !isScript(path) || stamp === 'absent') return false;
     if (aspect === 'content' && !this.stamps.has(path)) this.stamps.set(path, input);
     return true;
   }
@@ -103,9 +104,9 @@ export class TypedTsJest {
     if (sets.length === 0) return true;
     if (!sets.every(isAsKnown)) return false;
     // The service also remembers which files exist. Snapshots and other data mean nothing to it.
-    const matters = (path: string): boolean => !/\.(?![cm]?[jt]sx?$|json$)[^./]+$/.test(path);
+    const matters = (path: string): boolean => isScript(path) || /(\/[^./]*|\.json)$/.test(path);
     if (isStructural && changes.some(matters)) return false;
-    for (const path of changes.filter((each) => SCRIPT.test(each))) {
+    for (const path of changes.filter(isScript)) {
       this.stamps.set(path, inputNow(path, 'content'));
       const text = textOf(path);
       if (text === undefined) return false;
@@ -119,7 +120,7 @@ export class TypedTsJest {
   /** The project's files whose types a module's diagnostics and emit may depend on. */
   inputsOf(path: string, config: Config.ProjectConfig): Input[] {
     const set = this.typedSets().find(({ jestConfig }) => jestConfig.value === config);
-    if (!set || !isAsKnown(set) || !SCRIPT.test(path) || this.inputs.isScratch(path)) return [];
+    if (!set || !isAsKnown(set) || !isScript(path) || this.inputs.isScratch(path)) return [];
     const ambient = set.configSet.parsedTsConfig.fileNames.filter((name) =>
       DECLARATIONS.test(name),
     );

@@ -7,8 +7,8 @@ import { Tracer } from '../../inputs/tracer';
 import { unrecorded } from '../../inputs/fs-calls';
 import { Variables } from '../../inputs/variables';
 import type { JobMessage } from '../../kept/messages';
-import { waitForDebugger } from '../../node/debugger';
-import { isWithin } from '../../node/paths';
+import { breakAtStartOf, waitForDebugger } from '../../node/debugger';
+import { isPathSpecifier, isWithin } from '../../node/paths';
 import { candidatesFor } from '../candidates';
 import type { Assignment } from '../tunnel';
 
@@ -49,23 +49,11 @@ function traceRequire(): void {
 function noteRequire(request: string, from: string | undefined, found: string | undefined): void {
   const { recorder } = tracer;
   if (found?.startsWith('/')) recorder?.read(found, 'content');
-  if (!from || !/^\.{0,2}\//.test(request) || found?.includes('/node_modules/')) return;
+  if (!from || !isPathSpecifier(request) || found?.includes('/node_modules/')) return;
   for (const path of candidatesFor(resolve(dirname(from), request), ['.js', '.json'])) {
     if (path === found) break;
     recorder?.read(path, 'exists');
   }
-}
-
-/** Makes the debugger that attaches stop at the top of the file, as `vitest --inspect-brk` does. */
-function breakAtStartOf(file: string): void {
-  const session = new (process.getBuiltinModule('node:inspector').Session)();
-  session.connect();
-  session.post('Debugger.enable');
-  session.once('Debugger.paused', () => {
-    session.disconnect();
-  });
-  const urlRegex = `${file.replace(/[^\w/]/g, '.+')}$`;
-  session.post('Debugger.setBreakpointByUrl', { urlRegex, lineNumber: 1 });
 }
 
 export function begin(assignment: Assignment, send: (message: JobMessage) => void): void {
