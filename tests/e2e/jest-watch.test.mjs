@@ -69,6 +69,17 @@ test('sees a change to the config, a transformer, or a file that either loads', 
   assert.deepEqual(configured.statuses, { config: 'failed', transform: 'failed' });
 });
 
+test('sees a first config file appear', async (t) => {
+  const app = jestProject(t, {
+    'jest.config.js': null,
+    'a.test.js': expecting('a', 'globalThis.value ?? 1'),
+  });
+  const session = await app.watch();
+  assert.deepEqual(session.statuses, { a: 'passed' }, session.messages);
+  const after = await session.save({ 'jest.config.js': exporting('{ globals: { value: 2 } }') });
+  assert.deepEqual(after.statuses, { a: 'failed' });
+});
+
 test('what a test leaves behind does not reach its next run', async (t) => {
   const source = (note) => `test('listens', (done) => { // ${note}
     require('net').createServer().on('error', done).listen('\\0' + __filename, done);

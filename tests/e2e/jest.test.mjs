@@ -95,6 +95,34 @@ test('selects exactly the scoped tests, and updates no snapshots but theirs', as
   assert.match(app.read(snapshots), /kept old[^]*snap 1.*early[^]*snap 2.*late new/);
 });
 
+test('an obsolete snapshot fails a whole run, until an update removes it', async (t) => {
+  const kept = `test('one', () => {}); test('two', () => expect(2).toMatchSnapshot('hint'));`;
+  const app = jestProject(t, {
+    'a.test.js': `${kept} test('gone', () => expect(3).toMatchSnapshot());`,
+  });
+  assert.equal((await app.run()).code, 0);
+  app.write('a.test.js', kept);
+  const whole = await app.run();
+  assert.equal(whole.code, 1);
+  assert.match(messagesOf(whole, 'a.test.js'), /No test took[^]*gone 1/);
+  assert.equal((await app.run(['--update'])).code, 0);
+  assert.equal((await app.run(['--grep', 'one'])).code, 0);
+  assert.equal((await app.run()).code, 0);
+});
+
+test('a global teardown that sets an exit code fails the run', async (t) => {
+  const app = jestProject(
+    t,
+    {
+      'down.js': `module.exports = () => { process.exitCode = 3; };`,
+      'a.test.js': `test('passes', () => {});`,
+    },
+    { config: { transform: {}, globalTeardown: './down.js' } },
+  );
+  const run = await app.run();
+  assert.deepEqual([run.code, run.statuses], [1, { passes: 'passed' }]);
+});
+
 test('follows the config: projects, environments, transforms, setup, mocks and flags', async (t) => {
   const files = { testMatch: ['**/both.test.js'] };
   const config = {

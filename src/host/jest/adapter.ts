@@ -2,7 +2,7 @@
 
 import { once } from 'node:events';
 import { projectVariables } from '../inputs/variables';
-import { type Adapter, failureOf, Refusal, type Session } from '../kept/adapter';
+import { type Adapter, checkExitCode, failureOf, Refusal, type Session } from '../kept/adapter';
 import type { Job } from '../kept/job';
 import type { Listing } from '../kept/messages';
 import { GlobalHooks } from './global-hooks';
@@ -69,6 +69,7 @@ class JestAdapter implements Adapter {
   async finish(): Promise<void> {
     this.pool.close();
     await this.hooks.tearDown();
+    checkExitCode();
   }
 
   private async prepare(): Promise<void> {

@@ -11,6 +11,7 @@ import type { Settings } from './settings';
 
 const CONVENTIONAL =
   /^(package\.json|(jest|babel)\.config\.\w+|\.babelrc(\.\w+)?|\.swcrc|tsconfig(\..+)?\.json)$/;
+const CONFIG_ENDINGS = ['js', 'ts', 'mjs', 'mts', 'cjs', 'cts', 'json'];
 
 /** The debugger knows every script, which is the one way to see the imports of an ES module. */
 function loadedScripts(): string[] {
@@ -27,6 +28,11 @@ function conventionalIn(folder: string): string[] {
   return entriesOf(folder).flatMap(({ name }) =>
     CONVENTIONAL.test(name) ? join(folder, name) : [],
   );
+}
+
+/** The files that would be the config of a folder, if they were there. */
+function configCandidates(folder: string): string[] {
+  return CONFIG_ENDINGS.map((ending) => join(folder, `jest.config.${ending}`));
 }
 
 function namedBy({ globalConfig, configs }: Settings): (string | undefined)[] {
@@ -62,7 +68,7 @@ export class Sources {
     }
   }
 
-  /** All that has been read or loaded so far, and what the settings name, if there are any. */
+  /** All that has been read or loaded so far, what the settings name, and where a config may appear. */
   list(settings?: Settings): string[] {
     const isSource = (path?: string): path is string =>
       !!path &&
@@ -81,6 +87,7 @@ export class Sources {
       ...conventionalIn(process.cwd()),
       ...(settings ? namedBy(settings) : []),
     ];
-    return [...new Set(all)].filter(isSource).sort();
+    const folders = [process.cwd(), ...(settings?.configs ?? []).map(({ rootDir }) => rootDir)];
+    return [...new Set([...all.filter(isSource), ...folders.flatMap(configCandidates)])].sort();
   }
 }

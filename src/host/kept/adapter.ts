@@ -41,6 +41,12 @@ export class Refusal extends Error {
   }
 }
 
+/** A global teardown may fail the run by setting the exit code, without throwing. */
+export function checkExitCode(): void {
+  const { exitCode } = process;
+  if (exitCode) throw new Refusal(`The exit code was set to ${String(exitCode)}.`);
+}
+
 export function failureOf(thrown: unknown): Failure {
   const plain = (text: unknown): string => cut(stripVTControlCharacters(String(text)).trim());
   const { name, message = thrown, stack } = Object(thrown) as Partial<Error>;

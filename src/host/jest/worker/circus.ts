@@ -29,6 +29,8 @@ export class CircusReport {
   readonly deadline: Deadline;
   hasStarted = false;
   hasFailed = false;
+  /** Whether perch selected all the tests that Jest would run. */
+  isWhole = true;
   private readonly outline: Outline;
   private readonly errors = new TestErrors();
   private chosen = new Set<Test>();
@@ -142,14 +144,16 @@ export class CircusReport {
     this.hasStarted = true;
     const nodes = outline.declare(state);
     const { tests } = outline;
+    const usual = tests.filter((test) => !nodes[outline.numberOf(test) - 1]?.leftOut);
     if (this.request.ask) {
       line.queue({ type: 'ask', nodes });
       const numbers = new Set(line.receive('selected').tests);
       this.chosen = new Set(tests.filter((test) => numbers.has(outline.numberOf(test))));
+      this.isWhole = usual.every((test) => this.chosen.has(test));
       select(state, tests, this.chosen, this.snapshots?.());
     } else {
       line.queue({ type: 'declare', nodes });
-      this.chosen = new Set(tests.filter((test) => !nodes[outline.numberOf(test) - 1]?.leftOut));
+      this.chosen = new Set(usual);
     }
     if (tests.some((test) => test.concurrent)) {
       this.leastTimeout = tests.reduce(

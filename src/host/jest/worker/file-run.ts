@@ -138,8 +138,19 @@ export class FileRun {
     if (result.testResults.length === 0 && !result.testExecError) {
       this.fail('no tests', { message: 'Your test suite must contain at least one test.' });
     }
+    this.checkSnapshots(result);
     for (const message of jestCoverage(this.request.coverage, result.coverage)) line.queue(message);
     if (result.leaks) this.fail('memory leak', { message: 'The test file leaks memory.' });
+  }
+
+  /** Jest fails a run for a snapshot that no test took. Only a whole run without failures can tell. */
+  private checkSnapshots({ snapshot }: Partial<TestResult>): void {
+    const { isWhole, hasFailed } = this.report;
+    if (!snapshot?.unchecked || !isWhole || hasFailed || this.request.updateSnapshot === 'all')
+      return;
+    const names = snapshot.uncheckedKeys.map((key) => `  ${key}`);
+    const lines = ['No test took these snapshots. --update removes them.', ...names];
+    this.fail('obsolete snapshots', { message: lines.join('\n') });
   }
 
   private reportVariables(): void {
