@@ -65,6 +65,25 @@ test('resolves afresh when files are created, renamed and deleted', async (t) =>
   assert.deepEqual([moved.ran, moved.counts], [['b.test.ts'], { passed: 1, exitCode: 0 }]);
 });
 
+test('sees a manual mock appear, for a module and for a package', async (t) => {
+  const mocking = (name) => `import get from '${name}'; vi.mock('${name}');`;
+  const app = vitestProject(t, {
+    'lib/own.ts': 'export default () => 2;',
+    'node_modules/library/package.json': { name: 'library', type: 'module', main: 'index.js' },
+    'node_modules/library/index.js': 'export default () => 2;',
+    'own.test.ts': expectsOne('own', 'get()', mocking('./lib/own')),
+    'library.test.ts': expectsOne('library', 'get()', mocking('library')),
+  });
+  const session = await app.watch();
+  assert.deepEqual(session.statuses, { own: 'failed', library: 'failed' }, session.messages);
+  await check(session, { 'lib/__mocks__/own.ts': 'export default () => 1;' }, { own: 'passed' });
+  await check(
+    session,
+    { '__mocks__/library.js': 'export default () => 1;' },
+    { library: 'passed' },
+  );
+});
+
 test('a plugin that keeps state or reads a file gives what a fresh Vitest would', async (t) => {
   const app = vitestProject(t, {
     'vitest.config.mjs': `import { readFileSync } from 'node:fs';
@@ -115,6 +134,39 @@ test('follows its config, the global setup and tsconfig.json', async (t) => {
   await check(session, { 'n.txt': '2' }, { a: 'failed' });
   await check(session, { 'n.txt': '1' }, { a: 'passed' });
   await check(session, { 'base.json': fields(false) }, { a: 'failed' });
+});
+
+test("sees a project's first config, and a change to the list of projects", async (t) => {
+  // Only Vitest 3 reads a workspace file.
+  const [list, around] =
+    MAJOR < 4
+      ? ['vitest.workspace.mjs', 'projects']
+      : ['vitest.config.mjs', '{ test: { projects } }'];
+  const app = vitestProject(t, {
+    [list]: `import projects from './projects.mjs'; ${config(around)}`,
+    'projects.mjs': config(`['./one']`),
+    'one/a.test.ts': expectsOne('a', '+(process.env.N ?? 1)'),
+    'two/b.test.ts': expectsOne('b', 1),
+  });
+  const session = await app.watch();
+  assert.deepEqual(session.statuses, { a: 'passed' }, session.messages);
+  const own = config(`{ test: { env: { N: '2' } } }`);
+  await check(session, { 'one/vitest.config.mjs': own }, { a: 'failed' });
+  await check(session, { 'projects.mjs': config(`['./two']`) }, { b: 'passed' });
+});
+
+test("follows the imports of a global setup without Vite's module runner", async (t) => {
+  const app = vitestProject(t, {
+    'vitest.config.mjs': config(
+      `{ test: { globalSetup: './global.js', experimental: { viteModuleRunner: false } } }`,
+    ),
+    'global.js': `import n from './n.js'; export default (project) => project.provide('n', n);`,
+    'n.js': 'export default 1;',
+    'a.test.js': expectsOne('a', `inject('n')`),
+  });
+  const session = await app.watch();
+  assert.deepEqual(session.statuses, { a: 'passed' }, session.messages);
+  await check(session, { 'n.js': 'export default 2;' }, { a: 'failed' });
 });
 
 test('a save starts at once beside a running file, and cancels what it outdates', async (t) => {

@@ -103,6 +103,30 @@ test('follows the config: projects, environments, setup, mocks, runners and flag
   assert.equal(app.read('../global'), 'up down');
 });
 
+test('only the root config can ignore unhandled errors', async (t) => {
+  const ignoring = `{ test: { dangerouslyIgnoreUnhandledErrors: true } }`;
+  const app = vitestProject(t, {
+    'vitest.config.mjs': config(ignoring),
+    'a.test.ts': `${IMPORTS} test('rejects', async () => {
+      void Promise.reject(new Error('unheard'));
+      await new Promise(setImmediate);
+    });`,
+  });
+  assert.equal((await app.run()).code, 0);
+  app.write('vitest.config.mjs', config(`{ test: { projects: [${ignoring}] } }`));
+  assert.equal((await app.run()).code, 1);
+});
+
+test('a global teardown that sets an exit code fails the run', async (t) => {
+  const app = vitestProject(t, {
+    'vitest.config.mjs': config(`{ test: { globalSetup: './global.ts' } }`),
+    'global.ts': `export function teardown() { process.exitCode = 3; }`,
+    'a.test.ts': `${IMPORTS} test('passes', () => {});`,
+  });
+  const run = await app.run();
+  assert.deepEqual([run.code, run.statuses], [1, { passes: 'passed' }]);
+});
+
 test('writes snapshots when asked, keeps those out of scope, and writes none in CI', async (t) => {
   const source = (word) => `${IMPORTS}
     test('one', () => expect('${word} 1').toMatchSnapshot());
@@ -157,9 +181,9 @@ test('checks types through the public API when a pool has its own runner', async
 });
 
 test('checks the types of every file, and again after a save', async (t) => {
-  const uses = (title, type) => `import { value } from './value';
+  const uses = (title, type) => `import type { value } from './value';
     declare function test(title: string, body: () => void): void;
-    test('${title}', () => { const copy: ${type} = value; });`;
+    test('${title}', () => (given: typeof value): ${type} => given);`;
   const app = vitestProject(
     t,
     {

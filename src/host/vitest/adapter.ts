@@ -2,7 +2,7 @@
 // is beyond what Vite can forget.
 
 import { projectVariables } from '../inputs/variables';
-import type { Adapter, Session } from '../kept/adapter';
+import { type Adapter, failureOf, type Session } from '../kept/adapter';
 import type { Job } from '../kept/job';
 import type { Listing } from '../kept/messages';
 import { createVitest } from './create';
@@ -47,7 +47,10 @@ class VitestAdapter implements Adapter {
 
   private async replace(old: Instance | undefined): Promise<Instance> {
     if (old) this.session.log(`Restarting Vitest: ${old.outdatedBy ?? ''}.`);
-    await old?.close();
+    // It is no fault of the job that waits, and the last teardown still counts.
+    await old?.close().catch((error: unknown) => {
+      this.session.log(`The global teardown failed: ${failureOf(error).message}`);
+    });
     const created = await createVitest(this.installation, this.session.start);
     return new Instance(created, this.installation, this.session);
   }

@@ -159,6 +159,8 @@ export interface Vitest {
   };
   snapshot: { resolvePath(file: string, context?: unknown): string };
   _tmpDir?: string;
+  /** Vitest 3's file that lists the projects, if it uses one. */
+  _workspaceConfigPath?: string;
   _testRun: object;
   standalone?(): Promise<void>;
   init(): Promise<void>;
@@ -188,6 +190,10 @@ export function environmentsOf({ vite }: Project): Environment[] {
 /** Every project, and the root too, which has the global setup even when it has no tests. */
 export function allProjects(vitest: Vitest): Project[] {
   return [...new Set([vitest.getRootProject(), ...vitest.projects])];
+}
+
+export function globalSetupOf(project: Project): string[] {
+  return [project.config.globalSetup].flat();
 }
 
 export function testsOf(task: Task): Task[] {

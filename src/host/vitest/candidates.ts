@@ -7,6 +7,7 @@ import { isPathSpecifier, isWithin } from '../node/paths';
 
 const RELATIVE_IMPORT = /\b(?:from|import|require)\s*\(?\s*['"](\.\.?\/[^'"\n]+)['"]/g;
 const TSCONFIG_LINK = /"(?:extends|path)"\s*:\s*(\[[^\]]*\]|"[^"]*")/g;
+const UNBUNDLED_EXTENSIONS = ['.js', '.json', '.ts', '.tsx', '.d.ts'];
 
 /** A module's id without its query. */
 export function fileOf(id: string): string {
@@ -45,11 +46,11 @@ export function rivalsOf(
   return stronger.filter((path) => extname(path) !== '');
 }
 
-/** The project files that a module seems to import, for one that Node loads without Vite. */
+/** The project files that a module seems to import, for one that is read without Vite. */
 export function importsIn(file: string): string[] {
   const imports = [...String(bytesOf(file) ?? '').matchAll(RELATIVE_IMPORT)];
   return imports.flatMap(([, specifier = '']) => {
-    const candidates = candidatesFor(resolve(dirname(file), specifier), ['.js', '.json', '.ts']);
+    const candidates = candidatesFor(resolve(dirname(file), specifier), UNBUNDLED_EXTENSIONS);
     return candidates.find((path) => statOf(path)?.isFile()) ?? [];
   });
 }

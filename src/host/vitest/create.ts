@@ -1,7 +1,7 @@
 // Creates a Vitest as its command line would, less all that perch does itself: watching, reporting
 // and caching.
 
-import { join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { fileCollector } from '../inputs/recorder';
 import { failureOf, Refusal } from '../kept/adapter';
 import type { Start } from '../kept/messages';
@@ -9,10 +9,7 @@ import { isInstalled, isScript, isWithin } from '../node/paths';
 import { allProjects, type Vitest } from './api';
 import type { Installation } from './installation';
 import { recordingAll } from './plugins';
-
-const CONFIG_FILES = ['vitest', 'vite'].flatMap((tool) =>
-  ['ts', 'mts', 'cts', 'js', 'mjs', 'cjs'].map((extension) => `${tool}.config.${extension}`),
-);
+import { configCandidates } from './sources';
 
 const DEAD_WORKER = ['ERR_IPC_CHANNEL_CLOSED', 'EPIPE', 'Worker exited unexpectedly'];
 
@@ -72,17 +69,13 @@ function surviveDeadWorkers(): void {
   });
 }
 
-function configCandidates(): string[] {
-  return CONFIG_FILES.map((name) => resolve(name));
-}
-
 /** Scripts are left out: Vite names those that a config imports, and reads others to find tests. */
 function isData(root: string, path: string): boolean {
   return isWithin(root, path) && !isInstalled(root, path) && !isScript(path);
 }
 
 export async function createVitest({ api, major }: Installation, start: Start): Promise<Created> {
-  const sources = configCandidates();
+  const sources = configCandidates(process.cwd());
   const data = new Set<string>();
   try {
     const { filter, options } = api.parseCLI(['vitest', 'run', ...(start.args ?? [])]);
@@ -103,18 +96,4 @@ export async function createVitest({ api, major }: Installation, start: Start): 
     const advice = 'Mend its config or flags; `npx vitest run` shows the same problem.';
     throw new Refusal(`Vitest could not start: ${reason}\n${advice}`, [...sources, ...data]);
   }
-}
-
-/** The files that the config is made from, with those whose creation would change it. */
-export function sourcesOf({ vitest, data }: Created): string[] {
-  const sources = allProjects(vitest).flatMap(({ vite: { config } }) => {
-    const { configFile, configFileDependencies, envDir, mode } = config;
-    const envFiles = ['.env', '.env.local', `.env.${mode}`, `.env.${mode}.local`];
-    return [
-      ...(configFile ? [configFile] : []),
-      ...configFileDependencies.map((path) => resolve(path)),
-      ...(envDir ? envFiles.map((name) => join(envDir, name)) : []),
-    ];
-  });
-  return [...new Set([...sources, ...data, ...configCandidates()])];
 }

@@ -27,7 +27,7 @@ export class Graph {
   outdatedBy?: string;
   /** Each is told of a fact just before it is forgotten. */
   readonly listeners = new Set<(fact: Input) => void>();
-  /** Project files that Node loads by itself, so that Vite knows nothing of their imports. */
+  /** Project files that Node or the type checker reads by itself, so that Vite misses imports. */
   readonly external = new Set<string>();
   private readonly facts = new Facts();
   /** By module: the paths besides its own that went into resolving and compiling it. */

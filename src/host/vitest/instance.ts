@@ -2,22 +2,26 @@
 
 import { relative } from 'node:path';
 import { unmeasured, ViteCoverage } from '../coverage/kept';
-import { failureOf, Refusal, type Session } from '../kept/adapter';
+import { checkExitCode, failureOf, Refusal, type Session } from '../kept/adapter';
 import type { Job } from '../kept/job';
 import type { ListedFile, Listing } from '../kept/messages';
-import { allProjects, environmentsOf, type Project, type Specification, type Vitest } from './api';
-import { type Created, sourcesOf } from './create';
+import {
+  allProjects,
+  environmentsOf,
+  globalSetupOf,
+  type Project,
+  type Specification,
+  type Vitest,
+} from './api';
+import type { Created } from './create';
 import { Graph } from './graph';
 import type { Installation } from './installation';
 import { Lanes } from './lanes';
 import { isSerial, needsPublicApi } from './policy';
 import { PublicRuns } from './public-runs';
 import { Report } from './report';
+import { sourcesOf } from './sources';
 import { Trail } from './trail';
-
-function globalSetupOf(project: Project): string[] {
-  return [project.config.globalSetup].flat();
-}
 
 export class Instance {
   private readonly vitest: Vitest;
@@ -73,7 +77,7 @@ export class Instance {
       files.push({ path, project: project.name, serial });
     }
     this.specifications = found;
-    return { files, sources: sourcesOf(this.created) };
+    return { files, sources: sourcesOf(this.vitest, this.created.data) };
   }
 
   async changed(paths: string[]): Promise<void> {
@@ -99,7 +103,10 @@ export class Instance {
   async close(): Promise<void> {
     await Promise.allSettled([...this.running, ...this.globalSetups.values()]);
     await this.lanes.close();
+    // Vitest sets it after each run that fails. From here on it is the global teardown's.
+    process.exitCode = undefined;
     await this.vitest.close();
+    checkExitCode();
   }
 
   private async execute(job: Job): Promise<void> {
@@ -108,7 +115,7 @@ export class Instance {
     const recounted = this.coverage.follow(job.run.coverage);
     for (const path of recounted) this.vitest.invalidateFile(path);
     if (recounted.length > 0) this.lanes.forgetModules();
-    const report = new Report(job, first.project.config, this.vitest.config);
+    const report = new Report(job, this.vitest.config);
     const trail = new Trail(job, first.project, this.graph);
     try {
       if (!(await this.setUp(first, job, trail))) return;
@@ -118,6 +125,10 @@ export class Instance {
         return;
       }
       this.logOnce(`${reason}, so its files run one at a time through Vitest's public API.`);
+      // Vite's graph lacks the imports that only bring types.
+      if (specifications.some(({ pool }) => pool === 'typescript')) {
+        this.graph.external.add(job.run.file);
+      }
       if (job.run.coverage) job.send(unmeasured(reason));
       await this.publicRuns.run(specifications, { job, report, trail });
     } finally {

@@ -1,6 +1,7 @@
 // Gives each job a lane at once: one that waits, or else a new one.
 
 import { readFileSync } from 'node:fs';
+import { setTimeout as delay } from 'node:timers/promises';
 import type { Start } from '../kept/messages';
 import type { Specification, Vitest } from './api';
 import type { Graph } from './graph';
@@ -14,6 +15,8 @@ import { placeholderFor } from './scratch';
 const MOST_KINDS_AHEAD = 3;
 /** perch sends the next job of a run well within this time. */
 const IDLE_AFTER_MS = 15;
+/** How long closing waits for Vitest to notice that a worker was killed. */
+const KILLED_PATIENCE_MS = 1000;
 
 /** Files of one kind can use each other's workers. */
 interface Kind {
@@ -51,7 +54,9 @@ export class Lanes {
     await lane.run(work, this.start.root, staysOn);
     this.busy.delete(lane);
     if (staysOn && !lane.isOver && !this.outdated.has(lane)) this.waiting.set(lane, kind.key);
-    else if (!work.job.killed.aborted) this.release(lane);
+    else if (work.job.killed.aborted)
+      this.seeOff(Promise.race([lane.ended, delay(KILLED_PATIENCE_MS)]));
+    else this.release(lane);
     if (this.busy.size > 0 || !this.start.watching) return;
     this.idleTimer = setTimeout(this.onIdle.bind(this), IDLE_AFTER_MS);
   }
@@ -99,7 +104,11 @@ export class Lanes {
 
   private release(lane: Lane): void {
     this.waiting.delete(lane);
-    const leaving = lane.release().finally(() => this.leaving.delete(leaving));
+    this.seeOff(lane.release());
+  }
+
+  private seeOff(ended: Promise<void>): void {
+    const leaving = ended.finally(() => this.leaving.delete(leaving));
     this.leaving.add(leaving);
   }
 

@@ -35,7 +35,6 @@ export class Report {
 
   constructor(
     private readonly job: Job,
-    private readonly projectConfig: Config,
     private readonly rootConfig: Config,
   ) {}
 
@@ -103,8 +102,7 @@ export class Report {
     if (wasRun && files.length === 0 && unhandled.length === 0) {
       this.fail('failed to load', new Error('Vitest reported nothing for this file.'));
     }
-    const configs = [this.projectConfig, this.rootConfig];
-    const mayIgnore = configs.some((config) => config.dangerouslyIgnoreUnhandledErrors);
+    const mayIgnore = this.rootConfig.dangerouslyIgnoreUnhandledErrors;
     if (mayIgnore && files.length > 0 && this.awaited.size === 0) return;
     for (const error of unhandled) {
       const { type } = Object(error) as TaskError;

@@ -7,7 +7,7 @@ import type { Assignment, Next, Selection } from '../tunnel';
 import { Deadlines } from './deadlines';
 import type * as NodeSide from './node-side';
 import { Marks, narrow } from './selection';
-import { Line, workerState } from './state';
+import { Line, workerMocker, workerState } from './state';
 
 interface Runner {
   importFile(file: string, source: string): unknown;
@@ -86,7 +86,7 @@ class Agent {
     }
     if (assignment.update) config.snapshotOptions.updateSnapshot = 'all';
     if (assignment.inspect) config.testTimeout = config.hookTimeout = 0;
-    this.nodeSide?.begin(assignment, (message) => {
+    this.nodeSide?.begin(assignment, workerMocker(), (message) => {
       this.line.send({ type: 'forward', message });
     });
   }

@@ -11,6 +11,7 @@ import { breakAtStartOf, waitForDebugger } from '../../node/debugger';
 import { isPathSpecifier, isWithin } from '../../node/paths';
 import { candidatesFor } from '../candidates';
 import type { Assignment } from '../tunnel';
+import { type Mocker, traceManualMocks } from './manual-mocks';
 
 type Resolve = (request: string, parent?: { filename?: string }, ...rest: unknown[]) => string;
 
@@ -56,13 +57,18 @@ function noteRequire(request: string, from: string | undefined, found: string | 
   }
 }
 
-export function begin(assignment: Assignment, send: (message: JobMessage) => void): void {
+export function begin(
+  assignment: Assignment,
+  mocker: Mocker | undefined,
+  send: (message: JobMessage) => void,
+): void {
   const { root, file, scratch } = assignment;
   const isScratch = scratchFilter(root, file);
   // Vitest 3 looks for the source of every frame, and takes Node's own for relative paths.
   const isNoise = (path: string): boolean =>
     path.includes('/node:') || [__dirname, ...scratch].some((folder) => isWithin(folder, path));
   tracer.recorder = new Recorder(send, (path) => isScratch(path) || isNoise(path));
+  if (mocker) traceManualMocks(mocker, tracer);
   reportVariables = assignment.variables && watchVariables(assignment.variables, send);
   if (!assignment.inspect) return;
   waitForDebugger((url) => {

@@ -2,6 +2,7 @@
 
 import type { Task } from '../api';
 import type { Notice, Parcel, Question } from '../tunnel';
+import type { Mocker } from './manual-mocks';
 
 interface Tunnel {
   (parcel: Parcel): Promise<unknown>;
@@ -19,6 +20,10 @@ export interface WorkerState {
 
 export function workerState(): WorkerState {
   return Reflect.get(globalThis, '__vitest_worker__') as WorkerState;
+}
+
+export function workerMocker(): Mocker | undefined {
+  return Reflect.get(globalThis, '__vitest_mocker__') as Mocker | undefined;
 }
 
 /** The agent's end of the tunnel. What it sends has left the worker when the call returns. */
