@@ -3,6 +3,10 @@
 type Members = Record<PropertyKey, unknown>;
 type Equal = (a: unknown, b: unknown) => boolean;
 
+/** What these hold cannot be read at once and without harm, and two that look empty may differ. */
+const OPAQUE =
+  /^(Promise|Weak(Map|Set|Ref)|Blob|File|Request|Response|(Readable|Writable)Stream|(Async)?Generator|\w+ Iterator|Iterator Helper)$/;
+
 const tagOf = (value: unknown): string => Object.prototype.toString.call(value).slice(8, -1);
 
 function bytesOf(value: ArrayBufferLike | ArrayBufferView): Uint8Array {
@@ -44,7 +48,8 @@ function sameMembers(a: object, b: object, equal: Equal): boolean {
 
 function sameObjects(a: object, b: object, equal: Equal): boolean {
   const tag = tagOf(a);
-  if (tag !== tagOf(b)) return false;
+  if (tag !== tagOf(b) || OPAQUE.test(tag)) return false;
+  if (tag.startsWith('Temporal.')) return JSON.stringify(a) === JSON.stringify(b);
   const same = (...keys: string[]): boolean =>
     keys.every((key) => Object.is((a as Members)[key], (b as Members)[key]));
   if (ArrayBuffer.isView(a) || tag.endsWith('ArrayBuffer')) {
@@ -68,14 +73,9 @@ function sameObjects(a: object, b: object, equal: Equal): boolean {
     case 'Map':
     case 'Set':
     case 'Headers':
+    case 'FormData':
     case 'URLSearchParams':
       return sameInAnyOrder([...(a as Set<unknown>)], [...(b as Set<unknown>)], equal);
-    // What these hold cannot be seen, and two that look empty are not thereby equal.
-    case 'Promise':
-    case 'WeakMap':
-    case 'WeakSet':
-    case 'WeakRef':
-      return false;
     default:
       return (tag !== 'Array' || same('length')) && sameMembers(a, b, equal);
   }
