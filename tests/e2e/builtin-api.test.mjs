@@ -136,6 +136,12 @@ test('a test without a function, an async suite and an empty table are errors', 
   }
 });
 
+test('a test that is declared inside another fails it', async (t) => {
+  const { statuses, messages } = await run(t, `test('outer', () => test('inner', () => {}));`);
+  assert.deepEqual(statuses, { outer: 'failed' });
+  assert.match(messages, /"inner" is declared while tests run/);
+});
+
 test('assertions are counted, and no library loads before it is used', async (t) => {
   const app = project(t, {
     'a.test.js': `${IMPORT}import { createRequire } from 'node:module';

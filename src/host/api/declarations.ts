@@ -49,9 +49,12 @@ function withMarks(declare: Declare) {
 
 export function createDeclarations(builder: Builder) {
   const declareTest: Declare = (declaration, body, options) => {
+    const title = String(declaration.title);
     if (typeof body !== 'function' && declaration.mark !== 'skip') {
-      const title = String(declaration.title);
       throw new TypeError(`The test "${title}" has no function. Give it one, or use test.todo.`);
+    }
+    if (builder.current.hasBegun) {
+      throw new Error(`The test "${title}" is declared while tests run. Move it into a describe.`);
     }
     builder.current.native = true;
     configure(builder.addTest(declaration, body && bind(body)), options);

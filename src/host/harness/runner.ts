@@ -145,6 +145,7 @@ export class Runner {
   private *childrenOf(suite: Suite): Generator<Test | Suite> {
     const { arrange } = this.options;
     const known = suite.suites.length;
+    suite.hasBegun = true;
     if (suite.native) yield* arrange([...suite.children]);
     else yield* [...arrange([...suite.tests]), ...arrange([...suite.suites])];
     for (let late = known; late < suite.suites.length; late++)

@@ -25,6 +25,8 @@ export class Suite extends Settings {
   bails: boolean;
   /** Set by `perch:test`: tests and suites take turns as declared, and every `only` counts. */
   native = false;
+  /** Whether its tests have begun to run. One that is added from then on is never reached. */
+  hasBegun = false;
   position?: SourcePosition;
 
   constructor(
