@@ -108,6 +108,13 @@ test('a watch in a browser', async (t) => {
   await t.test('fails on an error after the last test', async () => {
     const late = `it('a', () => { setTimeout(() => { throw new Error('Late.'); }, 20); });`;
     assert.match((await failureOf(late)).message, /Late\./);
+    assert.match((await failureOf(late.replace('setTimeout', 'setInterval'))).message, /Late\./);
+  });
+
+  await t.test('tells two URLs apart under node:assert', async () => {
+    const compares = `import { deepEqual } from 'node:assert/strict';
+      it('a', () => deepEqual([new URL('file:///a')], [new URL('file:///b')]));`;
+    assert.equal((await failureOf(compares)).name, 'AssertionError');
   });
 
   await t.test('reruns a file when what it fetched changes', async () => {
