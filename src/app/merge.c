@@ -77,6 +77,13 @@ static char *find_fault(const GPtrArray *logs, const Tree *tree, gboolean needs_
     return NULL;
 }
 
+/* A threshold in a config file is for the runs that do have --coverage. */
+static gboolean asks_for_coverage(const Config *config)
+{
+    const char *origin = config_origin(config, "coverageThreshold");
+    return config->coverage || (origin && g_str_has_prefix(origin, "--"));
+}
+
 static gboolean list_file(Node *node, gpointer files)
 {
     if (node->kind == NODE_FILE)
@@ -131,7 +138,7 @@ static int merge(const Config *config, const GPtrArray *logs, GError **error)
     gboolean has_coverage = coverage->len > 0;
     g_autofree char *fault = shard_logs_check(logs);
     if (!fault)
-        fault = find_fault(logs, tree, has_coverage || config->coverage);
+        fault = find_fault(logs, tree, has_coverage || asks_for_coverage(config));
     g_autofree char *uncovered =
         has_coverage ? coverage_shortfall(coverage, config->coverage_thresholds) : NULL;
     const Verdict verdict = verdict_of(

@@ -38,6 +38,15 @@ test('genhtml and xmllint accept the reports, in which names stay text', async (
   assert.doesNotMatch(app.read('coverage/src/<b>&é/a "b".ts.html'), /<b>|"<script>"/);
 });
 
+test('a merge with a threshold fails when no shard measured', async (t) => {
+  const app = shop(t);
+  await app.perch(['run', '--reporter', 'events=shard.jsonl']);
+  assert.equal((await app.perch(['merge', 'shard.jsonl'])).code, 0);
+  const merged = await app.perch(['merge', 'shard.jsonl', '--coverage-threshold=1']);
+  assert.equal(merged.code, 1);
+  assert.match(merged.output, /shard\.jsonl has no coverage/);
+});
+
 test('a threshold fails the run, and coverage-report gives the last coverage again', async (t) => {
   const app = shop(t);
   const none = await app.perch(['coverage-report']);
