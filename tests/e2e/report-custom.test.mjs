@@ -34,6 +34,15 @@ test('every shape of module gets the events, in one process that perch waits for
   assert.equal(run.code, 0);
 });
 
+test('a module gets a title with a line separator in it whole', async (t) => {
+  const app = project(t, {
+    'a.test.js': `it('é\\u2028b', () => {});`,
+    'titles.js': `export default ({ path }) => path && console.log(encodeURI(path[0]));`,
+  });
+  const run = await app.perch(['run', '-R', './titles.js']);
+  assert.equal(run.stdout, '%C3%A9%E2%80%A8b\n', run.stderr);
+});
+
 test("a module can neither write into another format's stdout nor turn a run green", async (t) => {
   const app = project(t, {
     'a.test.ts': testing('a', 'throw new Error("no");'),

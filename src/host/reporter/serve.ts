@@ -77,13 +77,15 @@ async function start({ modules, settings }: Start, importer: Import): Promise<Li
 export async function serve(importer: Import): Promise<void> {
   process.on('uncaughtException', fail);
   divertStdout();
-  const lines = createInterface({ input: socket });
+  // An event may hold U+2028, which later versions of readline take for the end of a line.
+  const lines = createInterface({ input: socket.setEncoding('latin1') });
   // From the last line on, only the reporters' own work keeps the process alive.
   lines.on('line', (line) => line || socket.unref());
 
   let listeners: Listener[] | undefined;
-  for await (const line of lines) {
-    if (!line) break;
+  for await (const bytes of lines) {
+    if (!bytes) break;
+    const line = Buffer.from(bytes, 'latin1').toString();
     if (!listeners) {
       listeners = await start(JSON.parse(line) as Start, importer);
       continue;
