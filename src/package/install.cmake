@@ -33,7 +33,7 @@ add_custom_command(
   COMMAND ${CMAKE_COMMAND} -E copy_directory ${CMAKE_SOURCE_DIR}/docs/bazel ${share}/doc/perch/bazel
   COMMAND ${CMAKE_COMMAND} -Dsource=${CMAKE_SOURCE_DIR} -Doutput=${share}/doc/perch/copyright
           -P ${here}/licences.cmake
-  DEPENDS libexec libexec.stamp ${pages} ${here}/licences.cmake LICENSE
+  DEPENDS libexec libexec.stamp ${pages} ${here}/licences.cmake ${here}/go-licence.txt LICENSE
   COMMENT "Gathering the manual and the licences"
   VERBATIM)
 add_custom_target(share ALL DEPENDS ${shared_files} ${share}/doc/perch/copyright)

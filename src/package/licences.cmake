@@ -2,6 +2,22 @@
 # It runs in the build folder, where esbuild's metafiles list the bundles' inputs.
 cmake_minimum_required(VERSION 3.25)
 
+# Sets `terms` to the README's section on the licence, or else to the licence that the manifest
+# names, in full where the system has it, as the Debian that makes the packages does.
+function(terms_without_file package manifest)
+  file(READ ${package}/README.md readme)
+  string(JSON licence GET "${manifest}" license)
+  string(JSON author GET "${manifest}" author)
+  set(terms "Copyright ${author}, under ${licence}.\n")
+  if(readme MATCHES "\n#* *Licen[cs]e\n-*\n+(.*Copyright.*)")
+    set(terms "${CMAKE_MATCH_1}")
+  elseif(EXISTS /usr/share/common-licenses/${licence})
+    file(READ /usr/share/common-licenses/${licence} whole)
+    string(APPEND terms "${whole}")
+  endif()
+  return(PROPAGATE terms)
+endfunction()
+
 set(packages ${source}/node_modules/esbuild)
 file(GLOB metafiles *.meta.json)
 foreach(metafile ${metafiles})
@@ -34,8 +50,12 @@ foreach(package ${packages})
     string(APPEND text "${terms}\n")
   endforeach()
   if(NOT notices)
-    string(JSON licence GET "${manifest}" license)
-    string(APPEND text "The package has no licence file. Its package.json names ${licence}.\n")
+    terms_without_file(${package} "${manifest}")
+    string(APPEND text "${terms}\n")
   endif()
 endforeach()
+
+# esbuild's npm package leaves out the notice of what its program is built from.
+file(READ ${CMAKE_CURRENT_LIST_DIR}/go-licence.txt terms)
+string(APPEND text "\n==== The Go runtime and golang.org/x/sys, in esbuild ====\n\n${terms}")
 file(WRITE ${output} "${text}")

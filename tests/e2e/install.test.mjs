@@ -114,6 +114,10 @@ test('the tarball installs with no script, and runs a suite on its own libraries
       assert.ok(new RegExp(`^==== ${name} \\S+ ====\n\n[^=]*Copyright`, 'm').test(text), name);
     }
     assert.match(text, /GNU LESSER GENERAL PUBLIC LICENSE/);
+    assert.match(text, /Copyright 2009 The Go Authors/);
+    for (const section of text.split(/^==== /m).slice(1)) {
+      assert.ok(section.length > 400, `the terms are missing for ${section}`);
+    }
   });
 
   await t.test('on another system it says so', async () => {
