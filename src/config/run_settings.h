@@ -23,6 +23,7 @@ typedef struct {
     int timeout_ms;  /* 0 for none; -1 for the runner's own */
     gboolean serial; /* the files were written for Mocha, which takes one at a time */
     gboolean alone;  /* the runner is set to take one at a time: never run two of the package's */
+    gboolean preloads; /* Node itself loads a module first, and no tracer sees what that reads */
     int retries, repeat;
     gboolean bail, trace, forbid_only, shuffle;
     guint32 seed;

@@ -84,9 +84,9 @@ static Hash hash_conditions(const Unit *unit, char *const *names)
 static gboolean is_spotless(const Unit *unit, const Job *job)
 {
     const Tally *tally = &unit->node->tally;
-
+    gboolean is_on_record = job_is_sealed(job) && !unit->settings->preloads;
     return tally->failed + tally->stale + tally->flaky + tally->only + unit->waived_hooks == 0 &&
-           !unit->node->file->has_only && (job_is_sealed(job) || is_trusted(unit)) &&
+           !unit->node->file->has_only && (is_on_record || is_trusted(unit)) &&
            !job_has_warned(job) && !program_wrote_input(unit->program);
 }
 

@@ -32,6 +32,17 @@ Hash program_hash_modules(const Program *program)
     return sum;
 }
 
+/* Stricter than a baseline, which leaves the mode out because tests change it unseen. Here that
+ * costs only a miss. */
+static Hash hash_input(Program *program, const Input *input)
+{
+    Entry *entry = program_entry(program, input->path);
+    Hash hash = hash_join_int(entry_fingerprint(entry, input->aspect), entry->executable);
+    gboolean may_be_link = strcmp(entry->path, input->path) != 0;
+    g_autofree char *link = may_be_link ? g_file_read_link(input->path, NULL) : NULL;
+    return link ? hash_join_text(hash, link) : hash;
+}
+
 Hash program_identity(Program *program)
 {
     Hash sum = program_hash_modules(program);
@@ -41,8 +52,7 @@ Hash program_identity(Program *program)
         if (input->aspect == ASPECT_MODULE)
             continue;
         g_autofree char *name = path_relative(input->path, graph_resolver(program->graph)->root);
-        Hash one = hash_join_text(
-            entry_fingerprint(program_entry(program, input->path), input->aspect), name);
+        Hash one = hash_join_text(hash_input(program, input), name);
         sum = (Hash){sum.low + one.low, sum.high + one.high};
     }
     g_autofree char *name = path_relative(program->path, graph_resolver(program->graph)->root);

@@ -42,6 +42,7 @@ static void look_at(Entry *entry)
     entry->kind = lstat(entry->path, &info) == 0 ? kind_of(info.st_mode) : ENTRY_ABSENT;
     entry->stamp =
         (Stamp){info.st_size, info.st_ctim.tv_sec * 1000000000 + info.st_ctim.tv_nsec, info.st_ino};
+    entry->executable = entry->kind == ENTRY_FILE && (info.st_mode & S_IXUSR);
     entry->recent = g_get_real_time() / G_USEC_PER_SEC - info.st_ctim.tv_sec <= RECENT_S;
     g_free(entry->target);
     entry->target = entry->kind == ENTRY_LINK ? g_file_read_link(entry->path, NULL) : NULL;

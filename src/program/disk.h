@@ -38,6 +38,7 @@ struct Entry {
     char *target;         /* of a link */
     GHashTable *children; /* name to Entry; may be NULL */
     Hash fingerprint;     /* of the content or the listing; zero until asked for */
+    gboolean executable;  /* a file, by its owner: as much of the mode as git keeps */
     gboolean watched;
     gboolean recent; /* it changed so shortly before it was stamped that the stamp proves nothing */
     gboolean probed; /* an import's resolution turned on its kind */

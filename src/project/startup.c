@@ -26,6 +26,7 @@ static void add_named_files(RunSettings *settings, char *const *args)
         const char *value = NULL;
         g_autofree char *flag = loader_split_flag(args, &value);
         g_autofree char *path = value ? file_named(flag, value, settings->dir) : NULL;
+        settings->preloads |= loader_flag_loads(flag);
         if (path && g_path_is_absolute(path) && !path_is_installed(path))
             strv_take(&settings->startup, g_steal_pointer(&path));
     }

@@ -4,7 +4,8 @@
 
 #include "config/run_settings.h"
 
-/* Those that Node's flags name, in the settings or in node_options, which may be NULL. */
+/* Those that Node's flags name, in the settings or in node_options, which may be NULL. Also sets
+ * `preloads`. */
 void startup_add_node_files(RunSettings *settings, const char *node_options);
 
 /* For a runner with no config. One that is asked for its test files names these itself. */

@@ -73,6 +73,7 @@ def shared(plan: Plan) -> Targets:
 def cached(plan: Plan) -> Targets:
     """An unchanged run with --cached, beside Bun, and with ten times the files."""
     ours, count = perch("run", "--cached"), plan.samples(11)
+    trusting = perch("run", "--cached", "--cached-anyway", "**")  # the spy is a preload
     with (
         fresh_project(ours, plan.files) as small,
         fresh_project(ours, 10 * plan.files) as large,
@@ -82,7 +83,7 @@ def cached(plan: Plan) -> Targets:
         spy.write_text(SPY)
 
         def one_of_each() -> tuple[float, float, float]:
-            spied = small.run_ms(ours, NODE_OPTIONS=f'--require "{spy}"')
+            spied = small.run_ms(trusting, NODE_OPTIONS=f'--require "{spy}"')
             return spied, large.run_ms(ours), theirs.run_ms(BUN)
 
         one_of_each()

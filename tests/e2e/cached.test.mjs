@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { cpSync } from 'node:fs';
+import { chmodSync, cpSync, symlinkSync } from 'node:fs';
 import { test } from 'node:test';
 
 import { jestProject } from './jest-support.mjs';
@@ -28,6 +28,8 @@ test('an unchanged run starts no Node, and marks its results as reused', async (
     'a.test.ts': `describe('suite', () => { ${passing()} it.skip('later', () => {}); });`,
   });
   const env = { NODE_OPTIONS: `--require ${app.path('../spy.cjs')}` };
+  // The spy is a preload, under which a pass is reused only on trust.
+  app.write('.perchrc', { cachedAnyway: ['*.ts'] });
   const first = await app.run(['--cached'], { env });
   assert.ok(app.exists('../spy.cjs.saw'));
   app.remove('../spy.cjs.saw');
@@ -101,6 +103,38 @@ test('what failed, was flaky or partial, or had effects is run again', async (t)
   app.write('plain.test.js', `${passing()} it('breaks', () => { throw new Error('no'); });`);
   await run('plain', '--grep', 'works');
   assert.deepEqual(await run('plain'), ['plain.test.js']);
+});
+
+test('a pass does not outlive an edit to what a preload imports', async (t) => {
+  const app = project(t, {
+    'pre.cjs': `globalThis.value = require('./value.cjs');`,
+    'value.cjs': 'module.exports = 1;',
+    'a.test.js': passing(`if (value !== 1) throw new Error('no')`),
+  });
+  const args = ['--cached', '--node-arg=--require=./pre.cjs'];
+  assert.equal((await app.run(args)).code, 0);
+  app.write('value.cjs', 'module.exports = 2;');
+  assert.equal((await app.run(args)).code, 1);
+});
+
+test('a pass holds for whether a file is executable, and for the text of a link', async (t) => {
+  const using = (call) => `import fs from 'node:fs'; ${passing(`fs.${call}`)}`;
+  const app = project(t, {
+    'cli.sh': '',
+    'one.txt': '',
+    'two.txt': '',
+    'access.test.js': using(`accessSync('cli.sh')`),
+    'link.test.js': using(`readlinkSync('current')`),
+    'stat.test.js': using(`statSync('cli.sh')`),
+  });
+  symlinkSync('one.txt', app.path('current'));
+  await cachedRun(app);
+  assert.deepEqual(await cachedRun(app), []);
+  chmodSync(app.path('cli.sh'), 0o755);
+  assert.deepEqual(await cachedRun(app), ['access.test.js', 'stat.test.js']);
+  app.remove('current');
+  symlinkSync('two.txt', app.path('current'));
+  assert.deepEqual(await cachedRun(app), ['link.test.js']);
 });
 
 test('a watch reuses the pass of a state that it comes back to', async (t) => {
