@@ -65,7 +65,8 @@ static void on_changed(const GPtrArray *paths, gint64 since_us, gpointer data)
         return;
     }
     loop->reason_us = loop->reason_us ? loop->reason_us : since_us;
-    if (loop->doubts_survey)
+    /* An empty report only ends a sweep. A survey for each would never stop under --poll. */
+    if (loop->doubts_survey && paths->len > 0)
         loop_renew(loop, RENEW_FILES);
     g_autoptr(GPtrArray) kept = sift(loop, paths);
     if (kept->len > 0)

@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { test } from 'node:test';
 
+import { jestProject } from './jest-support.mjs';
 import { eventually, project } from './support/index.mjs';
 import { countWatches } from './support/processes.mjs';
 import { exporting, reading, testing, TWO_MODULES, WAYS_TO_SAVE } from './support/samples.mjs';
@@ -25,6 +26,13 @@ test('--poll sees folders come and go, and fixtures outside the project', async 
   assert.deepEqual((await session.save('p/q/b.test.ts', testing('b'))).statuses, { b: 'passed' });
   assert.deepEqual((await session.save('p', null)).counts, { passed: 1, exitCode: 0 });
   assert.deepEqual((await session.save('../data.json', '2')).statuses, { a: 'failed' });
+});
+
+test('--poll comes to rest where files take longer to list than folders to sweep', async (t) => {
+  const files = Array.from({ length: 6000 }, (_, i) => [`data/${i % 200}/${i}.txt`, '']);
+  const app = jestProject(t, { 'a.test.js': "it('a', () => {});", ...Object.fromEntries(files) });
+  const session = await app.watch(['--poll=250']);
+  assert.equal((await session.save('b.test.js', "it('b', () => {});")).statuses.b, 'passed');
 });
 
 test('at the watch limit perch names the setting, and polls until it is raised', async (t) => {
