@@ -28,7 +28,8 @@ static void clear_worker(gpointer data)
 
 static void deliver_line(Worker *worker)
 {
-    g_autoptr(cJSON) message = cJSON_ParseWithLength(worker->line->str, worker->line->len);
+    g_autofree char *line = g_utf8_make_valid(worker->line->str, (gssize)worker->line->len);
+    g_autoptr(cJSON) message = cJSON_Parse(line);
     g_string_truncate(worker->line, 0);
     if (json_string(message, "type"))
         worker->hooks->received(message, worker->data);
@@ -71,8 +72,10 @@ static void on_printed(const char *bytes, gsize length, gpointer data)
     g_string_erase(worker->partial, 0, (gssize)whole);
 
     GString *last = g_string_append(worker->last_output, text);
-    if (last->len > LAST_OUTPUT_BYTES)
-        g_string_erase(last, 0, (gssize)(last->len - LAST_OUTPUT_BYTES));
+    if (last->len > LAST_OUTPUT_BYTES) {
+        const char *cut = last->str + last->len - LAST_OUTPUT_BYTES;
+        g_string_erase(last, 0, g_utf8_find_next_char(cut - 1, NULL) - last->str);
+    }
     worker->hooks->printed(text, worker->data);
 }
 

@@ -38,6 +38,13 @@ test('a test that spins or crashes fails, and the rest of its file runs', async 
   assert.match(run.test('crashes').errors[0].message, /killed by SIGKILL during this test/);
 });
 
+test('the last output of a crash starts at a whole character', async (t) => {
+  const source = `import { writeSync } from 'node:fs';
+    it('crashes', () => { writeSync(1, 'é'.repeat(3000) + '.'); process.kill(process.pid, 9); });`;
+  const run = await runBeside(t, source);
+  assert.match(run.test('crashes').errors[0].message, /Its last output:\né+\.$/);
+});
+
 test('a hook that spins fails its file, and its tests have not run', async (t) => {
   const source = "before(function () { this.timeout(10); for (;;); }); it('waits', () => {});";
   const run = await runBeside(t, source);
