@@ -31,7 +31,7 @@ const char *node_kind_name(const Node *node)
 
 static void write_place(Flow *flow, const Tree *tree, Place place)
 {
-    g_autofree char *text = place_text(tree, place);
+    g_autofree char *text = tree_place_text(tree, place);
     flow_write(flow, ROLE_LOCATION, text);
 }
 

@@ -1,6 +1,5 @@
 #include "ui/failures.h"
 
-#include "base/path.h"
 #include "base/text.h"
 
 gboolean node_is_failure(const Node *node)
@@ -74,14 +73,6 @@ Place node_place(const Node *node)
     return (Place){file ? file->file->path : NULL, node->line, node->column};
 }
 
-char *place_text(const Tree *tree, Place place)
-{
-    g_autofree char *path = path_relative(place.file, tree_cwd(tree));
-    if (place.line && place.column)
-        return g_strdup_printf("%s:%u:%u", path, place.line, place.column);
-    return place.line ? g_strdup_printf("%s:%u", path, place.line) : g_steal_pointer(&path);
-}
-
 static void append_failure(GString *text, const Tree *tree, const Failure *failure)
 {
     g_string_append_printf(text, "\n%s%s%s\n", failure->name ? failure->name : "",
@@ -89,7 +80,7 @@ static void append_failure(GString *text, const Tree *tree, const Failure *failu
     if (failure->diff)
         g_string_append_printf(text, "\n- expected\n+ actual\n\n%s\n", failure->diff);
     if (failure->place.file) {
-        g_autofree char *place = place_text(tree, failure->place);
+        g_autofree char *place = tree_place_text(tree, failure->place);
         g_string_append_printf(text, "\n%s\n", place);
     }
     for (guint i = 0; failure->excerpt && failure->excerpt[i]; i++) {
@@ -99,7 +90,7 @@ static void append_failure(GString *text, const Tree *tree, const Failure *failu
     }
     for (guint i = 0; failure->frames && i < failure->frames->len; i++) {
         const Frame *frame = &g_array_index(failure->frames, Frame, i);
-        g_autofree char *place = place_text(tree, frame->place);
+        g_autofree char *place = tree_place_text(tree, frame->place);
         g_string_append_printf(text, "%s  at %s%s%s\n", i ? "" : "\n",
                                frame->function ? frame->function : "", frame->function ? " " : "",
                                place);

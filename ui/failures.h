@@ -25,6 +25,3 @@ Place node_place(const Node *node);
 
 /* All about node's failure as plain text. The caller frees it. */
 char *failure_report(const Tree *tree, const Node *node);
-
-/* "src/cart.ts:41:5". The caller frees it. */
-char *place_text(const Tree *tree, Place place);

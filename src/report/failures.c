@@ -98,7 +98,7 @@ static void print_frames(Page *page, const Failure *failure)
         const Frame *frame = &g_array_index(failure->frames, Frame, i);
         if (!frame->place.file || (i == 0 && is_same_place(&frame->place, &failure->place)))
             continue;
-        g_autofree char *place = page_place(page, &frame->place);
+        g_autofree char *place = tree_place_text(page->tree, frame->place);
         if (frame->function)
             page_line(page, INK_FAINT, "%*sat %s (%s)", INDENT, "", frame->function, place);
         else
@@ -114,7 +114,7 @@ static void print_failure(Page *page, const Failure *failure, const Node *node)
         print_diff(page, failure->diff);
 
     Place place = failure_place(failure, node);
-    g_autofree char *shown = page_place(page, &place);
+    g_autofree char *shown = tree_place_text(page->tree, place);
     page_end_line(page);
     page_line(page, INK_CYAN, "%*s%s", INDENT, "", shown);
     if (failure->excerpt)
@@ -135,7 +135,7 @@ void failures_print_brief(Page *page, const Node *node)
 {
     const GPtrArray *failures = node->result.failures;
     Place place = failure_place(failures && failures->len ? failures->pdata[0] : NULL, node);
-    g_autofree char *shown = page_place(page, &place);
+    g_autofree char *shown = tree_place_text(page->tree, place);
     g_autofree char *title = node_full_title(node, " > ");
     page_add(page, INK_CYAN, "  %s", shown);
     page_line(page, INK_RED, "  %s", title);

@@ -3,7 +3,6 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "base/path.h"
 #include "base/text.h"
 
 /* Both are Mocha's. */
@@ -58,15 +57,6 @@ void page_block(Page *page, Ink ink, int indent, const char *text)
         paint(page, ink, *line);
         page_end_line(page);
     }
-}
-
-char *page_place(const Page *page, const Place *place)
-{
-    g_autofree char *file = path_relative(place->file, tree_cwd(page->tree));
-    if (!place->line)
-        return g_steal_pointer(&file);
-    return place->column ? g_strdup_printf("%s:%u:%u", file, place->line, place->column)
-                         : g_strdup_printf("%s:%u", file, place->line);
 }
 
 void page_repeat(Page *page, Ink ink, const char *text, int count)

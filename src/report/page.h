@@ -38,9 +38,6 @@ void page_end_line(Page *page);
 /* Each line of text, after indent spaces. */
 void page_block(Page *page, Ink ink, int indent, const char *text);
 
-/* "file:line:column" from the working directory. The caller frees it. */
-char *page_place(const Page *page, const Place *place);
-
 /* text, count times over. */
 void page_repeat(Page *page, Ink ink, const char *text, int count);
 

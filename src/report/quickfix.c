@@ -12,7 +12,7 @@ static void print_failure(Page *page, const Row *row, const Failure *failure)
     }
     place.line = MAX(place.line, 1);
     place.column = MAX(place.column, 1);
-    g_autofree char *shown = page_place(page, &place);
+    g_autofree char *shown = tree_place_text(page->tree, place);
     g_autofree char *title = node_full_title(row->node, " > ");
     page_add(page, INK_PLAIN, "%s: %s", shown, row_has_passed(row) ? "warning: flaky: " : "");
     if (!g_str_has_prefix(title, shown)) /* a type error's title is its place */

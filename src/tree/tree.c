@@ -1,3 +1,4 @@
+#include "base/path.h"
 #include "tree/tree_private.h"
 
 static Node *new_node(Tree *tree, TestId id, NodeKind kind, const char *title)
@@ -73,6 +74,14 @@ void tree_free(Tree *tree)
 const char *tree_cwd(const Tree *tree)
 {
     return tree->cwd;
+}
+
+char *tree_place_text(const Tree *tree, Place place)
+{
+    g_autofree char *path = path_relative(place.file, tree->cwd);
+    if (place.line && place.column)
+        return g_strdup_printf("%s:%u:%u", path, place.line, place.column);
+    return place.line ? g_strdup_printf("%s:%u", path, place.line) : g_steal_pointer(&path);
 }
 
 Node *tree_root(const Tree *tree)

@@ -83,6 +83,10 @@ void tree_free(Tree *tree);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tree, tree_free)
 
 const char *tree_cwd(const Tree *tree);
+
+/* "src/cart.ts:41:5", from that folder. The caller frees it. */
+char *tree_place_text(const Tree *tree, Place place);
+
 Node *tree_root(const Tree *tree);
 
 /* NULL when there is no such node. */
