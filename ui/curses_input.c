@@ -16,6 +16,8 @@ enum {
     WHEEL_DOWN = 65
 };
 
+static const char PASTE_END[] = "\033[201~";
+
 /* Multiplexers send these whatever TERM says, so terminfo alone would miss them. */
 static const struct {
     int code;
@@ -36,7 +38,7 @@ static const struct {
     {KEY_BACKSPACE, K_BACKSPACE},
     {KEY_ENTER, K_ENTER},
     {CODE_PASTE_START, 0, {"\033[200~"}},
-    {CODE_PASTE_END, 0, {"\033[201~"}},
+    {CODE_PASTE_END, 0, {PASTE_END}},
     {CODE_MOUSE, 0, {"\033[<"}},
     {CODE_OLD_MOUSE, 0, {"\033[M"}},
 };
@@ -110,18 +112,30 @@ static gboolean skip_unknown_sequence(void)
     return FALSE;
 }
 
-gboolean curses_input_read(Input *input, gboolean *pasting)
+/* A slow link can cut the marker in two, and ncurses then hands it over as characters. */
+static gboolean take_as_paste_end(Paste *paste, wint_t c)
+{
+    paste->end_seen = c == (wint_t)PASTE_END[paste->end_seen] ? paste->end_seen + 1 : c == K_ESCAPE;
+    if (PASTE_END[paste->end_seen])
+        return paste->end_seen > 0;
+    *paste = (Paste){0};
+    return TRUE;
+}
+
+gboolean curses_input_read(Input *input, Paste *paste)
 {
     wint_t c = 0;
     for (int status; (status = get_wch(&c)) != ERR;) {
         int code = status == KEY_CODE_YES ? (int)c : 0;
         if (code == CODE_PASTE_START || code == CODE_PASTE_END)
-            *pasting = code == CODE_PASTE_START;
+            *paste = (Paste){code == CODE_PASTE_START};
+        if (paste->is_open && !code && take_as_paste_end(paste, c))
+            continue;
         if ((code == CODE_MOUSE || code == CODE_OLD_MOUSE) && read_mouse(code, input))
             return TRUE;
         Key key = code ? key_of_code(code) : key_of_char(c);
         if (key && !(key == K_ESCAPE && skip_unknown_sequence())) {
-            *input = (Input){*pasting ? INPUT_PASTE : INPUT_KEY, key};
+            *input = (Input){paste->is_open ? INPUT_PASTE : INPUT_KEY, key};
             return TRUE;
         }
     }

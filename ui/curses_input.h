@@ -6,5 +6,10 @@
 /* Call once, after newterm. */
 void curses_input_prepare(void);
 
-/* FALSE when nothing more is waiting. *pasting carries over from one call to the next. */
-gboolean curses_input_read(Input *input, gboolean *pasting);
+typedef struct {
+    gboolean is_open;
+    guint end_seen; /* how many characters of the marker that closes it */
+} Paste;
+
+/* FALSE when nothing more is waiting. *paste carries over from one call to the next. */
+gboolean curses_input_read(Input *input, Paste *paste);

@@ -34,7 +34,8 @@ struct Terminal {
     InputFunc on_input;
     gpointer data;
     guint input_watch, signal_watch;
-    gboolean lent, lost, pasting, mouse;
+    gboolean lent, lost, mouse;
+    Paste paste;
     gboolean has_title;
     char *title;
     int cursor_y, cursor_x; /* -1 when hidden */
@@ -78,7 +79,7 @@ static gboolean on_readable(int fd, GIOCondition condition, gpointer data)
         notify(terminal, INPUT_LOST);
         return G_SOURCE_REMOVE;
     }
-    for (Input input; !terminal->lent && curses_input_read(&input, &terminal->pasting);)
+    for (Input input; !terminal->lent && curses_input_read(&input, &terminal->paste);)
         terminal->on_input(&input, terminal->data);
     notify(terminal, INPUT_SETTLED);
     return G_SOURCE_CONTINUE;

@@ -120,6 +120,14 @@ test('pasted text and unknown sequences never act as keys', async (t) => {
   await terminal.waitFor(/\/ locks out[^]* 1 found/);
 });
 
+test('a paste ends though its last marker arrives in two parts', async (t) => {
+  const { terminal } = await open(t, SHOP);
+  await terminal.type('/\x1b[200~locks\x1b[2');
+  await terminal.waitFor(/\/ locks[^]* 1 found/);
+  await terminal.type('01~\x03');
+  assert.equal(await terminal.exitCode(), 130);
+});
+
 test('an unknown TERM is drawn as an xterm, and a dumb one is refused', async (t) => {
   const { screen } = await open(t, SHOP, [], { env: { TERM: 'no-such-terminal' } });
   assert.match(screen, /✓ 5 passed/);
