@@ -2,7 +2,7 @@
 
 import type { Builder } from '../harness/builder';
 import type { Witness } from '../harness/platform';
-import type { Test } from '../harness/runnable';
+import type { Test } from '../harness/suite';
 import type { Libraries } from '../node/libraries';
 import { createAssertions } from './assertions';
 import { createDeclarations } from './declarations';

@@ -2,8 +2,8 @@
 // under its own runner, and loading it takes longer than most files take to run.
 
 import { createRequire } from 'node:module';
-import { Context, Hook, Runnable, Test } from '../harness/runnable';
-import { Suite } from '../harness/suite';
+import { Context, Runnable } from '../harness/runnable';
+import { Hook, Suite, Test } from '../harness/suite';
 
 type Class = new (...parameters: unknown[]) => object;
 

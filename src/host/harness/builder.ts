@@ -1,7 +1,7 @@
 // Grows the tree while files load. Mocha's interfaces and `perch:test` both declare through it.
 
-import type { Body, SourcePosition, Test } from './runnable';
-import type { Suite } from './suite';
+import type { Body, SourcePosition } from './runnable';
+import type { Suite, Test } from './suite';
 
 export type Mark = 'only' | 'skip';
 export type Entry = (...parameters: never[]) => unknown;

@@ -2,8 +2,8 @@
 
 import type { HookKind } from '../protocol';
 import type { Builder, Entry, Mark } from './builder';
-import type { Body, Hook, Test } from './runnable';
-import type { HookArguments, Suite } from './suite';
+import type { Body } from './runnable';
+import type { Hook, HookArguments, Suite, Test } from './suite';
 
 function withMarks<T extends Entry>(make: (mark?: Mark) => T): T & Record<Mark, T> {
   return Object.assign(make(), { only: make('only'), skip: make('skip') });

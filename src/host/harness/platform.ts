@@ -1,7 +1,7 @@
 // All that the harness needs from the place where it runs. Nothing in this folder uses Node.
 
 import type { DeclaredNode, Failure, FromRunner } from '../protocol';
-import type { Test } from './runnable';
+import type { Test } from './suite';
 
 export interface Clock {
   /** Milliseconds since any fixed moment. Tests that fake timers do not affect a Clock. */

@@ -3,9 +3,8 @@
 import type { Failure, Result } from '../protocol';
 import { TimeoutError } from './attempt';
 import type { Platform } from './platform';
-import type { Hook, Test } from './runnable';
 import type { Selection } from './selection';
-import type { Suite } from './suite';
+import type { Hook, Suite, Test } from './suite';
 
 const UNHANDLED = 'This was an unhandled rejection: a promise failed before anything awaited it.';
 

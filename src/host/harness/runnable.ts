@@ -1,8 +1,6 @@
-// Tests and hooks, with the properties that Mocha shows through `this.test` and `this.currentTest`.
+// What tests and hooks share: the properties that Mocha shows through `this.test`, and their `this`.
 
-import type { HookKind } from '../protocol';
 import { type Duration, Settings } from './settings';
-import type { Suite } from './suite';
 
 export type Body = (this: Context, done?: (error?: unknown) => void) => unknown;
 
@@ -20,7 +18,15 @@ export interface Supervisor {
   skipped(): void;
 }
 
-export class Runnable extends Settings {
+/** What a test or a hook takes from its suite. */
+interface Owner extends Settings {
+  readonly ctx: Context;
+  readonly file: string | undefined;
+  isPending(): boolean;
+  titlePath(): string[];
+}
+
+export class Runnable<Parent extends Owner = Owner> extends Settings {
   readonly ctx: Context;
   readonly file: string | undefined;
   pending = false;
@@ -32,7 +38,7 @@ export class Runnable extends Settings {
   supervisor?: Supervisor;
 
   constructor(
-    readonly parent: Suite,
+    readonly parent: Parent,
     public title: string,
     public fn: Body | undefined,
   ) {
@@ -80,45 +86,10 @@ export class Runnable extends Settings {
   }
 }
 
-export class Test extends Runnable {
-  readonly type = 'test';
-  override pending = !this.fn;
-  only = false;
-  todo = false;
-  assertions = 0;
-  position?: SourcePosition;
-}
-
-export class Hook extends Runnable {
-  readonly type = 'hook';
-  readonly originalTitle: string;
-  /**
-   * Declared through `perch:test`. Its failure then fails the tests that needed it and stops no
-   * others, and all teardown runs.
-   */
-  native = false;
-  /** What the hook passed to `this.test.error()`, to fail the test that it surrounds. */
-  testError?: unknown;
-
-  constructor(
-    parent: Suite,
-    readonly kind: HookKind,
-    name: string | undefined,
-    fn: Body | undefined,
-  ) {
-    super(parent, name ? `"${kind}" hook: ${name}` : `"${kind}" hook`, fn);
-    this.originalTitle = this.title;
-  }
-
-  error(error: unknown): void {
-    this.testError = error;
-  }
-}
-
 /** The `this` of tests and hooks. A suite's context inherits from that of its parent. */
 export class Context {
   declare test: Runnable;
-  declare currentTest?: Test;
+  declare currentTest?: Runnable;
   // Suites store values of their own under `test`, so the methods go by Mocha's private name.
   declare _runnable: Runnable;
 

@@ -4,10 +4,10 @@ import type { HookKind } from '../protocol';
 import { asFailure, Attempt } from './attempt';
 import type { Platform } from './platform';
 import { Results } from './results';
-import { Hook, Skip, Test } from './runnable';
+import { Skip } from './runnable';
 import { Selection } from './selection';
 import { drive, type Steps, until } from './steps';
-import type { Suite } from './suite';
+import { Hook, type Suite, Test } from './suite';
 
 /** The suite whose hook failed, which runs no more tests. Undefined while all is well. */
 type Broken = Suite | undefined;

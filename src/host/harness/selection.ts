@@ -2,9 +2,8 @@
 
 import type { DeclaredNode } from '../protocol';
 import type { Platform } from './platform';
-import type { Test } from './runnable';
 import { type Steps, until } from './steps';
-import { Suite } from './suite';
+import { Suite, type Test } from './suite';
 
 function holdsOnly(suite: Suite): boolean {
   return suite.children.some((child) => child.only || (child instanceof Suite && holdsOnly(child)));

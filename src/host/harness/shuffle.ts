@@ -1,5 +1,4 @@
-import type { Test } from './runnable';
-import type { Suite } from './suite';
+import type { Suite, Test } from './suite';
 
 /** FNV-1a, stirred at the end so that texts which differ only there are not ranked together. */
 function hash(text: string): number {

@@ -1,11 +1,51 @@
+// The tree that a file declares: suites, and the tests and hooks that they hold.
+
 import type { HookKind } from '../protocol';
-import { type Body, Context, Hook, type SourcePosition, Test } from './runnable';
+import { type Body, Context, Runnable, type SourcePosition } from './runnable';
 import { Settings } from './settings';
+
+export class Test extends Runnable<Suite> {
+  readonly type = 'test';
+  override pending = !this.fn;
+  only = false;
+  todo = false;
+  assertions = 0;
+  position?: SourcePosition;
+}
+
+export class Hook extends Runnable<Suite> {
+  readonly type = 'hook';
+  readonly originalTitle: string;
+  /**
+   * Declared through `perch:test`. Its failure then fails the tests that needed it and stops no
+   * others, and all teardown runs.
+   */
+  native = false;
+  /** What the hook passed to `this.test.error()`, to fail the test that it surrounds. */
+  testError?: unknown;
+
+  constructor(
+    parent: Suite,
+    readonly kind: HookKind,
+    name: string | undefined,
+    fn: Body | undefined,
+  ) {
+    super(parent, name ? `"${kind}" hook: ${name}` : `"${kind}" hook`, fn);
+    this.originalTitle = this.title;
+  }
+
+  error(error: unknown): void {
+    this.testError = error;
+  }
+}
 
 /** A hook's function, with or without a name before it. */
 export type HookArguments = [nameOrBody?: string | Body, body?: Body];
 
-/** A group of tests, and the `this` of a `describe` callback. The root stands for the file, or for all that share the process. */
+/**
+ * A group of tests, and the `this` of a `describe` callback. The root stands for the file, or for
+ * all that share the process.
+ */
 export class Suite extends Settings {
   readonly root: boolean;
   readonly ctx: Context;
