@@ -1,6 +1,7 @@
 // The process of the global setup. It lives, with whatever it started, until perch cancels it.
 
 import { asFailure } from '../harness/attempt';
+import { LONGEST_TIMER_MS } from '../harness/limits';
 import { loadEntry } from '../loader/load';
 import { BaseJob } from '../node/base-job';
 import type { Host } from '../node/host';
@@ -10,7 +11,6 @@ import type { Supervised } from './lifetime';
 import { Waiter } from './waiter';
 
 const { setInterval, clearInterval } = globalThis;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** The variables that differ from `before`, with null for those that have gone. */
 function changedSince(before: NodeJS.ProcessEnv): Record<string, string | null> {

@@ -6,8 +6,7 @@ import { Builder } from '../harness/builder';
 import { addRootHooks, createInterfaces } from '../harness/interfaces';
 import type { Platform } from '../harness/platform';
 import { Skip } from '../harness/runnable';
-import { Runner, type RunOptions, type Uncaught } from '../harness/runner';
-import { shuffler } from '../harness/shuffle';
+import { Runner, type Uncaught } from '../harness/runner';
 import { Suite } from '../harness/suite';
 import { loadEntry } from '../loader/load';
 import { BaseJob } from '../node/base-job';
@@ -25,11 +24,6 @@ const SHARED_LOAD_MS = 60_000;
 
 const ISOLATION_HINT =
   'If another test file sets it, load that one with --file, or use --isolation none.';
-
-function optionsOf({ inspect, repeat = 1, bail = false, seed, root = '' }: Run): RunOptions {
-  const arrange = seed === undefined ? <T>(nodes: T): T => nodes : shuffler(seed, root);
-  return { enforcesTimeouts: !inspect, repeat, bail, arrange };
-}
 
 export class Job implements Platform, Supervised {
   readonly clock;
@@ -119,7 +113,7 @@ export class Job implements Platform, Supervised {
 
   private async perform(): Promise<void> {
     if (await this.loadAll()) {
-      const runner = (this.runner = new Runner(this.root, this, optionsOf(this.first.run)));
+      const runner = (this.runner = new Runner(this.root, this, this.first.run));
       await new Promise<void>((resolve) => {
         runner.run(resolve);
       });

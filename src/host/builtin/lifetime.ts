@@ -1,11 +1,9 @@
 // Ties the built-in harness to its process: uncaught errors, process.exit, cancelling, and the end.
 
+import { LATE_ERROR_MS } from '../harness/limits';
 import type { Uncaught } from '../harness/runner';
 import type { Host } from '../node/host';
 import { endProcess, listenForCancel } from '../node/serve';
-
-/** How long timers and handles that outlive the last test get to show an error. */
-const LATE_ERROR_MS = 200;
 
 const { setTimeout } = globalThis;
 

@@ -2,6 +2,7 @@
 // loaded only when a job asks for coverage.
 
 import { createRequire } from 'node:module';
+import { loadTimeout } from '../harness/limits';
 import { unrecorded } from '../inputs/fs-calls';
 import { withRealFs } from '../node/real-fs';
 import type { Position, ProjectModule, Run } from '../protocol';
@@ -10,11 +11,6 @@ import type { CoveredModules } from './modules';
 
 interface Line {
   send(message: CoverageMessage | { type: 'begin'; n: number; timeout: number }): void;
-}
-
-/** As long as perch allows for loading a file. */
-function loadTimeout({ timeout = 0 }: Run): number {
-  return timeout && 10_000 + 5 * timeout;
 }
 
 function unseen(work: () => void): void {
@@ -39,7 +35,7 @@ export class Coverage {
     // With an empty cache this may take longer than loading is allowed to.
     line.send({ type: 'begin', n: 0, timeout: 0 });
     this.instrument(run.modules);
-    line.send({ type: 'begin', n: 0, timeout: loadTimeout(run) });
+    line.send({ type: 'begin', n: 0, timeout: loadTimeout(run.timeout ?? 0) });
   }
 
   /** For modules that arrive later. */

@@ -7,7 +7,7 @@ import { dirname, join } from 'node:path';
 import { originalPositionFor, TraceMap } from '@jridgewell/trace-mapping';
 import type { Position, ProjectModule } from '../protocol';
 import { type CoverageMessage, type CoverageRequest, takeCoverage } from './counters';
-import { entryOf, type Outcome, readSource, type Subject } from './subject';
+import { entryOf, type Outcome, readSource, type Subject, subjectOf } from './subject';
 
 function isInModulePackage(path: string): boolean {
   const folder = dirname(path);
@@ -21,15 +21,6 @@ function formatOf(path: string, hasModuleSyntax: boolean): 'module' | 'commonjs'
   return path.endsWith('.mjs') || hasModuleSyntax || isInModulePackage(path)
     ? 'module'
     : 'commonjs';
-}
-
-function subjectOf({ path, code, map = '{}' }: ProjectModule): Subject {
-  const { mappings = '' } = JSON.parse(map) as { mappings?: string };
-  return {
-    path,
-    source: readSource(path),
-    compiled: code === undefined ? undefined : { code, mappings },
-  };
 }
 
 export class CoveredModules {

@@ -1,14 +1,12 @@
 // Makes `error.stack` show positions in the source. V8 asks only when a stack is first read, so an
 // error that is caught and dropped costs nothing.
 
+import { STACK_FRAMES } from '../harness/limits';
 import type { Channel } from '../node/channel';
 import { isOwnFile } from '../node/libraries';
 import { toPath } from '../node/paths';
 import type { Position } from '../protocol';
 import type { Sources } from './describe';
-
-/** Deep enough to reach the test from inside most libraries. */
-const STACK_FRAMES = 40;
 
 interface Frame {
   text: string;

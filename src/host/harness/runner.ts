@@ -1,11 +1,12 @@
 // Runs a loaded file's suites in Mocha's order, down to the turns of the event loop between steps.
 
-import type { HookKind } from '../protocol';
+import type { HookKind, Run } from '../protocol';
 import { asFailure, Attempt } from './attempt';
 import type { Platform } from './platform';
 import { Results } from './results';
 import { Skip } from './runnable';
 import { Selection } from './selection';
+import { shuffler } from './shuffle';
 import { drive, type Steps, until } from './steps';
 import { Hook, type Suite, Test } from './suite';
 
@@ -14,15 +15,7 @@ type Broken = Suite | undefined;
 
 export type Uncaught = 'exception' | 'rejection';
 
-export interface RunOptions {
-  enforcesTimeouts: boolean;
-  /** How many times each test must pass. */
-  repeat: number;
-  /** Whether the first failure ends the run, with the other tests unreported. */
-  bail: boolean;
-  /** Puts the tests, or the suites, of one suite in the order in which they run. */
-  arrange: <T extends Test | Suite>(nodes: T[]) => T[];
-}
+type RunOptions = Pick<Run, 'inspect' | 'repeat' | 'bail' | 'seed' | 'root'>;
 
 function lineage(suite: Suite | undefined): Suite[] {
   return suite ? [suite, ...lineage(suite.parent)] : [];
@@ -36,6 +29,8 @@ function failedNativeHook(suite: Suite, kind: HookKind): Hook | undefined {
 export class Runner {
   private readonly selection: Selection;
   private readonly results: Results;
+  /** Puts the tests, or the suites, of one suite in the order in which they run. */
+  private readonly arrange: <T extends Test | Suite>(nodes: T[]) => T[];
   private latest?: Attempt;
   private cancelled = false;
   private aborted = false;
@@ -49,6 +44,8 @@ export class Runner {
   ) {
     this.selection = new Selection(root, platform);
     this.results = new Results(platform, this.selection);
+    const { seed } = options;
+    this.arrange = seed === undefined ? (nodes) => nodes : shuffler(seed, options.root ?? '');
   }
 
   run(finished: () => void): void {
@@ -94,7 +91,7 @@ export class Runner {
 
   /** Whether the tests that have not run are to go unreported. */
   private get isCutShort(): boolean {
-    return this.cancelled || (this.options.bail && this.results.failures > 0);
+    return this.cancelled || (!!this.options.bail && this.results.failures > 0);
   }
 
   private stops(suite: Suite): boolean {
@@ -143,7 +140,7 @@ export class Runner {
 
   /** Hooks and tests may declare more as they run, so the suite is read again and again. */
   private *childrenOf(suite: Suite): Generator<Test | Suite> {
-    const { arrange } = this.options;
+    const { arrange } = this;
     const known = suite.suites.length;
     suite.hasBegun = true;
     if (suite.native) yield* arrange([...suite.children]);
@@ -168,7 +165,7 @@ export class Runner {
       this.results.skip(test);
       return undefined;
     }
-    for (let passesDue = this.options.repeat; ;) {
+    for (let passesDue = this.options.repeat ?? 1; ;) {
       const broken = yield* this.runWithHooks(test, passesDue <= 1);
       if (broken ?? this.stops(test.parent)) return broken;
       if (test.state === undefined) test.retry++;
@@ -275,7 +272,7 @@ export class Runner {
     const hook = runnable instanceof Hook ? runnable.kind : undefined;
     const outlet = this.platform.enter(owner === this.root ? undefined : owner.file);
     return until<unknown>((settled) => {
-      this.latest = new Attempt(runnable, this.platform.clock, this.options.enforcesTimeouts, {
+      this.latest = new Attempt(runnable, this.platform.clock, !this.options.inspect, {
         deadline: (timeout) => {
           outlet.send({ type: 'begin', n, timeout, hook });
         },

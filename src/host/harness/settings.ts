@@ -1,6 +1,7 @@
+import { LONGEST_TIMER_MS } from './limits';
+
 export type Duration = number | string;
 
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const UNITS: [RegExp, number][] = [
   [/^(|ms|msecs?|milliseconds?)$/, 1],
   [/^(s|secs?|seconds?)$/, 1000],

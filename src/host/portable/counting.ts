@@ -5,19 +5,13 @@ import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import type { CoverageRequest } from '../coverage/counters';
-import { entryOf, type Outcome, readSource, type Subject } from '../coverage/subject';
+import { entryOf, type Outcome, type Subject, subjectOf } from '../coverage/subject';
 import type { ProjectModule } from '../protocol';
 
 /** Code with counters, and the map from it to the code that perch knows. */
 export interface Counted {
   code: string;
   map: string;
-}
-
-function subjectOf({ path, code, map = '{}' }: ProjectModule): Subject {
-  const { mappings = '' } = JSON.parse(map) as { mappings?: string };
-  const compiled = code === undefined ? undefined : { code, mappings };
-  return { path, source: readSource(path), compiled };
 }
 
 async function instrument(subjects: Subject[], cacheDir?: string): Promise<Outcome[]> {

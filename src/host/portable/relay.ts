@@ -5,7 +5,7 @@ import type { Job } from '../kept/job';
 import type { JobMessage } from '../kept/messages';
 import type { DeclaredNode, Failure } from '../protocol';
 import type { Flat } from './place/flatten';
-import type { FromPlace, Plan, ToPlace } from './plan';
+import { type FromPlace, LIBRARY, type Plan, type ToPlace } from './plan';
 import { type Script, through } from './script';
 
 /** V8's frames, and those of Firefox and Safari. */
@@ -63,7 +63,7 @@ export class Relay {
     const [, v8Name, name = v8Name, url, line, column] = FRAME.exec(frame) ?? [];
     const script = this.scripts.find((each) => url?.endsWith(each.name));
     const found = script?.locate(Number(line), Number(column));
-    if (!found || found.piece.id.startsWith('library:')) return [];
+    if (!found || found.piece.id.startsWith(LIBRARY)) return [];
     const origin = through(found.piece.module ?? {}, found.origin);
     const position = [origin.path, origin.line, origin.column].join(':');
     return [name ? `    at ${name} (${position})` : `    at ${position}`];

@@ -4,6 +4,7 @@ import { SourceMap, type SourceMapPayload } from 'node:module';
 import type { ProjectModule } from '../protocol';
 import type { Converted } from './convert';
 import type { Counted } from './counting';
+import { LIBRARY } from './plan';
 
 export interface Piece extends Partial<Converted> {
   id: string;
@@ -29,7 +30,7 @@ function countLines(text: string): number {
 
 /** Code that reads `process.env` gets that much, unless it asks whether there is a process. */
 function wantsProcess({ id, code, module }: Piece): boolean {
-  if (!module) return id.startsWith('library:');
+  if (!module) return id.startsWith(LIBRARY);
   return code.includes('process.env') && !code.includes('typeof process');
 }
 

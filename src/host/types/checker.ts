@@ -66,7 +66,7 @@ class Checker implements Adapter {
     const { file: tsconfig, testFiles = [], scope = 'project', strict = false } = run;
     const stateDir = run.incremental && cacheDir ? join(cacheDir, 'tsbuildinfo') : undefined;
     const workspace =
-      this.workspaces.get(tsconfig) ?? new Workspace(root, (await loadTypeScript(tsconfig)).start);
+      this.workspaces.get(tsconfig) ?? new Workspace(root, await loadTypeScript(tsconfig));
     this.workspaces.set(tsconfig, workspace);
     try {
       workspace.refresh(run.options);

@@ -97,7 +97,7 @@ async function answer(request: Request): Promise<Answer> {
   const key = JSON.stringify([tsconfig, isModule, keepsEnums]);
   try {
     const emitter =
-      emitters.get(key) ?? new Emitter(new Workspace(root, (await loadTypeScript(tsconfig)).start));
+      emitters.get(key) ?? new Emitter(new Workspace(root, await loadTypeScript(tsconfig)));
     emitters.set(key, emitter);
     return emitter.emit(request);
   } catch (error) {

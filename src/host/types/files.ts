@@ -5,6 +5,7 @@ import { basename, dirname, join } from 'node:path';
 import { entriesOf, realPathOf, statOf } from '../inputs/disk';
 import type { Input } from '../kept/messages';
 import { inputNow } from '../kept/stamps';
+import { isWithin } from '../node/paths';
 
 export interface Changes {
   /** Sources whose text may differ, by the names that the compiler used. */
@@ -14,9 +15,6 @@ export interface Changes {
 }
 
 export const isInstalled = (path: string): boolean => /\/node_modules(\/|$)/.test(path);
-
-const isWithin = (path: string, folder: string): boolean =>
-  path === folder || path.startsWith(`${folder}/`);
 
 function decode(bytes: Buffer): string {
   const mark = bytes.toString('hex', 0, 2);
@@ -45,7 +43,7 @@ export class Files {
     const path = isInstalled(name) ? this.realPlace(name) : name;
     const input = isInstalled(path) ? undefined : inputNow(path, aspect);
     // Waiting for a file above the project would mean watching busy folders such as /tmp.
-    const counts = input?.stamp !== 'absent' || isWithin(path, this.root);
+    const counts = input?.stamp !== 'absent' || isWithin(this.root, path);
     this.seen.set(key, { name, input: counts ? input : undefined });
   }
 

@@ -8,11 +8,6 @@ import { loadClassic } from './classic';
 import type { StartCompiler } from './compiler';
 import { loadNative } from './native';
 
-export interface Installation {
-  version: string;
-  start: StartCompiler;
-}
-
 const OLDEST_MAJOR = 5;
 const FIRST_NATIVE_MAJOR = 7;
 
@@ -28,14 +23,12 @@ function resolveManifest(tsconfig: string): string {
 }
 
 /** Loads the `typescript` package that the folder of a tsconfig would import. */
-export async function loadTypeScript(tsconfig: string): Promise<Installation> {
+export async function loadTypeScript(tsconfig: string): Promise<StartCompiler> {
   const manifest = resolveManifest(tsconfig);
   const { version } = JSON.parse(readFileSync(manifest, 'utf8')) as { version: string };
   const major = Number.parseInt(version);
   if (major < OLDEST_MAJOR) {
     throw new Refusal(`TypeScript ${version} is not supported.\nUpgrade it to 5.0 or later.`);
   }
-  const start =
-    major < FIRST_NATIVE_MAJOR ? loadClassic(manifest) : await loadNative(manifest, version);
-  return { version, start };
+  return major < FIRST_NATIVE_MAJOR ? loadClassic(manifest) : loadNative(manifest, version);
 }

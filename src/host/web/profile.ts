@@ -3,7 +3,7 @@
 import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 
-function remove(path: string): void {
+export function removeProfile(path: string): void {
   rmSync(path, { recursive: true, force: true, maxRetries: 5, retryDelay: 20 });
 }
 
@@ -12,10 +12,8 @@ export function makeProfile(cacheDir: string): string {
   const profile = join(home, String(process.pid));
   mkdirSync(home, { recursive: true });
   for (const pid of readdirSync(home)) {
-    if (pid === String(process.pid) || !existsSync(`/proc/${pid}`)) remove(join(home, pid));
+    if (pid === String(process.pid) || !existsSync(`/proc/${pid}`)) removeProfile(join(home, pid));
   }
   mkdirSync(profile, { mode: 0o700 });
   return profile;
 }
-
-export { remove as removeProfile };

@@ -4,6 +4,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { relative } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { loadTimeout } from '../harness/limits';
 import { Refusal } from '../kept/adapter';
 import type { Job } from '../kept/job';
 import { inputNow } from '../kept/stamps';
@@ -20,9 +21,6 @@ import { type Stage, Stages } from './stages';
 
 /** A page that the user has open finds the next perch at the same address. */
 const USUAL_PORT = 7357;
-/** As on Node: the deadline for loading a file is this, and a few of the tests' timeouts. */
-const LOAD_BASE_MS = 10_000;
-const LOAD_TIMEOUTS = 5;
 const CONDITIONS = { browser: ['browser'], worker: ['worker', 'browser'] };
 
 const isWebTarget = (name: string): name is keyof typeof CONDITIONS => name in CONDITIONS;
@@ -180,5 +178,5 @@ export class WebRunner {
 }
 
 function loadTimeoutOf({ timeout = 2000 }: TargetRun): number {
-  return timeout && LOAD_BASE_MS + LOAD_TIMEOUTS * timeout;
+  return loadTimeout(timeout);
 }

@@ -1,3 +1,4 @@
+import { LATE_ERROR_MS } from '../../harness/limits';
 import type { Clock } from '../../harness/platform';
 
 type Timer = ReturnType<typeof globalThis.setTimeout>;
@@ -7,9 +8,6 @@ const setTimeout = globalThis.setTimeout.bind(globalThis);
 const setInterval = globalThis.setInterval.bind(globalThis);
 const clearTimeout = globalThis.clearTimeout.bind(globalThis);
 const now = performance.now.bind(performance);
-
-/** How long timers that outlive the last test get to show an error, as on Node. */
-const LATE_ERROR_MS = 200;
 
 export class PlaceClock implements Clock {
   readonly now = now;

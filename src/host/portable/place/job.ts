@@ -8,10 +8,10 @@ import { takeCoverage } from '../../coverage/counters';
 import { asFailure } from '../../harness/attempt';
 import { Builder } from '../../harness/builder';
 import { addRootHooks, createInterfaces } from '../../harness/interfaces';
+import { STACK_FRAMES } from '../../harness/limits';
 import type { Clock, Outlet, Platform } from '../../harness/platform';
 import { Skip, type SourcePosition } from '../../harness/runnable';
 import { Runner, type Uncaught } from '../../harness/runner';
-import { shuffler } from '../../harness/shuffle';
 import { Suite } from '../../harness/suite';
 import type { DeclaredNode } from '../../protocol';
 import { type FromPlace, LIBRARY, type Plan, type ToPlace } from '../plan';
@@ -31,7 +31,6 @@ export interface Surroundings {
   natives?: Record<string, () => unknown>;
 }
 
-const STACK_FRAMES = 40;
 const FRAME_POSITION = /:(\d+):(\d+)\)?$/;
 const { stringify } = JSON;
 const NativeError = Error;
@@ -163,10 +162,7 @@ export class PlaceJob implements Platform, Outlet {
   }
 
   private async runTests(): Promise<void> {
-    const { inspect, repeat = 1, bail = false, seed, root = '' } = this.plan;
-    const arrange = seed === undefined ? <T>(nodes: T): T => nodes : shuffler(seed, root);
-    const options = { enforcesTimeouts: !inspect, repeat, bail, arrange };
-    const runner = (this.runner = new Runner(this.root, this, options));
+    const runner = (this.runner = new Runner(this.root, this, this.plan));
     await new Promise<void>((resolve) => {
       runner.run(resolve);
     });
