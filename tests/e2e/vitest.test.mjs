@@ -117,7 +117,7 @@ test('only the root config can ignore unhandled errors', async (t) => {
   assert.equal((await app.run()).code, 1);
 });
 
-test('a global teardown that sets an exit code fails the run', async (t) => {
+test('a global setup or teardown that sets an exit code fails the run', async (t) => {
   const app = vitestProject(t, {
     'vitest.config.mjs': config(`{ test: { globalSetup: './global.ts' } }`),
     'global.ts': `export function teardown() { process.exitCode = 3; }`,
@@ -125,6 +125,20 @@ test('a global teardown that sets an exit code fails the run', async (t) => {
   });
   const run = await app.run();
   assert.deepEqual([run.code, run.statuses], [1, { passes: 'passed' }]);
+  app.write('global.ts', `export function setup() { process.exitCode = 3; }`);
+  assert.equal((await app.run()).code, 1);
+});
+
+test('onConsoleLog is told which test logged, and may fail the run', async (t) => {
+  const app = vitestProject(t, {
+    'vitest.config.mjs': config(`{ test: { onConsoleLog(text, type, author) {
+      throw new Error('logged by ' + author?.name);
+    } } }`),
+    'a.test.ts': `${IMPORTS} test('talks', () => console.log('hello'));`,
+  });
+  const run = await app.run();
+  assert.equal(run.code, 1);
+  assert.match(run.lastRuns['a.test.ts'].errors[0].message, /logged by talks/);
 });
 
 test('writes snapshots when asked, keeps those out of scope, and writes none in CI', async (t) => {

@@ -41,9 +41,10 @@ export class Refusal extends Error {
   }
 }
 
-/** A global teardown may fail the run by setting the exit code, without throwing. */
+/** A global setup or teardown may fail the run by setting the exit code, without throwing. */
 export function checkExitCode(): void {
   const { exitCode } = process;
+  process.exitCode = undefined;
   if (exitCode) throw new Refusal(`The exit code was set to ${String(exitCode)}.`);
 }
 

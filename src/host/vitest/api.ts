@@ -117,7 +117,7 @@ export interface Config {
   silent?: unknown;
   shard?: unknown;
   dangerouslyIgnoreUnhandledErrors?: boolean;
-  onConsoleLog?: (content: string, type: string) => unknown;
+  onConsoleLog?: (content: string, type: string, author: unknown) => unknown;
   onUnhandledError?: unknown;
   experimental?: { viteModuleRunner?: boolean };
   /** These are Vitest 3's. */
@@ -153,6 +153,9 @@ export interface Vitest {
   logger: object;
   pool?: { close?(): Promise<void> };
   state: {
+    idMap: Map<string, Task>;
+    /** A task as the public API shows it. */
+    getReportedEntity(task: Task): unknown;
     getFiles(paths?: string[]): Task[];
     getUnhandledErrors(): unknown[];
     clearErrors(): void;

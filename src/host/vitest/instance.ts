@@ -178,6 +178,8 @@ export class Instance {
         const failed = earlier.find((outcome) => outcome.status === 'rejected');
         if (failed) throw failed.reason;
         await this.vitest.initializeGlobalSetup([specification]);
+        // Beside a later setup files may be running, and Vitest sets the code when one fails.
+        if (earlier.length === 0) checkExitCode();
       })
       .finally(() => {
         for (const owner of allProjects(this.vitest)) this.graph.pin(owner, globalSetupOf(owner));

@@ -96,7 +96,7 @@ export class Lane implements Listener {
   }
 
   onUserConsoleLog(log: ConsoleLog): void {
-    this.work?.report.log(log);
+    this.work?.report.log(log, this.view);
   }
 
   onTestCaseResult({ task }: { task: Task }): void {

@@ -84,7 +84,9 @@ export class PublicRuns {
     const isWanted = (task: Task): boolean => task.filepath === file.moduleId;
     this.vitest.reporters = [
       {
-        onUserConsoleLog: report.log.bind(report),
+        onUserConsoleLog: (log) => {
+          report.log(log, this.vitest);
+        },
         onTestCaseResult({ task }) {
           report.result(task);
         },

@@ -2,7 +2,7 @@
 
 import type { Job } from '../kept/job';
 import type { DeclaredNode, Failure, HookKind, Status } from '../protocol';
-import type { Config, ConsoleLog, Task, TaskError } from './api';
+import type { Config, ConsoleLog, Task, TaskError, Vitest } from './api';
 import { describeError } from './failure';
 import type { Trail } from './trail';
 import { type Outline, type Selection, unfinishedHook } from './tunnel';
@@ -85,9 +85,11 @@ export class Report {
     });
   }
 
-  log({ type, content, taskId = '' }: ConsoleLog): void {
+  log({ type, content, taskId = '' }: ConsoleLog, { state }: Vitest): void {
     const { silent, onConsoleLog } = this.rootConfig;
-    if (silent === true || onConsoleLog?.(content, type) === false) return;
+    const task = state.idMap.get(taskId);
+    const author = task && state.getReportedEntity(task);
+    if (silent === true || onConsoleLog?.(content, type, author) === false) return;
     this.job.send({ type: 'output', text: content, n: this.numbers.get(taskId) ?? 0 });
   }
 
