@@ -80,6 +80,19 @@ test('sees a first config file appear', async (t) => {
   assert.deepEqual(after.statuses, { a: 'failed' });
 });
 
+test('a snapshot file fails for as long as it outlives its test file', async (t) => {
+  const source = `test('b', () => expect(1).toMatchSnapshot());`;
+  const app = jestProject(t, { 'a.test.js': expecting('a', 1), 'b.test.js': source });
+  assert.equal((await app.run()).code, 0);
+  const session = await app.watch();
+  const countsAfter = async (files) => (await session.save(files)).counts;
+  assert.deepEqual(await countsAfter({ 'b.test.js': null }), { passed: 1, failed: 1, exitCode: 1 });
+  assert.deepEqual(await countsAfter({ 'b.test.js': source }), { passed: 2, exitCode: 0 });
+  assert.equal((await countsAfter({ 'b.test.js': null })).exitCode, 1);
+  const snapshots = '__snapshots__/b.test.js.snap';
+  assert.deepEqual(await countsAfter({ [snapshots]: null }), { passed: 1, exitCode: 0 });
+});
+
 test('what a test leaves behind does not reach its next run', async (t) => {
   const source = (note) => `test('listens', (done) => { // ${note}
     require('net').createServer().on('error', done).listen('\\0' + __filename, done);

@@ -110,7 +110,46 @@ test('an obsolete snapshot fails a whole run, until an update removes it', async
   assert.equal((await app.run()).code, 0);
 });
 
-test('a global teardown that sets an exit code fails the run', async (t) => {
+test('the snapshot file of a deleted test file fails, until an update removes it', async (t) => {
+  const app = jestProject(t, {
+    'a.test.js': `test('passes', () => {});`,
+    'b.test.js': `test('gone', () => expect(1).toMatchSnapshot());`,
+  });
+  assert.equal((await app.run()).code, 0);
+  app.remove('b.test.js');
+  const run = await app.run();
+  assert.equal(run.code, 1);
+  assert.match(messagesOf(run, '__snapshots__/b.test.js.snap'), /There is no b\.test\.js/);
+  assert.equal((await app.run(['--runner-arg=--testPathIgnorePatterns=b.test'])).code, 0);
+  assert.equal((await app.run(['--update'])).code, 0);
+  assert.equal((await app.run()).code, 0);
+});
+
+test('a snapshot that differs fails its file, even if its test passes', async (t) => {
+  const source = (value) => `test('hides', () => {
+    expect(${value}).toMatchSnapshot();
+    expect.getState().suppressedErrors.length = 0;
+  });`;
+  const app = jestProject(t, { 'a.test.js': source(1) });
+  assert.equal((await app.run()).code, 0);
+  app.write('a.test.js', source(2));
+  const run = await app.run();
+  assert.deepEqual([run.code, run.statuses], [1, { hides: 'passed' }]);
+});
+
+test('a file that sets the exit code fails, where Jest runs in band', async (t) => {
+  const app = jestProject(t, {
+    'a.test.js': `test('a', () => {}); afterAll(() => { process.exitCode = 1; });`,
+    'b.test.js': `test('b', () => {});`,
+  });
+  const inBand = await app.run(['--runner-arg=--runInBand']);
+  assert.equal(inBand.code, 1);
+  assert.match(messagesOf(inBand, 'a.test.js'), /exit code was set to 1/);
+  assert.equal(messagesOf(inBand, 'b.test.js'), '');
+  assert.equal((await app.run(['--runner-arg=--maxWorkers=2'])).code, 0);
+});
+
+test('a global teardown that sets an exit code or leaves a rejection fails the run', async (t) => {
   const app = jestProject(
     t,
     {
@@ -121,6 +160,8 @@ test('a global teardown that sets an exit code fails the run', async (t) => {
   );
   const run = await app.run();
   assert.deepEqual([run.code, run.statuses], [1, { passes: 'passed' }]);
+  app.write('down.js', `module.exports = () => { void Promise.reject(new Error('unheard')); };`);
+  assert.equal((await app.run()).code, 1);
 });
 
 test('follows the config: projects, environments, transforms, setup, mocks and flags', async (t) => {

@@ -1,6 +1,7 @@
 // The Jest runner: it holds the config and the map of files, and hands each job to a worker.
 
 import { once } from 'node:events';
+import { setImmediate } from 'node:timers/promises';
 import { projectVariables } from '../inputs/variables';
 import { type Adapter, checkExitCode, failureOf, Refusal, type Session } from '../kept/adapter';
 import type { Job } from '../kept/job';
@@ -8,6 +9,7 @@ import type { Listing } from '../kept/messages';
 import { GlobalHooks } from './global-hooks';
 import { Installation } from './installation';
 import type { RunFile } from './messages';
+import { runOrphan } from './orphans';
 import { Pool } from './pool';
 import { Projects } from './projects';
 import { readSettings, type Settings } from './settings';
@@ -50,6 +52,11 @@ class JestAdapter implements Adapter {
 
   async run(job: Job): Promise<void> {
     const { file, project: name } = job.run;
+    const orphan = this.projects.orphans.get(file);
+    if (orphan) {
+      runOrphan(job, orphan, this.updateSnapshot(job) === 'all');
+      return;
+    }
     const project = await this.projects.ownerOf(file, name);
     if (project === undefined) {
       throw new Refusal(`${file} is not one of Jest's test files.\nCheck testMatch and roots.`);
@@ -69,12 +76,20 @@ class JestAdapter implements Adapter {
   async finish(): Promise<void> {
     this.pool.close();
     await this.hooks.tearDown();
+    // A rejection that it left unhandled ends the process on this turn.
+    await setImmediate();
     checkExitCode();
   }
 
   private async prepare(): Promise<void> {
     await this.hooks.setUp(this.projects.withTests());
-    this.pool.configure({ type: 'configure', root: this.session.start.root, ...this.settings });
+    const { globalConfig, configs } = this.settings;
+    this.pool.configure({
+      type: 'configure',
+      root: this.session.start.root,
+      globalConfig,
+      configs,
+    });
   }
 
   private async execute(job: Job, project: number, slot: number): Promise<void> {
@@ -87,8 +102,13 @@ class JestAdapter implements Adapter {
     }
   }
 
-  private request({ run }: Job, project: number, slot: number): Omit<RunFile, 'changes'> {
-    const usual = this.session.start.ci ? 'none' : this.settings.globalConfig.updateSnapshot;
+  private updateSnapshot({ run }: Job): RunFile['updateSnapshot'] {
+    if (run.update) return 'all';
+    return this.session.start.ci ? 'none' : this.settings.globalConfig.updateSnapshot;
+  }
+
+  private request(job: Job, project: number, slot: number): Omit<RunFile, 'changes'> {
+    const { run } = job;
     return {
       type: 'run',
       file: run.file,
@@ -98,7 +118,8 @@ class JestAdapter implements Adapter {
       ask: run.ask ?? false,
       inspect: run.inspect ?? false,
       coverage: run.coverage,
-      updateSnapshot: run.update ? 'all' : usual,
+      updateSnapshot: this.updateSnapshot(job),
+      isInBand: this.settings.isInBand || this.projects.size === 1,
       moduleMaps: this.projects.moduleMaps,
     };
   }

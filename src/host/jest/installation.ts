@@ -12,6 +12,7 @@ interface Packages {
   'jest-resolve': typeof import('jest-resolve');
   'jest-runner': typeof import('jest-runner');
   'jest-runtime': typeof import('jest-runtime');
+  'jest-snapshot': typeof import('jest-snapshot');
   'jest-watcher': typeof import('jest-watcher');
 }
 

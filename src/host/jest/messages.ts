@@ -31,6 +31,8 @@ export interface RunFile {
   inspect: boolean;
   coverage?: CoverageRequest;
   updateSnapshot: Config.SnapshotUpdateState;
+  /** Whether Jest would run the file in its own process, whose exit code the file can then set. */
+  isInBand: boolean;
   /** The paths that may have changed since this worker's last run. */
   changes: string[];
   /** For each project. Sent at first, and again when files have come or gone. */

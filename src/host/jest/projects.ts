@@ -9,6 +9,7 @@ import { statOf } from '../inputs/disk';
 import type { ListedFile } from '../kept/messages';
 import { isWithin } from '../node/paths';
 import type { Installation } from './installation';
+import { findOrphans, type Orphan } from './orphans';
 import type { Settings } from './settings';
 
 type Filter = ((paths: string[]) => Promise<unknown>) & { setup?: () => unknown };
@@ -30,9 +31,11 @@ function mayHold({ config, hasteFS }: TestContext, path: string): boolean {
 export class Projects {
   /** A new array whenever resolutions may have changed. */
   moduleMaps: SerializableModuleMap[] = [];
+  /** By the snapshot file's path. */
+  orphans = new Map<string, Orphan>();
   private readonly contexts: (TestContext | undefined)[] = [];
   /** The index of the project of each listed file, by the project's name and the file's path. */
-  private readonly owners = new Map<string, number>();
+  private owners = new Map<string, number>();
   private filter?: Filter;
 
   constructor(
@@ -58,16 +61,25 @@ export class Projects {
     this.contexts.length = 0;
     const serial = this.settings.globalConfig.maxWorkers === 1 || undefined;
     const files: ListedFile[] = [];
-    this.owners.clear();
+    // Jobs go on meanwhile, and must not see half a listing.
+    const owners = new Map<string, number>();
+    const orphans = new Map<string, Orphan>();
     for (const [index, context] of (await this.crawl()).entries()) {
       const name = context.config.displayName?.name ?? '';
-      for (const path of await this.search(context)) {
-        const isTaken = this.owners.has(`${name}\0${path}`);
+      const paths = await this.search(context);
+      for (const path of paths) {
+        const isTaken = owners.has(`${name}\0${path}`);
         const project = isTaken ? `${name} #${String(index + 1)}`.trim() : name;
-        this.owners.set(`${project}\0${path}`, index);
+        owners.set(`${project}\0${path}`, index);
         files.push({ path, project, serial });
       }
+      for (const orphan of paths.length > 0 ? await findOrphans(this.jest, context) : []) {
+        if (!orphans.has(orphan.snapshot)) files.push({ path: orphan.snapshot, project: name });
+        orphans.set(orphan.snapshot, orphan);
+      }
     }
+    this.owners = owners;
+    this.orphans = orphans;
     return files;
   }
 
@@ -76,6 +88,11 @@ export class Projects {
     const key = `${project}\0${path}`;
     if (!this.owners.has(key)) await this.list();
     return this.owners.get(key);
+  }
+
+  /** How many test files were last listed. */
+  get size(): number {
+    return this.owners.size;
   }
 
   /** The projects that had tests when they were last listed. */

@@ -8,6 +8,8 @@ import { ENDLESS_MS } from './messages';
 export interface Settings {
   globalConfig: Config.GlobalConfig;
   configs: Config.ProjectConfig[];
+  /** Whether Jest would run all files in its own process, on this machine. */
+  isInBand: boolean;
 }
 
 /** Which files run, and when, is for perch to say. */
@@ -68,6 +70,7 @@ export async function readSettings(jest: Installation, session: Session): Promis
   const limit = own.detectOpenHandles ? 1 : own.maxWorkers;
   return {
     configs: read.configs.filter((config) => isChosen(config, argv)),
+    isInBand: limit === 1,
     globalConfig: {
       ...own,
       ...OVERRIDDEN,

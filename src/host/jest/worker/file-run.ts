@@ -43,6 +43,7 @@ export class FileRun {
     const { inputs, line, scripts } = this.workshop;
     const { file, inspect, variables } = this.request;
     Object.assign(process.env, variables);
+    process.exitCode = undefined;
     inputs.start(file);
     inputs.onProcess = this.report.deadline.lift.bind(this.report.deadline);
     line.send({ type: 'begin', n: 0, timeout: 0 });
@@ -139,18 +140,30 @@ export class FileRun {
       this.fail('no tests', { message: 'Your test suite must contain at least one test.' });
     }
     this.checkSnapshots(result);
+    this.checkExitCode();
     for (const message of jestCoverage(this.request.coverage, result.coverage)) line.queue(message);
     if (result.leaks) this.fail('memory leak', { message: 'The test file leaks memory.' });
   }
 
-  /** Jest fails a run for a snapshot that no test took. Only a whole run without failures can tell. */
-  private checkSnapshots({ snapshot }: Partial<TestResult>): void {
-    const { isWhole, hasFailed } = this.report;
-    if (!snapshot?.unchecked || !isWhole || hasFailed || this.request.updateSnapshot === 'all')
-      return;
+  /** Jest fails a run for a snapshot that differs or that no test took, even if all tests pass. */
+  private checkSnapshots({ snapshot, numFailingTests }: Partial<TestResult>): void {
+    if (numFailingTests || this.report.hasFailed || this.request.updateSnapshot === 'all') return;
+    if (snapshot?.unmatched) {
+      this.fail('snapshots', { message: 'A snapshot did not match, though its test passed.' });
+    }
+    if (!snapshot?.unchecked || !this.report.isWhole) return;
     const names = snapshot.uncheckedKeys.map((key) => `  ${key}`);
     const lines = ['No test took these snapshots. --update removes them.', ...names];
     this.fail('obsolete snapshots', { message: lines.join('\n') });
+  }
+
+  private checkExitCode(): void {
+    const { exitCode } = process;
+    if (!exitCode || !this.request.isInBand || this.report.hasFailed) return;
+    const message =
+      `The exit code was set to ${String(exitCode)}.\n` +
+      'Jest does that when code logs or loads a module after its test file has ended.';
+    this.fail('exit code', { message });
   }
 
   private reportVariables(): void {

@@ -1,0 +1,46 @@
+// Snapshot files whose test file has gone. Jest fails a run for one, so each is listed as a file
+// that fails.
+
+import { existsSync, rmSync } from 'node:fs';
+import { basename, join, relative } from 'node:path';
+import type { TestContext } from '@jest/test-result';
+import type { Job } from '../kept/job';
+import { inputNow } from '../kept/stamps';
+import type { Installation } from './installation';
+
+export interface Orphan {
+  snapshot: string;
+  test: string;
+}
+
+/** jest-snapshot is slow to load, so only a resolver of the project's own goes through it. */
+async function testFinder(
+  jest: Installation,
+  { config }: TestContext,
+): Promise<(snapshot: string) => string> {
+  if (!config.snapshotResolver) return (path) => join(path, '../..', basename(path, '.snap'));
+  const resolver = await jest.load('jest-snapshot').buildSnapshotResolver(config);
+  return (path) => resolver.resolveTestPath(path);
+}
+
+export async function findOrphans(jest: Installation, context: TestContext): Promise<Orphan[]> {
+  const ignored = context.config.testPathIgnorePatterns.map((pattern) => new RegExp(pattern));
+  const testOf = await testFinder(jest, context);
+  return context.hasteFS
+    .matchFiles(/\.snap$/)
+    .sort()
+    .map((snapshot) => ({ snapshot, test: testOf(snapshot) }))
+    .filter(({ test }) => !ignored.some((pattern) => pattern.test(test)) && !existsSync(test));
+}
+
+export function runOrphan(job: Job, { snapshot, test }: Orphan, mayRemove: boolean): void {
+  job.send(inputNow(test, 'exists'));
+  if (existsSync(test) || !existsSync(snapshot)) return;
+  if (mayRemove) {
+    job.send({ type: 'wrote', path: snapshot });
+    rmSync(snapshot, { force: true });
+    return;
+  }
+  const message = `There is no ${relative('.', test)} to take these snapshots. --update removes them.`;
+  job.send({ type: 'error', n: 0, title: 'obsolete snapshots', error: { message } });
+}
