@@ -15,7 +15,7 @@ file(REMOVE_RECURSE ${stage})
 run(${CMAKE_COMMAND} --install ${build} --prefix ${prefix})
 file(COPY_FILE ${program} ${prefix}/bin/perch)
 file(COPY ${source}/README.md ${source}/LICENSE DESTINATION ${stage})
-file(COPY ${source}/src/package/perch.sh DESTINATION ${stage}/src/package)
+file(COPY ${source}/src/package/perch.bin DESTINATION ${stage}/src/package)
 file(COPY ${source}/src/host/api/perch.d.ts DESTINATION ${stage}/src/host/api)
 
 file(READ ${source}/package.json manifest)
@@ -33,7 +33,7 @@ foreach(library ${libraries})
   file(COPY_FILE ${library} ${prefix}/libexec/perch/lib/${name})
 endforeach()
 
-# For perch.sh, which tells by the loader whether this perch can run.
+# For perch.bin, which tells by the loader whether this perch can run.
 run(readelf --string-dump=.interp ${program})
 string(REGEX MATCH "/[^\n]+" loader "${printed}")
 cmake_host_system_information(RESULT machine QUERY OS_PLATFORM)

@@ -132,6 +132,18 @@ test('the tarball installs with no script, and runs a suite on its own libraries
   });
 });
 
+test('Yarn installs the tarball and starts it', (t) => {
+  const app = project(t, {
+    'package.json': { name: 'sample' },
+    'yarn.lock': '',
+    '.yarnrc.yml': 'nodeLinker: node-modules\nenableNetwork: false\nenableTelemetry: false\n',
+  });
+  const yarn = (...args) =>
+    succeed(app.dir, [join(REPOSITORY, 'node_modules/.bin/yarn'), ...args], { HOME: app.home });
+  yarn('add', '-D', `perch@file:${TARBALL}`);
+  assert.equal(yarn('perch', '--version'), `${version}\n`);
+});
+
 test('the git URL builds from source, without the packages of the tests', async (t) => {
   const app = project(t, SUITE);
   // The compiler's launcher notes what npm has put beside the sources.
