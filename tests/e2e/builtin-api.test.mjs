@@ -125,13 +125,19 @@ test('failures name the line, and say what differs', async (t) => {
   assert.equal(result.test('unaffected').status, 'passed');
 });
 
-test('a test without a function, an async suite and an empty table are errors', async (t) => {
+test('a test without a function, an async suite, an empty table and a generator are errors', async (t) => {
   const { messages } = await project(t, {
     'a.test.ts': `${IMPORT}test('a');`,
     'b.test.ts': `${IMPORT}describe('b', async () => {});`,
     'c.test.ts': `${IMPORT}test.each([])('c', () => {});`,
+    'd.test.ts': `${IMPORT}test('d', function* () {});`,
   }).run();
-  for (const pattern of [/"a" has no function/, /"b" is async/, /"c" has no rows/]) {
+  for (const pattern of [
+    /generator would never run/,
+    /"a" has no function/,
+    /"b" is async/,
+    /"c" has no rows/,
+  ]) {
     assert.match(messages, pattern);
   }
 });

@@ -20,6 +20,9 @@ function configure(target: Settings, options: Options = {}): void {
 
 /** No function here takes `done`, whatever its parameters. */
 function bind(body: Callback, parameters: unknown[] = []): Callback {
+  if (Object.prototype.toString.call(body).endsWith('GeneratorFunction]')) {
+    throw new TypeError('The body of a generator would never run. Use a plain or async function.');
+  }
   if (body.length === 0 && parameters.length === 0) return body;
   return function (this: unknown) {
     return body.apply(this, parameters);
