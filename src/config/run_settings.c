@@ -78,10 +78,11 @@ static Hash join_all_rooted(Hash hash, GStrv texts, const char *root)
 
 Hash run_settings_hash(const RunSettings *settings, const char *root)
 {
-    const gint64 numbers[] = {settings->timeout_ms, settings->refusal != NULL, settings->speaks_tap,
-                              settings->retries,    settings->repeat,          settings->bail,
-                              settings->trace,      settings->forbid_only,     settings->shuffle,
-                              settings->seed,       settings->shared};
+    const gint64 numbers[] = {
+        settings->timeout_ms, settings->refusal != NULL, settings->speaks_tap,
+        settings->retries,    settings->repeat,          settings->bail,
+        settings->trace,      settings->forbid_only,     settings->shuffle,
+        settings->seed,       settings->shared,          settings->waive_hooks};
     Hash hash = hash_join_text(hash_bytes(numbers, sizeof numbers), settings->runner);
     hash = hash_join_text(hash, settings->project);
     hash = hash_join_text(hash, settings->ui);

@@ -25,7 +25,7 @@ typedef struct {
     gboolean alone;  /* the runner is set to take one at a time: never run two of the package's */
     gboolean preloads; /* Node itself loads a module first, and no tracer sees what that reads */
     int retries, repeat;
-    gboolean bail, trace, forbid_only, shuffle;
+    gboolean bail, waive_hooks, trace, forbid_only, shuffle;
     guint32 seed;
     gboolean shared;     /* the package's files run in one process */
     gboolean speaks_tap; /* a command that prints TAP, rather than speaking perch's protocol */

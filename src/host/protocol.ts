@@ -71,6 +71,7 @@ export interface Run {
   repeat?: number;
   seed?: number;
   bail?: boolean;
+  waiveHooks?: boolean;
   trace?: boolean;
   forbidOnly?: boolean;
   global?: boolean;

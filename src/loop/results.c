@@ -209,7 +209,7 @@ void results_finish(Results *results, guint n, Result *result)
 void results_fail(Results *results, guint n, const char *title, Failure *failure)
 {
     Unit *unit = results->unit;
-    if (failure->hook && !unit->loop->config->fail_on_hook) {
+    if (failure->hook && unit->settings->waive_hooks) {
         loop_log(unit->loop, LOG_DETAIL, "%s: %s: %s", unit->node->title, title, failure->message);
         unit->waived_hooks++;
         failure_free(failure);

@@ -109,6 +109,7 @@ static void apply_values(RunSettings *settings, const Config *config, Tool tool)
         settings->forbid_only = config->forbid_only;
     settings->trace = is_given(config, "trace", tool) && config->trace;
     settings->shared = is_given(config, "isolation", tool) && config->isolation == ISOLATION_NONE;
+    settings->waive_hooks = !config->fail_on_hook;
     settings->shuffle = config->shuffle;
     settings->seed = config->shuffle ? config->seed : 0;
 }

@@ -38,6 +38,8 @@ static void add_settings(cJSON *message, const RunSettings *settings)
     cJSON_AddNumberToObject(message, "retries", MAX(settings->retries, 0));
     cJSON_AddNumberToObject(message, "repeat", MAX(settings->repeat, 1));
     cJSON_AddBoolToObject(message, "bail", settings->bail);
+    if (settings->waive_hooks)
+        cJSON_AddTrueToObject(message, "waiveHooks");
     cJSON_AddBoolToObject(message, "trace", settings->trace);
     cJSON_AddBoolToObject(message, "forbidOnly", settings->forbid_only);
     if (settings->shuffle)

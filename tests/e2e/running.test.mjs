@@ -82,6 +82,14 @@ test('--no-fail-on-hook lets a failed hook pass, with one warning', async (t) =>
   assert.equal(code, 0);
 });
 
+test('a waived hook does not make a run bail', async (t) => {
+  const source = `describe('db', () => { before(() => { throw new Error('down'); }); it('reads', () => {}); });
+    describe('sums', () => { it('adds', () => {}); });`;
+  const app = project(t, { 'a.test.ts': source });
+  const run = await app.run(['--no-fail-on-hook', '--bail']);
+  assert.deepEqual([run.test('adds').status, run.code], ['passed', 0]);
+});
+
 test('--show-files and --trace say what is about to run', async (t) => {
   const { stderr } = await project(t, { 'cart.test.ts': CART }).run(['--show-files', '--trace']);
   assert.match(stderr, /Test files:\s+cart\.test\.ts/);

@@ -20,6 +20,7 @@ export class Results {
   constructor(
     private readonly platform: Platform,
     private readonly selection: Selection,
+    private readonly waivesHooks: boolean,
   ) {}
 
   hold(test: Test): void {
@@ -71,7 +72,7 @@ export class Results {
   }
 
   failSuite(suite: Suite, title: string, error: unknown, hook?: Hook): void {
-    this.failures++;
+    if (!hook || !this.waivesHooks) this.failures++;
     const failure = { ...this.describe(error), hook: hook?.kind };
     const outlet = this.platform.outlet(suite.root ? undefined : suite.file);
     outlet.send({ type: 'error', n: this.selection.numberOf(suite), title, error: failure });

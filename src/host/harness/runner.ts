@@ -15,7 +15,7 @@ type Broken = Suite | undefined;
 
 export type Uncaught = 'exception' | 'rejection';
 
-type RunOptions = Pick<Run, 'inspect' | 'repeat' | 'bail' | 'seed' | 'root'>;
+type RunOptions = Pick<Run, 'inspect' | 'repeat' | 'bail' | 'waiveHooks' | 'seed' | 'root'>;
 
 function lineage(suite: Suite | undefined): Suite[] {
   return suite ? [suite, ...lineage(suite.parent)] : [];
@@ -43,7 +43,7 @@ export class Runner {
     private readonly options: RunOptions,
   ) {
     this.selection = new Selection(root, platform);
-    this.results = new Results(platform, this.selection);
+    this.results = new Results(platform, this.selection, options.waiveHooks ?? false);
     const { seed } = options;
     this.arrange = seed === undefined ? (nodes) => nodes : shuffler(seed, options.root ?? '');
   }

@@ -17,7 +17,7 @@ export interface PlannedModule {
 
 type Settings = 'file' | 'ask' | 'timeout' | 'inspect' | 'ui' | 'retries' | 'repeat' | 'seed';
 
-export interface Plan extends Pick<Run, Settings | 'root' | 'bail' | 'forbidOnly'> {
+export interface Plan extends Pick<Run, Settings | 'root' | 'bail' | 'waiveHooks' | 'forbidOnly'> {
   /** The project's modules, by path. */
   modules: Record<string, PlannedModule>;
   required: Edge[];
