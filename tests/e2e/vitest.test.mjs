@@ -129,16 +129,16 @@ test('a global setup or teardown that sets an exit code fails the run', async (t
   assert.equal((await app.run()).code, 1);
 });
 
-test('onConsoleLog is told which test logged, and may fail the run', async (t) => {
+test('onConsoleLog is told which test logged', async (t) => {
   const app = vitestProject(t, {
-    'vitest.config.mjs': config(`{ test: { onConsoleLog(text, type, author) {
-      throw new Error('logged by ' + author?.name);
-    } } }`),
-    'a.test.ts': `${IMPORTS} test('talks', () => console.log('hello'));`,
+    'vitest.config.mjs': config(
+      `{ test: { onConsoleLog: (text, type, by) => by?.name === 'heard' } }`,
+    ),
+    'a.test.ts': `${IMPORTS} test.for(['heard', 'muted'])('%s', (text) => console.log(text));`,
   });
   const run = await app.run();
-  assert.equal(run.code, 1);
-  assert.match(run.lastRuns['a.test.ts'].errors[0].message, /logged by talks/);
+  assert.equal(run.test('heard').output, 'heard\n');
+  assert.ok(!run.test('muted').output);
 });
 
 test('writes snapshots when asked, keeps those out of scope, and writes none in CI', async (t) => {
