@@ -38,7 +38,7 @@ def _perch_test_impl(ctx):
     launcher = ctx.actions.declare_file(ctx.label.name + ".sh")
     ctx.actions.write(launcher, is_executable = True, content = _LAUNCHER.format(
         node = _quote(ctx.file.node.short_path),
-        perch = _quote(ctx.file.perch.binort_path),
+        perch = _quote(ctx.file.perch.short_path),
         package = _quote(package),
         files = " ".join([_quote(way_up + file.short_path) for file in ctx.files.srcs]),
     ))
