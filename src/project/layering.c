@@ -156,7 +156,7 @@ void layering_apply_config(RunSettings *settings, const Config *config, Tool too
 
     add_foreign_flags(settings, config, tool);
     if (option_applies_to("runnerArgs", tool))
-        add_all(&settings->args, config->runner_args);
+        add_all(tool == TOOL_NODE ? &settings->node_args : &settings->args, config->runner_args);
     if (option_applies_to("file", tool))
         add_new(&settings->file, config->file, NULL);
     if (option_applies_to("require", tool)) {

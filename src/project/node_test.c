@@ -34,22 +34,24 @@ static const char *const flags_with_values[] = {"-r",
 
 static const char *const preloading_flags[] = {"-r", "--require", "--import", NULL};
 
-/* Starts of the flags for what perch does in its own way. */
-static const char *const needless_flags[] = {
-    "--test-reporter",  "--test-coverage-",   "--experimental-test-coverage",  "--watch",
-    "--test-isolation", "--test-concurrency", "--experimental-test-isolation", "--test-force-exit",
-};
+/* Those that act in a test file's own process. */
+static const char *const test_file_flags[] = {"--test-only", "--test-name-pattern",
+                                              "--test-skip-pattern", "--test-force-exit", NULL};
+
+/* Starts of the other flags, for what perch does in its own way. */
+static const char *const needless_starts[] = {"--test", "--watch", "--experimental-test-coverage",
+                                              "--experimental-test-isolation"};
 
 static const char *const usual_names[] = {"**/*[.\\-_]test.*", "**/test-*.*", "**/test.*",
                                           "**/test/**"};
 
 static gboolean is_needless(const char *flag)
 {
-    for (gsize i = 0; i < G_N_ELEMENTS(needless_flags); i++) {
-        if (g_str_has_prefix(flag, needless_flags[i]))
-            return TRUE;
+    for (gsize i = 0; i < G_N_ELEMENTS(needless_starts); i++) {
+        if (g_str_has_prefix(flag, needless_starts[i]))
+            return !g_strv_contains(test_file_flags, flag);
     }
-    return g_str_equal(flag, "--test") || g_str_equal(flag, "--");
+    return g_str_equal(flag, "--");
 }
 
 /* value is NULL for a switch. */
@@ -66,8 +68,7 @@ static void apply_flag(RunSettings *settings, const char *flag, const char *valu
         g_free(settings->tsconfig);
         settings->tsconfig = g_strdup(value);
     } else if (!is_needless(name)) {
-        strv_take(g_str_has_prefix(name, "--test-") ? &settings->args : &settings->node_args,
-                  g_strjoin("=", name, value, NULL));
+        strv_take(&settings->node_args, g_strjoin("=", name, value, NULL));
     }
 }
 
@@ -86,6 +87,13 @@ GStrv node_test_apply(char *const *args, RunSettings *settings)
                        args[1] && g_strv_contains(flags_with_values, flag) ? *++args : NULL);
     }
     return specs;
+}
+
+gboolean node_test_has_global_setup(char *const *args)
+{
+    while (*args && !g_str_has_prefix(*args, "--test-global-setup"))
+        args++;
+    return *args != NULL;
 }
 
 static void add_usual_names(Search *search, const char *dir)

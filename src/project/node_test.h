@@ -8,6 +8,8 @@
  * caller frees them. */
 GStrv node_test_apply(char *const *args, RunSettings *settings);
 
+gboolean node_test_has_global_setup(char *const *args);
+
 /* Adds a Search for each of those words, or one for Node's own default when there are none. */
 gboolean node_test_add_searches(GPtrArray *searches, char *const *specs, const char *dir,
                                 GError **error);

@@ -24,6 +24,9 @@ char *refusal_for(const Config *config, const Manifest *manifest, const Invocati
                       "Put the variables that the tests need in .perchrc as "
                       "\"env\": {\"NAME\": \"value\"}, or \"env\": {} if there are none.");
     }
+    if (doubts.global_setup && !config->global_setup)
+        return refuse(manifest, "what --test-global-setup sets up",
+                      "Name that file in .perchrc, as in \"globalSetup\": \"./setup.js\".");
     if (doubts.files && config->spec->len == 0)
         return refuse(manifest, "which files are named",
                       "Name them in .perchrc, as in \"spec\": [\"test/**/*.test.js\"].");

@@ -5,9 +5,10 @@
 #include "config/config.h"
 #include "project/script.h"
 
-/* What the script computes, among the arguments of its runner. */
+/* Among the arguments of the script's runner. */
 typedef struct {
-    gboolean files, values;
+    gboolean files, values; /* the script computes them */
+    gboolean global_setup;  /* one that only `node --test` itself would run */
 } Doubts;
 
 /* NULL once the user's config has settled every doubt; else the message, which the caller frees. */

@@ -120,9 +120,9 @@ static gboolean read_node_test(Setup *setup, const Invocation *call, Doubts *dou
     RunSettings *settings = setup->settings;
     g_auto(GStrv) specs = node_test_apply(call->args, settings);
     doubts->files = refusal_drop_unknown(specs);
-    doubts->values = refusal_drop_unknown(settings->args) |
-                     refusal_drop_unknown(settings->require) |
-                     refusal_drop_unknown(settings->node_args);
+    doubts->global_setup = node_test_has_global_setup(call->args);
+    doubts->values =
+        refusal_drop_unknown(settings->require) | refusal_drop_unknown(settings->node_args);
     setup->has_spec = *specs != NULL;
     return node_test_add_searches(setup->searches, specs, settings->dir, error);
 }

@@ -46,6 +46,35 @@ test('a test that spins past its timeout is killed', async (t) => {
   assert.deepEqual([run.code, run.statuses], [1, { spins: 'failed' }]);
 });
 
+test("the script's flags and --runner-arg act in the test's process", async (t) => {
+  const app = project(t, {
+    'package.json': { scripts: { test: 'node --test --test-force-exit --test-shard=1/1' } },
+    'a.test.js': `import { test } from 'node:test';
+      test('lingers', () => { setInterval(() => {}, 1000); });
+      test('fails', () => { throw new Error('no'); });`,
+  });
+  assert.deepEqual((await app.run()).statuses, { lingers: 'passed', fails: 'failed' });
+  const chosen = await app.run(['--runner-arg=--test-name-pattern=lingers']);
+  assert.deepEqual([chosen.statuses.lingers, chosen.code], ['passed', 0]);
+});
+
+test("a script's global setup is never skipped in silence", async (t) => {
+  const app = project(t, {
+    'package.json': { scripts: { test: 'node --test --test-global-setup ./up.mjs' } },
+    'up.mjs': `export const globalSetup = () => { process.env.UP = 'yes'; };
+      export const globalTeardown = () => { throw new Error('torn'); };`,
+    'a.test.js': `import { test } from 'node:test';
+      test('sees', () => { if (!process.env.UP) throw new Error('down'); });`,
+  });
+  const refused = await app.perch(['run']);
+  assert.match(refused.stderr, /--test-global-setup[^]*"globalSetup"/);
+  assert.equal(refused.code, 2);
+  app.write('.perchrc', { globalSetup: './up.mjs' });
+  const run = await app.run();
+  assert.deepEqual([run.statuses, run.code], [{ sees: 'passed' }, 1]);
+  assert.match(run.output, /torn/);
+});
+
 test('mock.module replaces a TypeScript module', async (t) => {
   const run = await project(t, {
     'real.ts': `export const value: number = 1;`,

@@ -7,7 +7,11 @@ import { vitestProject } from './support/vitest.mjs';
 
 const CHECK = `it('sees', () => { if (process.env.VITE_N !== '1') throw new Error('other'); });`;
 const ENV = { path: '.env', text: (n) => `VITE_N=${n}\n` };
-const PRELOAD = { path: 'pre load.cjs', text: (n) => `process.env.VITE_N = '${n}';` };
+const PRELOAD = {
+  trust: ['--cached-anyway', '*.js'],
+  path: 'pre load.cjs',
+  text: (n) => `process.env.VITE_N = '${n}';`,
+};
 
 const CASES = {
   'the env file of a node --test script': {
@@ -42,14 +46,14 @@ const CASES = {
   },
 };
 
-for (const [name, { path, text, files, make = project }] of Object.entries(CASES)) {
+for (const [name, { path, text, files, trust = [], make = project }] of Object.entries(CASES)) {
   test(`${name} counts for --cached and --related`, async (t) => {
     const app = make(t, { ...files, [path]: text(1) });
-    assert.equal((await app.run(['--cached'])).code, 0);
-    assert.equal((await app.run(['--cached'])).test('sees').cached, true);
+    assert.equal((await app.run(['--cached', ...trust])).code, 0);
+    assert.equal((await app.run(['--cached', ...trust])).test('sees').cached, true);
     assert.deepEqual((await app.run(['--related', path])).ran, ['a.test.js']);
     app.write(path, text(2));
-    assert.equal((await app.run(['--cached'])).test('sees').status, 'failed');
+    assert.equal((await app.run(['--cached', ...trust])).test('sees').status, 'failed');
   });
 
   test(`a save of ${name} reruns in a process that has read it`, async (t) => {

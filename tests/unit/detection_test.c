@@ -104,8 +104,7 @@ static void node_test_script_gives_its_flags_and_files(void **state)
     assert_runs(&opened, "test/in/b.test.js:node");
     const RunSettings *settings = settings_of(&opened, "test/in/b.test.js");
     assert_list(settings->require, "~/set.ts");
-    assert_list(settings->node_args, "--conditions=dev");
-    assert_list(settings->args, "--test-only");
+    assert_list(settings->node_args, "--conditions=dev --test-only");
     assert_true(settings->alone && !settings->serial && settings->timeout_ms == 50);
 }
 

@@ -6,6 +6,8 @@ interface Exports {
   default?: unknown;
   setup?: unknown;
   teardown?: unknown;
+  globalSetup?: unknown;
+  globalTeardown?: unknown;
   mochaGlobalSetup?: unknown;
   mochaGlobalTeardown?: unknown;
 }
@@ -29,7 +31,12 @@ export class Fixtures {
   }
 
   addFile(exports: unknown): void {
-    const { setup, teardown, default: main = exports } = Object(exports) as Exports;
+    const named = Object(exports) as Exports;
+    const {
+      setup = named.globalSetup,
+      teardown = named.globalTeardown,
+      default: main = exports,
+    } = named;
     const [step] = stepsIn(setup ?? main);
     if (!step && stepsIn(teardown).length === 0) {
       throw new Error(
