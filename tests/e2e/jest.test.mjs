@@ -149,6 +149,16 @@ test('a file that sets the exit code fails, where Jest runs in band', async (t) 
   assert.equal((await app.run(['--runner-arg=--maxWorkers=2'])).code, 0);
 });
 
+test('under a memory limit Jest runs in band only when told to', async (t) => {
+  const app = jestProject(
+    t,
+    { 'a.test.js': `test('a', () => { process.exitCode = 1; });` },
+    { config: { transform: {}, maxWorkers: 1, workerIdleMemoryLimit: '1GB' } },
+  );
+  assert.equal((await app.run()).code, 0);
+  assert.equal((await app.run(['--runner-arg=--runInBand'])).code, 1);
+});
+
 test('a global teardown that sets an exit code or leaves a rejection fails the run', async (t) => {
   const app = jestProject(
     t,

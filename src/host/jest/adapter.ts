@@ -119,7 +119,7 @@ class JestAdapter implements Adapter {
       inspect: run.inspect ?? false,
       coverage: run.coverage,
       updateSnapshot: this.updateSnapshot(job),
-      isInBand: this.settings.isInBand || this.projects.size === 1,
+      isInBand: this.settings.isInBand(this.projects.size),
       moduleMaps: this.projects.moduleMaps,
     };
   }

@@ -8,8 +8,8 @@ import { ENDLESS_MS } from './messages';
 export interface Settings {
   globalConfig: Config.GlobalConfig;
   configs: Config.ProjectConfig[];
-  /** Whether Jest would run all files in its own process, on this machine. */
-  isInBand: boolean;
+  /** Whether Jest would run that many files in its own process, on this machine. */
+  isInBand: (fileCount: number) => boolean;
 }
 
 /** Which files run, and when, is for perch to say. */
@@ -68,9 +68,11 @@ export async function readSettings(jest: Installation, session: Session): Promis
   const ignored = Object.keys(OVERRIDDEN).filter((key) => Reflect.get(own, key));
   if (ignored.length > 0) session.log(`These Jest options have no effect: ${ignored.join(', ')}`);
   const limit = own.detectOpenHandles ? 1 : own.maxWorkers;
+  const isToldInBand = Boolean(argv.runInBand) || own.detectOpenHandles;
+  const maySpareWorkers = !own.workerIdleMemoryLimit;
   return {
     configs: read.configs.filter((config) => isChosen(config, argv)),
-    isInBand: limit === 1,
+    isInBand: (fileCount) => isToldInBand || (maySpareWorkers && (limit === 1 || fileCount === 1)),
     globalConfig: {
       ...own,
       ...OVERRIDDEN,
