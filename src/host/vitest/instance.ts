@@ -1,7 +1,6 @@
 // One Vitest, from its config to its global teardown.
 
 import { relative } from 'node:path';
-import { unmeasured, ViteCoverage } from '../coverage/kept';
 import { checkExitCode, failureOf, Refusal, type Session } from '../kept/adapter';
 import type { Job } from '../kept/job';
 import type { ListedFile, Listing } from '../kept/messages';
@@ -13,6 +12,7 @@ import {
   type Specification,
   type Vitest,
 } from './api';
+import { unmeasured, ViteCoverage } from './coverage';
 import type { Created } from './create';
 import { Graph } from './graph';
 import type { Installation } from './installation';

@@ -1,15 +1,9 @@
-// Coverage for the kept runners. Vitest's modules get perch's own counters, before its plugins
-// compile them, so no provider is needed. Jest adds istanbul's counters itself.
+// Vitest's modules get perch's own counters before its plugins compile them, so no coverage provider
+// is needed.
 
-import { createRequire } from 'node:module';
-import { relative } from 'node:path';
-import type { FileCoverageData } from 'istanbul-lib-coverage';
+import type { CoverageRequest } from '../coverage/counters';
+import { instrumenter } from '../coverage/instrumenter';
 import { unrecorded } from '../inputs/fs-calls';
-import type { CoverageMessage, CoverageRequest } from './counters';
-
-function instrumenter(): typeof import('../entry/coverage-instrument') {
-  return createRequire(__filename)('./coverage-instrument.cjs') as ReturnType<typeof instrumenter>;
-}
 
 interface PluginContainer {
   transform(code: string, id: string, options?: object): Promise<unknown>;
@@ -50,27 +44,6 @@ export class ViteCoverage {
       map: { version: 3, sources: [path], sourcesContent: [source], names: [], mappings },
     };
   }
-}
-
-/** What to lay over Jest's global config. */
-export function jestCoverageOptions(request: CoverageRequest | undefined, rootDir: string): object {
-  if (!request?.files.length) return {};
-  const asGlob = (path: string) => relative(rootDir, path).replace(/[!$()*+?@[\]^{|}]/g, '\\$&');
-  return {
-    collectCoverage: true,
-    coverageProvider: 'babel',
-    collectCoverageFrom: request.files.map(asGlob),
-  };
-}
-
-/** `counted` is the `coverage` of Jest's result for a file. */
-export function jestCoverage(
-  request: CoverageRequest | undefined,
-  counted: object | undefined,
-): CoverageMessage[] {
-  if (!request || !counted) return [];
-  const files = Object.values(counted) as FileCoverageData[];
-  return unrecorded(() => files.map((file) => instrumenter().translate(file, request.cacheDir)));
 }
 
 /** A warning that a file's tests add nothing to coverage. */
