@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "program/mend.h"
+#include "program/pattern.h"
 
 typedef enum {
     BY_NODE,
@@ -30,6 +31,9 @@ static const char *const common_flags[] = {
 /* The oldest Node that perch supports, so that one emit serves every version. */
 static const char target_flag[] = "--target=node20.19";
 static const char commonjs_flag[] = "--format=cjs";
+
+/* A module stays strict when tsc makes CommonJS of it. esbuild leaves that to the tsconfig. */
+static const char strict_flag[] = "--banner=\"use strict\";";
 
 /* It wraps functions in calls of a helper, which one that is sent elsewhere as text then lacks. So
  * it is used only for a file in which esbuild was seen to rename one. */
@@ -118,6 +122,12 @@ static gboolean lacks_interop(const Tsconfig *tsconfig)
            !json_bool(tsconfig->options, "esModuleInterop");
 }
 
+static gboolean is_always_strict(const Tsconfig *tsconfig)
+{
+    const cJSON *options = tsconfig ? tsconfig->options : NULL;
+    return json_bool(options, json_get(options, "alwaysStrict") ? "alwaysStrict" : "strict");
+}
+
 void compile_plan_flags(Manifests *manifests, const char *path, gboolean after_tsc,
                         CompilePlan *plan)
 {
@@ -125,6 +135,7 @@ void compile_plan_flags(Manifests *manifests, const char *path, gboolean after_t
     gboolean converts = plan->format == FORMAT_COMMONJS && !after_tsc;
     plan->may_be_module &= converts;
     plan->is_literal = lacks_interop(tsconfig);
+    plan->may_be_sloppy = converts && !is_always_strict(tsconfig);
     plan->may_rename = plan->format != FORMAT_AS_IS;
 
     g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
@@ -251,12 +262,27 @@ static GBytes *without_byte_order_mark(GBytes *source)
     return g_bytes_new_from_bytes(source, skipped, size - skipped);
 }
 
+static gboolean needs_strict_flag(const CompilePlan *plan, GBytes *source)
+{
+    static const char *const import_or_export =
+        "(?:^|;)[ \\t]*(?:import(?:\\s+[\\w$]|\\s*[{*'\"])|export(?:\\s+[\\w$]|\\s*[{*=]))";
+    const char *text = g_bytes_get_data(source, NULL);
+    return plan->may_be_sloppy && plan->format == FORMAT_COMMONJS && text &&
+           pattern_finds(import_or_export, text);
+}
+
 void compile_start(Esbuild *esbuild, const CompilePlan *plan, GBytes *source, CompileFunc done,
                    gpointer data)
 {
     Compilation *compilation = g_new0(Compilation, 1);
     *compilation = (Compilation){esbuild, *plan, without_byte_order_mark(source), done, data};
     compilation->plan.flags = g_strdupv(plan->flags);
-    esbuild_transform(esbuild, plan->flags, compilation->source, on_response, compilation,
+
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_addv(builder, (const char **)plan->flags);
+    if (needs_strict_flag(plan, compilation->source))
+        g_strv_builder_add(builder, strict_flag);
+    g_auto(GStrv) flags = g_strv_builder_end(builder);
+    esbuild_transform(esbuild, flags, compilation->source, on_response, compilation,
                       compilation_free);
 }

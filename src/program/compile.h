@@ -11,6 +11,7 @@ typedef struct {
     gboolean may_be_module; /* it is CommonJS only for want of a `type` that says otherwise */
     gboolean is_literal;    /* the project has no `esModuleInterop` */
     gboolean may_rename;    /* esbuild has not been told to keep names */
+    gboolean may_be_sloppy; /* esbuild would not make its CommonJS strict */
     Hash hash;              /* of all this, and the compiler's version */
 } CompilePlan;
 

@@ -6,7 +6,7 @@
 
 /* It is part of every module's key. Raise it with any change to what is mended. */
 enum {
-    MEND_VERSION = 1
+    MEND_VERSION = 2
 };
 
 /* Whether esbuild gave a function or a class another name than it has in source. */

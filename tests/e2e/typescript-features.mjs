@@ -27,6 +27,20 @@ export function make(type: any): any {
 }`;
 
 export const FEATURES = {
+  'strict mode in a CommonJS module, without `strict`': {
+    files: {
+      ...commonJs,
+      'frozen.ts': `#!/usr/bin/env node
+        export function write() {
+          try { (Object.freeze({}) as any).key = 0; } catch { return 1; }
+        }`,
+    },
+    options: { strict: false },
+    head: `import { write } from './frozen.js';`,
+    show: 'write()',
+    edit: ['frozen.ts', '1', '2'],
+    ...NUMBERS,
+  },
   'a global const enum': {
     files: { 'levels.d.ts': 'declare const enum Level { Low = 1 }' },
     show: 'Level.Low',

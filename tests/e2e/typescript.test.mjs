@@ -126,3 +126,12 @@ test('a missing extends is warned about', async (t) => {
   assert.equal(run.code, 0);
   assert.match(run.output, /tsconfig\.json extends \.\/gone\.json, which is missing/);
 });
+
+test('a file with no import or export is not made strict', async (t) => {
+  const app = typeScriptProject(t, {
+    'package.json': { name: 'sample' },
+    'tsconfig.json': tsconfig({ strict: false }),
+    'a.test.ts': `important = 1;\nexports.key = 2;\nit(String(important), () => {});`,
+  });
+  assertShows(await app.run(), '1');
+});
