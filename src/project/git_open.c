@@ -85,10 +85,12 @@ static git_repository *open_repository(const char *top, GError **error)
     int code = git_repository_open_ext(&repository, top, GIT_REPOSITORY_OPEN_NO_SEARCH, NULL);
     if (code == 0)
         return repository;
+    /* For another user's repository, 1.5 answers GIT_ENOTFOUND where safe.directory is unset. */
     if (code == GIT_EOWNER || code == GIT_ENOTFOUND)
         perch_fail(error, PERCH_ERROR_TOOL,
                    "The git repository at %s is damaged or belongs to another user.\n"
-                   "If you trust it, add it to git's safe.directory setting.",
+                   "If you trust it, add that path to git's global safe.directory setting. "
+                   "libgit2 1.5 takes no `*` there.",
                    top);
     else
         perch_fail(error, PERCH_ERROR_TOOL,

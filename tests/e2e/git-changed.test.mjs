@@ -130,6 +130,8 @@ test('when git cannot answer, --changed says why and exits 2', async (t) => {
   await assertRefused('--changed', /not in a git repository/);
   app.git('init', '--object-format=sha256');
   await assertRefused('--changed', /cannot open the git repository/);
+  app.remove('.git/objects');
+  await assertRefused('--changed', /damaged or belongs to another user.*\n.*add that path/);
   app.remove('.git');
   app.commit();
   await assertRefused('--changed=mian', /no branch, tag or commit named 'mian'/);
