@@ -9,6 +9,11 @@ import { project, REPOSITORY } from './support/index.mjs';
 const PATIENT = ['--timeout', '20000'];
 const PROFILES = 'node_modules/.cache/perch/browser';
 
+const browserOf = (app) =>
+  app
+    .processes()
+    .find(({ command }) => /--remote-debugging-pipe/.test(command) && !/--type=/.test(command)).pid;
+
 const verdictsOf = (log) =>
   log
     .of('test')
@@ -138,10 +143,7 @@ test('a watch in a browser', async (t) => {
     const from = session.events.length;
     app.write('a.test.js', `it('first', () => {}); it('waits', (done) => {});`);
     await session.waitFor(({ path }) => path?.[0] === 'first', from);
-    const { pid } = app
-      .processes()
-      .find(({ command }) => /--remote-debugging-pipe/.test(command) && !/--type=/.test(command));
-    process.kill(pid, 'SIGKILL');
+    process.kill(browserOf(app), 'SIGKILL');
     assert.match(errorsOf(await session.settle(from))[0].message, /The page went away/);
     assert.equal((await session.save('a.test.js', passing)).idle.exitCode, 0);
   });
@@ -154,6 +156,22 @@ test('a watch in a browser', async (t) => {
     assert.match(errorsOf(broken)[0].message, /\/bin\/false did not start/);
     assert.deepEqual(readdirSync(app.path(PROFILES)), []);
   });
+});
+
+test('a browser that dies while it is asked for a page is replaced', async (t) => {
+  const app = project(t, {
+    'a.test.js': `it('first', () => {}); it('waits', (done) => {});`,
+  });
+  const session = app.startWatch([...PATIENT, '--target', 'browser', '--jobs', '2']);
+  await session.waitFor(({ path }) => path?.[0] === 'first');
+  const pid = browserOf(app);
+  process.kill(pid, 'SIGSTOP');
+  const from = session.events.length;
+  app.write('b.test.js', `it('second', () => {});`);
+  await session.waitFor('run-start', from);
+  await project(t, { 'a.test.js': `it('passes the time', () => {});` }).run();
+  process.kill(pid, 'SIGKILL');
+  assert.equal((await session.settle(from)).test('second').status, 'passed');
 });
 
 test('a missing browser is named', async (t) => {

@@ -94,6 +94,7 @@ async function launch(executablePath: string, cacheDir: string): Promise<Running
 export class Chromium implements Opener {
   readonly isWatched = false;
   private running?: Promise<Running>;
+  private isClosed = false;
 
   constructor(
     private readonly given: string | undefined,
@@ -101,9 +102,23 @@ export class Chromium implements Opener {
     private readonly origin: string,
   ) {}
 
-  /** A context of its own gives the page its own process, storage and cookies. */
+  /** A browser's end can be noticed only after it has been asked for the next page. */
   async open(address: string, lost: () => void): Promise<() => void> {
-    const { session, browser } = await this.start();
+    const running = await this.start();
+    try {
+      return await this.openIn(running, address, lost);
+    } catch (error) {
+      if (running.browser.connected || this.isClosed) throw error;
+      return this.openIn(await this.start(), address, lost);
+    }
+  }
+
+  /** A context of its own gives the page its own process, storage and cookies. */
+  private async openIn(
+    { session, browser }: Running,
+    address: string,
+    lost: () => void,
+  ): Promise<() => void> {
     const { browserContextId } = await session.send('Target.createBrowserContext');
     const url = this.origin + address;
     await session.send('Target.createTarget', {
@@ -121,6 +136,7 @@ export class Chromium implements Opener {
 
   /** There is nothing in the profile to save, so it is not asked to shut down. */
   async close(): Promise<void> {
+    this.isClosed = true;
     const running = await this.running?.catch(() => undefined);
     const pid = running?.browser.process()?.pid;
     if (pid && running.browser.connected) process.kill(-pid, 'SIGKILL');
