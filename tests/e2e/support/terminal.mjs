@@ -39,6 +39,7 @@ export class Terminal {
   #waiting = [];
   #reply;
   #screen = '';
+  #printed = '';
 
   static async open(command, { scratch, cwd, env, columns = 100, rows = 30 }) {
     const terminal = new Terminal();
@@ -69,6 +70,7 @@ export class Terminal {
     if (!this.#reply) {
       if (line.startsWith('%begin ')) this.#reply = { tag: line.slice('%begin'.length), lines: [] };
       else this.#bell.ring();
+      this.#printed += /^%output %\d+ (.*)/s.exec(line)?.[1] ?? '';
       return;
     }
     const { tag, lines } = this.#reply;
@@ -145,7 +147,9 @@ export class Terminal {
     const [, code] = await this.#bell.until(
       async () => {
         await this.screen();
-        return /^exit (\d+)$/.exec(await this.format('#{pane_title}'));
+        const title = await this.format('#{pane_title}');
+        // After a SIGKILL, the terminal's keeper may put the old title back over this one.
+        return /^exit (\d+)$/.exec(title) ?? /\\033\]2;exit (\d+)\\007/.exec(this.#printed);
       },
       () => `the end of the program, on this screen:\n${this.#screen}`,
     );
