@@ -9,6 +9,9 @@ import { lint, listFiles } from './linters.mjs';
 const TIMEOUT_MS = 30 * 60_000;
 const OTHER_NODES = [20, 22, 24].filter((major) => !process.versions.node.startsWith(`${major}.`));
 
+// Some of their tests race real timers, so nothing runs beside them.
+const REAL_SUITES = 'tests/bench/suites.test.mjs';
+
 // GLib's slice allocator would hide leaks and stale pointers from ASan.
 const SANITIZED = { G_SLICE: 'always-malloc', UBSAN_OPTIONS: 'print_stacktrace=1' };
 
@@ -86,12 +89,14 @@ total.failed += (await lint(listFiles())).length;
 // The longest files tend to be the slowest, and should not be left for last.
 const size = (file) => statSync(join(ROOT, file)).size;
 const endToEnd = listFiles(['tests/e2e/*.test.mjs']).sort((a, b) => size(b) - size(a));
+const slow = isFull ? listFiles(['tests/bench/*.test.mjs']) : [];
 await runJobs([
-  ...(isFull ? listFiles(['tests/bench/*.test.mjs']).map((file) => nodeJob(file)) : []),
+  ...slow.filter((file) => file !== REAL_SUITES).map((file) => nodeJob(file)),
   ...endToEnd.map((file) => nodeJob(file)),
   ...(isFull ? [...otherNodeJobs(endToEnd), ...endToEnd.map(sanitizedNodeJob)] : []),
   ...listFiles(['tests/unit/*_test.c']).flatMap(unitJobs),
 ]);
+if (isFull) await nodeJob(REAL_SUITES)();
 
 console.log(`${total.passed} passed, ${total.failed} failed`);
 process.exitCode = total.failed > 0 ? 1 : 0;
