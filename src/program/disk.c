@@ -199,8 +199,10 @@ static void refresh_one(Entry *entry, gboolean is_named, DiskChanges *changes)
         return;
 
     entry->fingerprint = (Hash){0};
+    entry->misread = FALSE;
     gboolean shapes = g_strcmp0(old_target, entry->target) != 0 ||
                       ((entry->probed || entry->is_config) && old.kind != entry->kind) ||
+                      old.misread ||
                       (entry->is_config && entry->kind == ENTRY_FILE &&
                        !hash_equal(old.fingerprint, entry_fingerprint(entry, ASPECT_CONTENT)));
     if (shapes && !changes->shaper)

@@ -43,7 +43,8 @@ struct Entry {
     gboolean recent; /* it changed so shortly before it was stamped that the stamp proves nothing */
     gboolean probed; /* an import's resolution turned on its kind */
     gboolean listed; /* whole-program emit turns on its listing */
-    gboolean is_config;    /* emit or resolution turn on its content */
+    gboolean is_config; /* emit or resolution turn on its content */
+    gboolean misread;   /* what was parsed is not what was fingerprinted, as a save came between */
     struct Module *module; /* may be NULL */
     GHashTable *readers;   /* the set of each Program that names it; may be NULL */
 };

@@ -80,6 +80,19 @@ static gboolean claim(const char *path, gpointer data)
     return entry->kind == ENTRY_FILE;
 }
 
+/* A save that is under way may end with the content that was fingerprinted, and so look like no
+ * change. If it spoilt this reading, the file must still be read again. */
+static cJSON *read_json(const char *path, gpointer data, GError **error)
+{
+    const Manifests *manifests = data;
+    Entry *entry = disk_lookup(manifests->disk, path);
+    Hash fingerprint = entry_fingerprint(entry, ASPECT_CONTENT);
+    gsize length = 0;
+    g_autofree char *text = json_read_text(path, &length, error);
+    entry->misread |= !text || !hash_equal(fingerprint, hash_bytes(text, length));
+    return text ? json_parse_lenient(text, length, path, error) : NULL;
+}
+
 const Package *manifests_package_at(Manifests *manifests, const char *dir)
 {
     Package *package = NULL;
@@ -88,7 +101,7 @@ const Package *manifests_package_at(Manifests *manifests, const char *dir)
     g_autofree char *path = g_build_filename(dir, "package.json", NULL);
     if (claim(path, manifests)) {
         package = g_new0(Package, 1);
-        *package = (Package){g_strdup(dir), json_read_file(path, NULL)};
+        *package = (Package){g_strdup(dir), read_json(path, manifests, NULL)};
     }
     g_hash_table_insert(manifests->packages, g_strdup(dir), package);
     return package;
@@ -108,7 +121,7 @@ static const Tsconfig *tsconfig_at(Manifests *manifests, const char *path)
     if (g_hash_table_lookup_extended(manifests->tsconfigs, path, NULL, (gpointer *)&tsconfig))
         return tsconfig;
     if (claim(path, manifests) || g_strcmp0(path, manifests->chosen) == 0)
-        tsconfig = tsconfig_read(path, claim, manifests);
+        tsconfig = tsconfig_read(path, claim, read_json, manifests);
     if (tsconfig)
         tsconfig_lay(tsconfig, manifests->options);
     g_hash_table_insert(manifests->tsconfigs, g_strdup(path), tsconfig);

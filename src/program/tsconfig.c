@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/glob.h"
-#include "base/json_file.h"
 #include "base/path.h"
 #include "program/subpath.h"
 
@@ -15,6 +14,7 @@ typedef struct {
     Tsconfig *tsconfig;
     char *dir; /* of the outermost file, which ${configDir} stands for */
     ClaimFunc claim;
+    ReadJsonFunc read_json;
     gpointer data;
 } Reading;
 
@@ -43,8 +43,9 @@ static char *exported_file(const Reading *reading, const char *modules, const ch
     const char *subpath = strchrnul(scope_end ? scope_end + 1 : name, '/');
     g_autofree char *dir = g_strdup_printf("%s/%.*s", modules, (int)(subpath - name), name);
     g_autofree char *manifest = g_build_filename(dir, "package.json", NULL);
-    g_autoptr(cJSON) json =
-        reading->claim(manifest, reading->data) ? json_read_file(manifest, NULL) : NULL;
+    g_autoptr(cJSON) json = reading->claim(manifest, reading->data)
+                                ? reading->read_json(manifest, reading->data, NULL)
+                                : NULL;
     g_autofree char *key = g_strconcat(".", subpath, NULL);
     g_autofree char *exported = subpath_target(json_get(json, "exports"), key, TRUE);
     const char *target = exported && g_str_has_suffix(exported, ".json") ? exported : NULL;
@@ -159,7 +160,7 @@ static void lay_file(Reading *reading, const char *path, int depth)
 {
     Tsconfig *tsconfig = reading->tsconfig;
     g_autoptr(GError) error = NULL;
-    g_autoptr(cJSON) json = json_read_file(path, &error);
+    g_autoptr(cJSON) json = reading->read_json(path, reading->data, &error);
     if (!json) {
         tsconfig->error = g_strdup(error->message);
         return;
@@ -193,11 +194,11 @@ void tsconfig_lay(Tsconfig *tsconfig, const cJSON *options)
     lay_options(&(Reading){tsconfig, dir}, options, dir);
 }
 
-Tsconfig *tsconfig_read(const char *path, ClaimFunc claim, gpointer data)
+Tsconfig *tsconfig_read(const char *path, ClaimFunc claim, ReadJsonFunc read_json, gpointer data)
 {
     Tsconfig *tsconfig = tsconfig_new(path);
     g_autofree char *dir = g_path_get_dirname(path);
-    Reading reading = {tsconfig, dir, claim, data};
+    Reading reading = {tsconfig, dir, claim, read_json, data};
     lay_file(&reading, path, 0);
     return tsconfig;
 }

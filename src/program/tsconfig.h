@@ -17,7 +17,10 @@ typedef struct {
 /* Whether path is a file. It is called for each one before it is read. */
 typedef gboolean (*ClaimFunc)(const char *path, gpointer data);
 
-Tsconfig *tsconfig_read(const char *path, ClaimFunc claim, gpointer data);
+/* As json_read_file. */
+typedef cJSON *(*ReadJsonFunc)(const char *path, gpointer data, GError **error);
+
+Tsconfig *tsconfig_read(const char *path, ClaimFunc claim, ReadJsonFunc read_json, gpointer data);
 
 /* One with no file, which takes in all beneath the folder of path. */
 Tsconfig *tsconfig_new(const char *path);

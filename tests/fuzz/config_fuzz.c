@@ -3,6 +3,7 @@
 #include <glib/gstdio.h>
 #include <string.h>
 
+#include "base/json_file.h"
 #include "config/load.h"
 #include "config/workspace.h"
 #include "program/tsconfig.h"
@@ -60,9 +61,14 @@ static gboolean is_file(const char *path, gpointer data)
     return g_file_test(path, G_FILE_TEST_IS_REGULAR);
 }
 
+static cJSON *read_json(const char *path, gpointer data, GError **error)
+{
+    return json_read_file(path, error);
+}
+
 static void read_tsconfig(const char *path, const char *text)
 {
-    Tsconfig *tsconfig = tsconfig_read(path, is_file, NULL);
+    Tsconfig *tsconfig = tsconfig_read(path, is_file, read_json, NULL);
     tsconfig_covers(tsconfig, path);
     tsconfig_reaches(tsconfig, fuzz_dir());
     g_free(tsconfig_top(tsconfig));

@@ -55,16 +55,26 @@ static void load(const Fixture *fixture)
         g_main_context_iteration(NULL, TRUE);
 }
 
-/* Starts afresh on t.ts, as a new perch would. */
-static void start(Fixture *fixture)
+static void open_graph(Fixture *fixture)
 {
     close_graph(fixture);
     fixture->graph = graph_new(
         &(GraphOptions){fixture->dir, scratch_path(fixture->dir, "cache"), .compiled = ignore});
+}
+
+static void begin_program(Fixture *fixture)
+{
     fixture->program =
         program_new(fixture->graph, &(ProgramSpec){scratch_path(fixture->dir, "t.ts"), ""}, NULL);
     load(fixture);
     program_begin_run(fixture->program);
+}
+
+/* Starts afresh on t.ts, as a new perch would. */
+static void start(Fixture *fixture)
+{
+    open_graph(fixture);
+    begin_program(fixture);
 }
 
 static void count_suspect(gpointer program, guint distance, gpointer fixture)
@@ -322,6 +332,31 @@ static void a_module_follows_a_const_enum_that_comes_and_goes(void **state)
                      PROGRAM_SAME);
 }
 
+static void a_config_read_in_mid_save_is_read_again_though_it_ends_unchanged(void **state)
+{
+    static const char *const configs[][2] = {
+        {"tsconfig.json", "{\"extends\":\"./base\"}"},
+        {"base.json", "{\"compilerOptions\":{\"paths\":{\"@/*\":[\"./*\"]}}}"},
+        {"package.json", "{\"imports\":{\"#b\":\"./b.js\"}}"},
+    };
+    Fixture *fixture = *state;
+    write_empty(fixture, "a.ts b.ts");
+    scratch_write(fixture->dir, "t.ts", "import '@/a'; import '#b';");
+    for (gsize i = 0; i < G_N_ELEMENTS(configs); i++)
+        scratch_write(fixture->dir, configs[i][0], configs[i][1]);
+
+    for (gsize i = 0; i < 2 * G_N_ELEMENTS(configs); i++) {
+        const char *name = configs[i / 2][0], *path = scratch_path(fixture->dir, name);
+        open_graph(fixture);
+        entry_fingerprint(disk_lookup(graph_resolver(fixture->graph)->disk, path), ASPECT_CONTENT);
+        /* One editor moves the file away, and another empties it. */
+        assert_int_equal(i % 2 ? g_unlink(path) : truncate(path, 0), 0);
+        begin_program(fixture);
+        state_after_saving(fixture, name, configs[i / 2][1]);
+        assert_reaches(fixture, "a.ts b.ts");
+    }
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
@@ -335,6 +370,7 @@ int main(void)
         TEST(only_a_complete_run_forgets_an_input),
         TEST(the_cache_says_why_it_missed),
         TEST(a_save_during_a_compile_does_not_take_over_its_emit),
+        TEST(a_config_read_in_mid_save_is_read_again_though_it_ends_unchanged),
         TEST(a_sealed_file_is_whole_or_a_miss),
         TEST(only_what_one_file_cannot_show_needs_the_whole_program),
         TEST(a_module_follows_a_const_enum_that_comes_and_goes),
