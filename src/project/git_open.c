@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "project/git_trust.h"
 
 /* libgit2 1.5 leaks 20 KB for each line of config whenever it opens a repository of format 1, or
  * tries to. So repositories stay open, and failures are remembered. */
@@ -67,6 +68,8 @@ static gpointer start_libgit2(gpointer unused)
 
     git_libgit2_init();
     git_libgit2_opts(GIT_OPT_SET_EXTENSIONS, harmless, G_N_ELEMENTS(harmless));
+    /* work_tree_is_trusted checks this instead. */
+    git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, 0);
     return NULL;
 }
 
@@ -81,23 +84,19 @@ static git_repository *open_repository(const char *top, GError **error)
     static GOnce started = G_ONCE_INIT;
     g_once(&started, start_libgit2, NULL);
 
+    g_autofree char *git_dir = work_tree_git_dir(top);
     git_repository *repository = NULL;
-    int code = git_repository_open_ext(&repository, top, GIT_REPOSITORY_OPEN_NO_SEARCH, NULL);
-    if (code == 0)
-        return repository;
-    /* For another user's repository, 1.5 answers GIT_ENOTFOUND where safe.directory is unset. */
-    if (code == GIT_EOWNER || code == GIT_ENOTFOUND)
+    if (!work_tree_is_trusted(top, git_dir))
         perch_fail(error, PERCH_ERROR_TOOL,
-                   "The git repository at %s is damaged or belongs to another user.\n"
-                   "If you trust it, add that path to git's global safe.directory setting. "
-                   "libgit2 1.5 takes no `*` there.",
+                   "The git repository at %s belongs to another user.\n"
+                   "If you trust it, add that path to git's global safe.directory setting.",
                    top);
-    else
+    else if (git_repository_open_ext(&repository, top, GIT_REPOSITORY_OPEN_NO_SEARCH, NULL) != 0)
         perch_fail(error, PERCH_ERROR_TOOL,
                    "libgit2 cannot open the git repository at %s: %s.\n"
                    "Name the changed files with --related instead.",
                    top, work_tree_failure());
-    return NULL;
+    return repository;
 }
 
 static void attempt_free(gpointer data)

@@ -131,7 +131,7 @@ test('when git cannot answer, --changed says why and exits 2', async (t) => {
   app.git('init', '--object-format=sha256');
   await assertRefused('--changed', /cannot open the git repository/);
   app.remove('.git/objects');
-  await assertRefused('--changed', /damaged or belongs to another user.*\n.*add that path/);
+  await assertRefused('--changed', /cannot open the git repository.*could not find/);
   app.remove('.git');
   app.commit();
   await assertRefused('--changed=mian', /no branch, tag or commit named 'mian'/);

@@ -1,9 +1,17 @@
 #include "support.h"
 
 #include <malloc.h>
+#include <unistd.h>
 
 #include "base/path.h"
 #include "project/git.h"
+
+/* Stands in for libc's, so that a test can be another user without being root. */
+static gboolean is_stranger;
+uid_t geteuid(void)
+{
+    return getuid() + is_stranger;
+}
 
 /* Runs a shell script in dir. */
 static void sh(const Scratch *dir, const char *script)
@@ -248,10 +256,51 @@ static void asking_again_costs_no_memory(void **state)
     assert_asking_costs_no_memory(dir);
 }
 
+/* Whether another user can read the repository, with these lines under [safe] in their config. */
+static gboolean stranger_reads(const Scratch *dir, const char *lines)
+{
+    g_autofree char *config = g_strconcat("[safe]\n", lines, "\n", NULL);
+    g_autofree char *file = g_build_filename(g_getenv("XDG_CONFIG_HOME"), "git/config", NULL);
+    assert_true(g_file_set_contents(file, config, -1, NULL));
+    is_stranger = TRUE;
+    const char *answer = changes(dir, NULL);
+    is_stranger = FALSE;
+    if (*answer)
+        assert_non_null(strstr(answer, "belongs to another user"));
+    return !*answer;
+}
+
+static void repository_of_another_user_is_read_only_if_listed_as_safe(void **state)
+{
+    g_autoptr(Scratch) dir = repository_new();
+    sh(dir, "ln -s \"$PWD\" ~/link");
+    g_autofree char *parent = g_path_get_dirname(dir);
+    g_autofree char *exact = g_strdup_printf("directory = %s", dir);
+    g_autofree char *only_parent = g_strdup_printf("directory = %s", parent);
+    g_autofree char *below_parent = g_strdup_printf("directory = %s/*", parent);
+    g_autofree char *below_itself = g_strdup_printf("directory = %s/*", dir);
+
+    assert_false(stranger_reads(dir, ""));
+    assert_true(stranger_reads(dir, exact));
+    assert_true(stranger_reads(dir, "directory = *"));
+    assert_true(stranger_reads(dir, "directory = /*"));
+    assert_true(stranger_reads(dir, "directory = ~/link"));
+    assert_true(stranger_reads(dir, below_parent));
+    assert_false(stranger_reads(dir, only_parent));
+    assert_false(stranger_reads(dir, below_itself));
+    assert_false(stranger_reads(dir, "directory = *\ndirectory ="));
+    assert_false(stranger_reads(dir, "directory = *\ndirectory"));
+    assert_true(stranger_reads(dir, "directory\ndirectory = *\ndirectory = /nowhere"));
+
+    sh(dir, "git config safe.directory '*'");
+    assert_false(stranger_reads(dir, ""));
+}
+
 int main(void)
 {
     g_autoptr(Scratch) home = scratch_new();
     scratch_write(home, ".gitconfig", "[user]\nname = Test\nemail = test@example.com\n");
+    scratch_write(home, "git/config", "");
     g_setenv("HOME", home, TRUE);
     g_setenv("XDG_CONFIG_HOME", home, TRUE);
 
@@ -270,6 +319,7 @@ int main(void)
         cmocka_unit_test(unopenable_repository_gives_its_reason),
         cmocka_unit_test(unreadable_index_gives_its_reason_and_keeps_the_rules),
         cmocka_unit_test(asking_again_costs_no_memory),
+        cmocka_unit_test(repository_of_another_user_is_read_only_if_listed_as_safe),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
