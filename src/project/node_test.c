@@ -32,6 +32,10 @@ static const char *const flags_with_values[] = {"-r",
                                                 "--test-coverage-exclude",
                                                 NULL};
 
+/* These take a value too. */
+static const char *const threshold_flags[] = {"--test-coverage-lines", "--test-coverage-branches",
+                                              "--test-coverage-functions", NULL};
+
 static const char *const preloading_flags[] = {"-r", "--require", "--import", NULL};
 
 /* Those that act in a test file's own process. */
@@ -52,6 +56,11 @@ static gboolean is_needless(const char *flag)
             return !g_strv_contains(test_file_flags, flag);
     }
     return g_str_equal(flag, "--");
+}
+
+static gboolean takes_value(const char *flag)
+{
+    return g_strv_contains(flags_with_values, flag) || g_strv_contains(threshold_flags, flag);
 }
 
 /* value is NULL for a switch. */
@@ -83,8 +92,7 @@ GStrv node_test_apply(char *const *args, RunSettings *settings)
         else if (attached)
             apply_flag(settings, flag, attached + 1);
         else
-            apply_flag(settings, flag,
-                       args[1] && g_strv_contains(flags_with_values, flag) ? *++args : NULL);
+            apply_flag(settings, flag, args[1] && takes_value(flag) ? *++args : NULL);
     }
     return specs;
 }
@@ -94,6 +102,17 @@ gboolean node_test_has_global_setup(char *const *args)
     while (*args && !g_str_has_prefix(*args, "--test-global-setup"))
         args++;
     return *args != NULL;
+}
+
+const char *node_test_threshold_flag(char *const *args)
+{
+    for (; *args; args++) {
+        for (const char *const *flag = threshold_flags; *flag; flag++) {
+            if (g_str_has_prefix(*args, *flag))
+                return *flag;
+        }
+    }
+    return NULL;
 }
 
 static void add_usual_names(Search *search, const char *dir)

@@ -115,8 +115,17 @@ static gboolean read_mocha(Setup *setup, const SetupPlan *plan, Doubts *doubts, 
                               setup->ignore, error);
 }
 
-static gboolean read_node_test(Setup *setup, const Invocation *call, Doubts *doubts, GError **error)
+static gboolean read_node_test(Setup *setup, const SetupPlan *plan, Doubts *doubts, Notes *notes,
+                               GError **error)
 {
+    const Invocation *call = plan->call;
+    const char *threshold = node_test_threshold_flag(call->args);
+    if (threshold && plan->config->coverage)
+        notes_warn(
+            notes,
+            "Node's %s has no effect: only --coverage-threshold fails a run on low coverage.",
+            threshold);
+
     RunSettings *settings = setup->settings;
     g_auto(GStrv) specs = node_test_apply(call->args, settings);
     doubts->files = refusal_drop_unknown(specs);
@@ -136,7 +145,7 @@ static gboolean read_runner(Setup *setup, const SetupPlan *plan, Doubts *doubts,
     gboolean is_called = plan->tool == plan->call->tool;
     setup->source = g_strdup(plan->source);
     if (is_called && plan->tool == TOOL_NODE)
-        return read_node_test(setup, plan->call, doubts, error);
+        return read_node_test(setup, plan, doubts, notes, error);
     if (is_called) {
         foreign_filter_args(plan->tool, plan->call->args, &setup->settings->args);
         doubts->values = refusal_drop_unknown(setup->settings->args);

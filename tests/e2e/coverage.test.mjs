@@ -72,6 +72,31 @@ test('Vitest measures the same with no provider, and errors keep their places', 
   await assertPointsAtSource(app);
 });
 
+test(`a runner's own thresholds get one warning, and only with --coverage`, async (t) => {
+  const tests = { 'a.test.js': `it('a', () => {});`, 'b.test.js': `it('b', () => {});` };
+  const apps = {
+    "Vitest's coverage.thresholds": vitestProject(t, {
+      ...tests,
+      'vitest.config.mjs': `export default { test: { globals: true, coverage: { thresholds: { lines: 90 } } } };`,
+    }),
+    "Jest's coverageThreshold": jestProject(t, {
+      ...tests,
+      'jest.config.js': `module.exports = { coverageThreshold: { global: { lines: 90 } } };`,
+    }),
+    "Node's --test-coverage-lines": project(t, {
+      'a.test.js': `require('node:test')('a', () => {});`,
+      'package.json': { scripts: { test: 'node --test --test-coverage-lines 90' } },
+    }),
+  };
+  const warningsOf = (run) => (run.stdout + run.stderr).match(/\S+ \S+(?= has no effect: only)/g);
+  for (const [setting, app] of Object.entries(apps)) {
+    const measured = await app.run(['--coverage']);
+    assert.deepEqual(warningsOf(measured), [setting]);
+    assert.equal(measured.code, 0);
+    assert.equal(warningsOf(await app.run()), null);
+  }
+});
+
 test('Jest measures the same through a transformer that has lowered the code', async (t) => {
   const typescript = JSON.stringify(join(REPOSITORY, 'node_modules/typescript'));
   await assertMeasures(

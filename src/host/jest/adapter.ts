@@ -6,6 +6,7 @@ import { projectVariables } from '../inputs/variables';
 import { type Adapter, checkExitCode, failureOf, Refusal, type Session } from '../kept/adapter';
 import type { Job } from '../kept/job';
 import type { Listing } from '../kept/messages';
+import { warnOfThresholds } from '../kept/thresholds';
 import { GlobalHooks } from './global-hooks';
 import { Installation } from './installation';
 import type { RunFile } from './messages';
@@ -62,6 +63,7 @@ class JestAdapter implements Adapter {
       throw new Refusal(`${file} is not one of Jest's test files.\nCheck testMatch and roots.`);
     }
     if (job.cancelled.aborted) return;
+    warnOfThresholds(job, "Jest's coverageThreshold", this.settings.globalConfig.coverageThreshold);
     await Promise.race([(this.prepared ??= this.prepare()), once(job.cancelled, 'abort')]);
     if (this.hooks.hasSetup) job.send({ type: 'effect', kind: 'setup' });
     const slot = await this.slots.take(job.cancelled);

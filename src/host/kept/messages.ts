@@ -73,7 +73,7 @@ export type JobMessage =
   | { type: 'error'; n: number; title: string; error: Failure }
   | { type: 'output'; text: string; n?: number }
   | { type: 'inspector'; url: string }
-  | { type: 'log'; text: string };
+  | { type: 'log'; text: string; warning?: boolean };
 
 export type FromKept =
   | ((JobMessage | { type: 'done' }) & { job: string })

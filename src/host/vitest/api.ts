@@ -116,6 +116,7 @@ export interface Config {
   snapshotOptions: { updateSnapshot: string };
   silent?: unknown;
   shard?: unknown;
+  coverage?: { thresholds?: object };
   dangerouslyIgnoreUnhandledErrors?: boolean;
   onConsoleLog?: (content: string, type: string, author: unknown) => unknown;
   onUnhandledError?: unknown;

@@ -4,6 +4,7 @@ import { relative } from 'node:path';
 import { checkExitCode, failureOf, Refusal, type Session } from '../kept/adapter';
 import type { Job } from '../kept/job';
 import type { ListedFile, Listing } from '../kept/messages';
+import { warnOfThresholds } from '../kept/thresholds';
 import {
   allProjects,
   environmentsOf,
@@ -112,6 +113,7 @@ export class Instance {
   private async execute(job: Job): Promise<void> {
     const specifications = await this.specificationsFor(job);
     const [first] = specifications;
+    warnOfThresholds(job, "Vitest's coverage.thresholds", this.vitest.config.coverage?.thresholds);
     const recounted = this.coverage.follow(job.run.coverage);
     for (const path of recounted) this.vitest.invalidateFile(path);
     if (recounted.length > 0) this.lanes.forgetModules();
