@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "config/values.h"
+#include "project/shell.h"
 
 typedef enum {
     TAKES_NOTHING,
@@ -112,7 +113,7 @@ static void add(GPtrArray *options, guint first, const char *name, const char *v
                 const char *origin)
 {
     Known about;
-    MochaOption *option = g_new(MochaOption, 1);
+    MochaOption *option = g_new0(MochaOption, 1);
     option->name = long_name(name, &about);
     option->value = g_strdup(value);
     option->origin = g_strdup(origin);
@@ -149,6 +150,10 @@ void mocha_options_add_args(GPtrArray *options, char *const *args, const char *o
             add(options, first, name, *++args, origin);
         else
             add(options, first, name, "true", origin);
+    }
+    for (guint i = first; i < options->len; i++) {
+        MochaOption *option = options->pdata[i];
+        option->is_computed = strchr(option->value, SHELL_UNKNOWN) != NULL;
     }
 }
 

@@ -1,7 +1,5 @@
 #include "project/setup.h"
 
-#include <string.h>
-
 #include "base/path.h"
 #include "config/values.h"
 #include "project/layering.h"
@@ -9,7 +7,6 @@
 #include "project/mocha_search.h"
 #include "project/node_test.h"
 #include "project/refusal.h"
-#include "project/shell.h"
 #include "project/startup.h"
 
 void setup_free(Setup *setup)
@@ -86,7 +83,7 @@ static gboolean drop_unknown(GPtrArray *options, gboolean specs)
     guint before = options->len;
     for (guint i = options->len; i-- > 0;) {
         const MochaOption *option = options->pdata[i];
-        if (strchr(option->value, SHELL_UNKNOWN) && option->use != MOCHA_USE_NEEDLESS &&
+        if (option->is_computed && option->use != MOCHA_USE_NEEDLESS &&
             g_str_equal(option->name, "spec") == specs)
             g_ptr_array_remove_index(options, i);
     }

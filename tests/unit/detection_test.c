@@ -108,6 +108,20 @@ static void node_test_script_gives_its_flags_and_files(void **state)
     assert_true(settings->alone && !settings->serial && settings->timeout_ms == 50);
 }
 
+static void only_a_script_can_leave_a_value_in_doubt(void **state)
+{
+    touch("test/a.js");
+    put_json("package.json", "{'mocha': {'ignore': 'a\\u0001'}}");
+    put_json(".mocharc.json", "{'spec': ['test/a.js', 'b\\u0001']}");
+    g_auto(Opened) from_files = open_project("");
+    assert_null(settings_of(&from_files, "test/a.js")->refusal);
+
+    put_json("package.json", "{'scripts': {'test': 'mocha --ignore $(cat skipped)'}}");
+    g_auto(Opened) from_script = open_project("");
+    assert_non_null(from_script.error);
+    assert_holds(from_script.error->message, "the value of a flag");
+}
+
 static void scripts_and_configs_name_foreign_runners(void **state)
 {
     static const char *const cases[][4] = {
@@ -301,6 +315,7 @@ int main(void)
         cmocka_unit_test(only_a_real_import_of_test_functions_counts),
         project_test(imports_choose_among_runners_unless_one_is_forced),
         project_test(node_test_script_gives_its_flags_and_files),
+        project_test(only_a_script_can_leave_a_value_in_doubt),
         project_test(scripts_and_configs_name_foreign_runners),
         project_test(foreign_runner_keeps_its_loaders_and_must_be_installed),
         project_test(list_gives_a_file_for_each_project_and_patterns_narrow_it),
