@@ -26,7 +26,9 @@ const LINTERS = [
   {
     name: 'eslint',
     takes: named(/\.[cm]?[jt]sx?$/),
-    check: (files) => [[tool('eslint'), '--max-warnings=0', ...files]],
+    check: (files) => [
+      [tool('eslint'), '--config=tests/tools/eslint.config.mjs', '--max-warnings=0', ...files],
+    ],
   },
   {
     name: 'tsc',
