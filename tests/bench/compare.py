@@ -9,8 +9,7 @@ import sys
 import time
 from collections.abc import Callable
 
-from install import SUITES
-from peers import PEERS, install_peers, installed_suite
+from peers import PEERS, SUITES, install_peers, installed_suite
 from results import Targets, guarded, print_table
 from runners import driven, runners, targets
 from runs import cached, full, shared

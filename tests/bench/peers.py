@@ -5,12 +5,14 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 from functools import cache
 from pathlib import Path
-
-from install import SUITES, install
+from typing import Any
 
 HERE = Path(__file__).resolve().parent
+COMPAT = HERE.parent / "compat"
+SUITES: dict[str, Any] = json.loads((COMPAT / "suites.json").read_text())
 
 # Outside the repository, whose own packages and settings must not reach the projects. These are
 # made beneath it, so Node finds the peers there.
@@ -71,6 +73,6 @@ def installed_suite(name: str) -> Path:
     if not folder.exists():
         partial = folder.with_name(f"{folder.name}.part")
         shutil.rmtree(partial, ignore_errors=True)
-        install(SUITES[name], partial)
+        subprocess.run([sys.executable, COMPAT / "install.py", name, partial], check=True)
         partial.rename(folder)
     return folder

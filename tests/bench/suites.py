@@ -8,8 +8,7 @@ from math import isnan, nan
 from statistics import median
 from typing import Any
 
-from install import SUITES
-from peers import installed_suite
+from peers import SUITES, installed_suite
 from results import Row, Targets, at_most, guarded, print_table, progress
 from stage import Plan, Project, Tool, empty_project, perch
 from watcher import Watcher

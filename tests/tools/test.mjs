@@ -10,7 +10,7 @@ const TIMEOUT_MS = 30 * 60_000;
 const OTHER_NODES = [20, 22, 24].filter((major) => !process.versions.node.startsWith(`${major}.`));
 
 // Some of their tests race real timers, so nothing runs beside them.
-const REAL_SUITES = 'tests/bench/suites.test.mjs';
+const REAL_SUITES = 'tests/compat/suites.test.mjs';
 
 // GLib's slice allocator would hide leaks and stale pointers from ASan.
 const SANITIZED = { G_SLICE: 'always-malloc', UBSAN_OPTIONS: 'print_stacktrace=1' };
@@ -76,7 +76,7 @@ function sanitizedNodeJob(file) {
 
 /** What runs inside Node's loader or beside node:test differs from one version to the next. */
 function otherNodeJobs(files) {
-  const sensitive = files.filter((file) => /^(builtin|loading|node)/.test(basename(file)));
+  const sensitive = files.filter((file) => /^tests\/e2e\/(builtin|node-test)\//.test(file));
   return OTHER_NODES.flatMap((major) => {
     const node = nodeOf(major);
     return sensitive.map((file) => nodeJob(file, `${file} on Node ${major}`, {}, node));
@@ -88,8 +88,8 @@ total.failed += (await lint(listFiles())).length;
 
 // The longest files tend to be the slowest, and should not be left for last.
 const size = (file) => statSync(join(ROOT, file)).size;
-const endToEnd = listFiles(['tests/e2e/*.test.mjs']).sort((a, b) => size(b) - size(a));
-const slow = isFull ? listFiles(['tests/bench/*.test.mjs']) : [];
+const endToEnd = listFiles(['tests/e2e/*/*.test.mjs']).sort((a, b) => size(b) - size(a));
+const slow = isFull ? listFiles(['tests/compat/*.test.mjs']) : [];
 await runJobs([
   ...slow.filter((file) => file !== REAL_SUITES).map((file) => nodeJob(file)),
   ...endToEnd.map((file) => nodeJob(file)),

@@ -1,0 +1,41 @@
+// Runs the TypeScript tests again with the other versions that projects have.
+import assert from 'node:assert/strict';
+import { execFileSync, spawnSync } from 'node:child_process';
+import { existsSync, mkdirSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { test } from 'node:test';
+
+import { REPOSITORY } from '../e2e/support/index.mjs';
+
+const VERSIONS = ['5.9.3', '7.1.2'];
+const FILES = ['tests/e2e/typescript/emit.test.mjs', 'tests/e2e/typescript/type-check.test.mjs'];
+
+function install(version) {
+  const dir = join(homedir(), '.cache/perch-bench', `typescript-${version}`);
+  const installed = join(dir, 'node_modules/typescript');
+  if (!existsSync(installed)) {
+    mkdirSync(dir, { recursive: true });
+    const flags = ['--silent', '--ignore-scripts', '--no-audit', '--no-fund', '--prefix', dir];
+    execFileSync('npm', ['install', ...flags, `typescript@${version}`]);
+  }
+  return installed;
+}
+
+for (const version of VERSIONS) {
+  test(`checks and emits with TypeScript ${version}`, () => {
+    const env = {
+      ...process.env,
+      PERCH_TEST_TYPESCRIPT: install(version),
+      NODE_TEST_CONTEXT: undefined,
+    };
+    const args = ['--test', '--test-reporter=spec', ...FILES];
+    const { status, stdout } = spawnSync(process.execPath, args, {
+      cwd: REPOSITORY,
+      env,
+      encoding: 'utf8',
+    });
+    assert.equal(status, 0, stdout);
+    assert.match(stdout, /^ℹ pass [1-9]/m);
+  });
+}
