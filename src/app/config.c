@@ -5,8 +5,8 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "config/load.h"
+#include "exec/node.h"
 #include "project/project.h"
-#include "run/node.h"
 
 static void print_plain(const char *text)
 {

@@ -1,6 +1,7 @@
 #include "loop/file_run.h"
 
 #include "base/path.h"
+#include "exec/job_start.h"
 #include "loop/changes.h"
 #include "loop/covering.h"
 #include "loop/fixtures.h"
@@ -12,7 +13,6 @@
 #include "loop/writes.h"
 #include "program/record.h"
 #include "program/tracking.h"
-#include "run/job_start.h"
 
 enum {
     MOST_FAILED_ALONE = 3, /* in one run, after which failures are taken as they come */

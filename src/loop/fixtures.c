@@ -2,11 +2,11 @@
 
 #include <string.h>
 
+#include "exec/job_messages.h"
+#include "exec/job_start.h"
 #include "loop/changes.h"
 #include "program/compare.h"
 #include "program/tracking.h"
-#include "run/job_messages.h"
-#include "run/job_start.h"
 
 enum {
     TEARDOWN_PATIENCE_MS = 15000

@@ -2,10 +2,10 @@
 
 #include <string.h>
 
+#include "exec/protocol.h"
 #include "loop/commands.h"
 #include "loop/targets.h"
 #include "loop/units.h"
-#include "run/protocol.h"
 #include "tree/scope.h"
 
 enum {

@@ -2,10 +2,10 @@
  * installed. The loop takes a survey in a thread, at the start and whenever any of that changes. */
 #pragma once
 
+#include "exec/pool.h"
 #include "program/program.h"
 #include "project/coverage_sources.h"
 #include "project/project.h"
-#include "run/pool.h"
 
 /* The part that stays while only test files come and go. Counted. */
 typedef struct {

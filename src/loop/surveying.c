@@ -3,12 +3,12 @@
 #include "base/path.h"
 #include "base/task.h"
 #include "config/load.h"
+#include "exec/job_messages.h"
 #include "loop/fixtures.h"
 #include "loop/intake.h"
 #include "loop/runs.h"
 #include "loop/start.h"
 #include "loop/units.h"
-#include "run/job_messages.h"
 
 typedef struct Expedition {
     Loop *loop;

@@ -1,8 +1,8 @@
 /* The test files that the loop looks after. */
 #pragma once
 
+#include "exec/job.h"
 #include "loop/core.h"
-#include "run/job.h"
 
 typedef struct FileRun FileRun;
 

@@ -2,8 +2,8 @@
  * first reaches it, and again after its file changed. */
 #pragma once
 
-#include "program/emit_cache.h"
-#include "program/resolve.h"
+#include "compile/emit_cache.h"
+#include "resolve/resolve.h"
 
 typedef struct Graph Graph;
 typedef struct Module Module;

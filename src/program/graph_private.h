@@ -1,10 +1,10 @@
 /* What graph.c and module.c share. */
 #pragma once
 
-#include "program/choice.h"
-#include "program/esbuild.h"
+#include "compile/choice.h"
+#include "compile/esbuild.h"
+#include "compile/whole.h"
 #include "program/graph.h"
-#include "program/whole.h"
 
 struct Graph {
     char *root, *cache_dir;

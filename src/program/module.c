@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/path.h"
-#include "program/compile.h"
-#include "program/declarations.h"
+#include "compile/compile.h"
+#include "compile/declarations.h"
 #include "program/graph_private.h"
 
 /* Resolves the module's imports, and returns the hash of where they lead. */

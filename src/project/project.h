@@ -4,7 +4,7 @@
 
 #include "config/config.h"
 #include "config/run_settings.h"
-#include "project/git.h"
+#include "git/repo.h"
 
 typedef struct Project Project;
 

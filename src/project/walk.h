@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/glob.h"
-#include "project/git.h"
+#include "git/repo.h"
 
 typedef struct {
     Git *git;                /* NULL to take nothing as ignored by git */

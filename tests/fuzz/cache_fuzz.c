@@ -6,9 +6,9 @@
 #include <string.h>
 
 #include "base/sealed.h"
+#include "compile/whole_record.h"
 #include "program/compare.h"
 #include "program/record.h"
-#include "program/whole_record.h"
 #include "store/coverage.h"
 #include "store/passes.h"
 #include "store/store.h"

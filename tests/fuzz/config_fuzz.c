@@ -6,8 +6,8 @@
 #include "base/json_file.h"
 #include "config/load.h"
 #include "config/workspace.h"
-#include "program/tsconfig.h"
 #include "project/package.h"
+#include "resolve/tsconfig.h"
 #include "support.h"
 
 static void read_package(const Config *config)

@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "event/coverage.h"
+#include "exec/job_start.h"
 #include "fake_child.h"
 #include "program/tracking.h"
-#include "run/job_start.h"
 #include "support.h"
 #include "tree/edit.h"
 #include "tree/roster.h"

@@ -3,10 +3,10 @@
 
 #include <string.h>
 
+#include "exec/kept.h"
+#include "exec/protocol.h"
 #include "fake_child.h"
 #include "project/foreign.h"
-#include "run/kept.h"
-#include "run/protocol.h"
 #include "support.h"
 
 typedef struct {

@@ -3,8 +3,8 @@
 
 #include <string.h>
 
+#include "compile/compile.h"
 #include "fake_child.h"
-#include "program/compile.h"
 #include "support.h"
 
 static const char source[] = "import * as a from './a';\nexport class B {}\nfunction c() {}\n";

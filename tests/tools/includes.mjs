@@ -7,7 +7,7 @@ import { ROOT } from './jobs.mjs';
 
 /** System headers that only some files may include. */
 const CONFINED = [
-  { header: /^git2(\.h|\/)/, to: /^src\/project\/git[^/]*$/, place: 'src/project/git*' },
+  { header: /^git2(\.h|\/)/, to: /^src\/git\//, place: 'src/git/' },
   { header: /^(ncursesw?\/|(n?curses|term|panel)\.h)/, to: /^ui\//, place: 'ui/' },
   { header: /^sys\/inotify\.h/, to: /^watch\//, place: 'watch/' },
 ];

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "base/path.h"
-#include "project/git.h"
+#include "git/repo.h"
 
 /* Stands in for libc's, so that a test can be another user without being root. */
 static gboolean is_stranger;

@@ -3,8 +3,8 @@
 #include "support.h"
 
 #include "base/child.h"
+#include "exec/job_start.h"
 #include "program/tracking.h"
-#include "run/job_start.h"
 
 /* Sends its argument as printf reads it, with the job's id for each JOB. */
 static const char runner[] = "read -r run <&$PERCH_FD; [[ $run =~ \\\"job\\\":\\\"([0-9a-f]+) ]];"

@@ -9,7 +9,7 @@
 #include "base/child.h"
 #include "base/path.h"
 #include "base/sealed.h"
-#include "program/choice.h"
+#include "compile/choice.h"
 #include "program/compare.h"
 #include "program/program.h"
 #include "program/tracking.h"

@@ -5,10 +5,10 @@
 #include <string.h>
 
 #include "base/json_lines.h"
-#include "program/packet.h"
-#include "program/source_map.h"
-#include "run/failure.h"
-#include "run/tap.h"
+#include "compile/packet.h"
+#include "compile/source_map.h"
+#include "exec/failure.h"
+#include "exec/tap.h"
 
 static GByteArray *sample_response(void)
 {

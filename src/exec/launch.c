@@ -1,0 +1,78 @@
+#include "exec/launch.h"
+
+#include "base/path.h"
+
+static void add_host_command(const RunSettings *settings, const NodeJs *node, GStrvBuilder *argv)
+{
+    const Runner *runner = runner_of(settings);
+    g_strv_builder_add(argv, node->path);
+
+    /* Without module.registerHooks, the only loader that is fast enough is an internal one. With
+     * it, older releases still fail an assertion when a required ES module imports perch:test. */
+    if (runner->process == PROCESS_WAITING && !nodejs_is_at_least(node, 24, 16))
+        g_strv_builder_add(argv, "--expose-internals");
+
+    g_autofree char *start = path_of_libexec("start.cjs");
+    g_autofree char *bundle = path_of_libexec(runner->bundle);
+    g_strv_builder_addv(argv, (const char **)settings->node_args);
+    if (runner->process == PROCESS_WAITING)
+        g_strv_builder_add(argv, start);
+    g_strv_builder_add(argv, bundle);
+}
+
+static void add_users_command(const RunSettings *settings, const char *path, GStrvBuilder *argv)
+{
+    for (char **word = settings->args; *word; word++) {
+        g_autoptr(GString) filled = g_string_new(*word);
+        g_string_replace(filled, "{file}", path, 0);
+        g_strv_builder_add(argv, filled->str);
+    }
+}
+
+void launch_set_variable(Launch *launch, const char *name, const char *value)
+{
+    GStrv env = (GStrv)launch->env;
+    launch->env = value ? g_environ_setenv(env, name, value, TRUE) : g_environ_unsetenv(env, name);
+}
+
+/* As a package's script would find its tools. */
+static void add_package_tools(Launch *launch)
+{
+    g_autoptr(GString) search = g_string_new(NULL);
+    g_autofree char *dir = g_strdup(launch->dir);
+    do {
+        g_autofree char *tools = g_build_filename(dir, "node_modules", ".bin", NULL);
+        if (g_file_test(tools, G_FILE_TEST_IS_DIR))
+            g_string_append_printf(search, "%s:", tools);
+    } while (path_climb(dir));
+    const char *inherited = g_environ_getenv((char **)launch->env, "PATH");
+    if (inherited && search->len > 0)
+        launch_set_variable(launch, "PATH", g_string_append(search, inherited)->str);
+}
+
+Launch runner_launch(const RunSettings *settings, const NodeJs *node, const char *path)
+{
+    g_autoptr(GStrvBuilder) argv = g_strv_builder_new();
+    if (path)
+        add_users_command(settings, path, argv);
+    else
+        add_host_command(settings, node, argv);
+
+    Launch launch = {g_strv_builder_end(argv), settings->dir,
+                     g_environ_unsetenv(g_get_environ(), "PERCH_WARM")};
+    launch_set_variable(&launch, "PWD", settings->dir);
+    add_package_tools(&launch);
+    if (path)
+        launch_set_variable(&launch, "PERCH_FILE", path);
+    for (char **each = settings->env; *each; each++) {
+        g_auto(GStrv) parts = g_strsplit(*each, "=", 2);
+        launch_set_variable(&launch, parts[0], parts[1]);
+    }
+    return launch;
+}
+
+void launch_clear(Launch *launch)
+{
+    g_strfreev((char **)launch->argv);
+    g_strfreev((char **)launch->env);
+}

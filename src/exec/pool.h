@@ -1,0 +1,64 @@
+/* Every process that runs tests, of whatever runner. */
+#pragma once
+
+#include "exec/kept.h"
+#include "exec/launch.h"
+
+typedef struct Pool Pool;
+
+typedef struct {
+    const NodeJs *node;
+    Hash installed; /* a process may have loaded packages, so a change to this replaces them all */
+    const char *root, *cache_dir;
+    guint jobs;
+    gboolean watching, ci;
+    const cJSON *server; /* the options of the targets, for their `start` */
+} PoolOptions;
+
+/* log gets the lines for the runner log, and unasked, which may be NULL, what kept runners say of
+ * no job. Configure it before use. */
+Pool *pool_new(LogFunc log, MessageFunc unasked, gpointer data);
+
+/* Free its links first. Kept runners go on to their teardown, which child_wait_for_all waits for.
+ */
+void pool_free(Pool *pool);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pool, pool_free)
+
+/* The options are copied. */
+void pool_configure(Pool *pool, const PoolOptions *options);
+
+/* Replaces every process, though nothing has changed. */
+void pool_restart(Pool *pool);
+
+/* Starts processes ahead, for a runner that can use them. See spares_fill. */
+void pool_fill(Pool *pool, const RunSettings *settings, guint count, gboolean warm);
+
+/* Asks a kept runner for its test files. See kept_list. */
+void pool_list(Pool *pool, const RunSettings *settings, ListedFunc done, gpointer data);
+
+/* Ends the kept runners other than those of these RunSettings. */
+void pool_keep_only(Pool *pool, const GPtrArray *settings);
+
+gboolean pool_has_kept(const Pool *pool);
+
+/* kept_tear_down for every kept runner. Returns the first failure. */
+char *pool_tear_down(Pool *pool);
+
+/* Adds variables, as NAME=value, for the tests of one package or, with an empty dir, of all. NULL
+ * takes them away again. */
+void pool_set_variables(Pool *pool, const char *dir, char *const *variables);
+
+/* As a dir, these are for all tests too. */
+#define POOL_SERVER_VARIABLES "server"
+
+/* Sends message to the kept runner of these settings, if there is one. */
+void pool_send(Pool *pool, const RunSettings *settings, const cJSON *message);
+
+/* The links opened so far for files that share a process are all that it gets. */
+void pool_go(Pool *pool);
+
+void pool_tell_changes(Pool *pool, const GPtrArray *paths);
+
+/* The way to run one file, which leaves `reserve` waiting processes for others. */
+Link *pool_open_link(Pool *pool, const RunSettings *settings, const char *path, guint worker_id,
+                     guint reserve, GError **error);

@@ -1,0 +1,155 @@
+#include "exec/spares.h"
+
+#include <string.h>
+
+#include "base/path.h"
+
+enum {
+    MOST_WAITING = 8, /* across packages; each holds tens of megabytes */
+    MOST_LOSSES = 3,  /* in a row, after which they are not replaced until one is needed */
+};
+
+typedef struct {
+    Spares *spares;
+    Worker *worker;
+    RunSettings *settings;
+    Hash kind; /* of all that its start depended on */
+} Waiting;
+
+struct Spares {
+    const NodeJs *node;
+    char *bytecode_dir;
+    LogFunc log;
+    gpointer data;
+    GQueue waiting; /* Waiting, oldest first */
+    guint losses;
+};
+
+static void waiting_free(gpointer data)
+{
+    Waiting *waiting = data;
+    g_clear_pointer(&waiting->worker, worker_free);
+    run_settings_unref(waiting->settings);
+    g_free(waiting);
+}
+
+Spares *spares_new(const NodeJs *node, const char *cache_dir, LogFunc log, gpointer data)
+{
+    Spares *spares = g_new0(Spares, 1);
+    *spares = (Spares){node, g_build_filename(cache_dir, "bytecode", NULL), log, data};
+    return spares;
+}
+
+void spares_free(Spares *spares)
+{
+    g_queue_clear_full(&spares->waiting, waiting_free);
+    g_free(spares->bytecode_dir);
+    g_free(spares);
+}
+
+static Hash kind_of(const RunSettings *settings)
+{
+    Hash place = hash_join_text(hash_text(settings->runner), settings->dir);
+    place = hash_join(place, run_settings_startup_stamp(settings));
+    return hash_join_strv(hash_join_strv(place, settings->node_args), settings->env);
+}
+
+/* Where the process keeps V8's bytecode for its bundle. V8 would take that of any text of the same
+ * length, and refuses that of another version or of other flags. */
+static char *bytecode_path(const Spares *spares, const RunSettings *settings, const Launch *launch)
+{
+    g_autofree char *path = path_of_libexec(runner_of(settings)->bundle);
+    g_autofree char *bundle = NULL;
+    const char *options = g_environ_getenv((char **)launch->env, "NODE_OPTIONS");
+    Hash key = hash_text(g_file_get_contents(path, &bundle, NULL, NULL) ? bundle : "");
+    key = hash_join_text(hash_join_text(key, spares->node->version), options ? options : "");
+    key = hash_join_strv(hash_join_text(key, PERCH_VERSION), (char *const *)launch->argv);
+    return g_build_filename(spares->bytecode_dir, hash_hex(key).text, NULL);
+}
+
+static Worker *start(const Spares *spares, const RunSettings *settings, gboolean warm,
+                     GError **error)
+{
+    g_auto(Launch) launch = runner_launch(settings, spares->node, NULL);
+    g_autofree char *bytecode = bytecode_path(spares, settings, &launch);
+    launch_set_variable(&launch, "PERCH_BYTECODE", bytecode);
+    if (warm)
+        launch_set_variable(&launch, "PERCH_WARM", "1");
+    return worker_start(&launch, error);
+}
+
+static void on_received(const cJSON *message, gpointer data)
+{
+    const Waiting *waiting = data;
+    if (json_string(message, "text"))
+        waiting->spares->log(json_string(message, "text"), waiting->spares->data);
+}
+
+static void on_printed(const char *text, gpointer data)
+{
+    const Waiting *waiting = data;
+    waiting->spares->log(text, waiting->spares->data);
+}
+
+static void add_waiting(Spares *spares, const RunSettings *settings, gboolean warm);
+
+static void on_lost(const char *how, int code, gpointer data)
+{
+    Waiting *waiting = data;
+    Spares *spares = waiting->spares;
+    g_autofree char *text = g_strdup_printf("A waiting process %s", how);
+    spares->log(text, spares->data);
+    g_queue_remove(&spares->waiting, waiting);
+    if (++spares->losses <= MOST_LOSSES)
+        add_waiting(spares, waiting->settings, TRUE);
+    waiting_free(waiting);
+}
+
+/* A failure to start is left for spares_take to meet, where it has a test file to fail. */
+static void add_waiting(Spares *spares, const RunSettings *settings, gboolean warm)
+{
+    static const WorkerHooks hooks = {on_received, on_printed, on_lost};
+    Hash kind = kind_of(settings);
+    Worker *worker = start(spares, settings, warm, NULL);
+    if (!worker)
+        return;
+    Waiting *waiting = g_new0(Waiting, 1);
+    *waiting = (Waiting){spares, worker, run_settings_ref(settings), kind};
+    worker_listen(worker, &hooks, waiting);
+    g_queue_push_tail(&spares->waiting, waiting);
+    if (spares->waiting.length > MOST_WAITING)
+        waiting_free(g_queue_pop_head(&spares->waiting));
+}
+
+/* Returns how many wait for these settings, and sets *oldest. */
+static guint count_waiting(const Spares *spares, const RunSettings *settings, Waiting **oldest)
+{
+    Hash kind = kind_of(settings);
+    guint count = 0;
+    for (const GList *link = spares->waiting.tail; link; link = link->prev) {
+        if (hash_equal(((Waiting *)link->data)->kind, kind)) {
+            *oldest = link->data;
+            count++;
+        }
+    }
+    return count;
+}
+
+void spares_fill(Spares *spares, const RunSettings *settings, guint count, gboolean warm)
+{
+    Waiting *oldest = NULL;
+    for (guint n = count_waiting(spares, settings, &oldest); n < MIN(count, MOST_WAITING); n++)
+        add_waiting(spares, settings, warm);
+}
+
+Worker *spares_take(Spares *spares, const RunSettings *settings, guint reserve, GError **error)
+{
+    spares->losses = 0;
+    Waiting *oldest = NULL;
+    if (count_waiting(spares, settings, &oldest) <= reserve || !oldest)
+        return start(spares, settings, FALSE, error);
+    Worker *worker = g_steal_pointer(&oldest->worker);
+    g_queue_remove(&spares->waiting, oldest);
+    waiting_free(oldest);
+    return worker;
+}

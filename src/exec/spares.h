@@ -1,0 +1,19 @@
+/* Processes that were started ahead, and wait for a test file. */
+#pragma once
+
+#include "exec/kept.h"
+#include "exec/launch.h"
+
+typedef struct Spares Spares;
+
+/* node must outlive it. log gets the lines for the runner log. */
+Spares *spares_new(const NodeJs *node, const char *cache_dir, LogFunc log, gpointer data);
+void spares_free(Spares *spares);
+
+/* Has count processes waiting for these settings. With warm they use the wait to get up to speed,
+ * which is a loss when a file is about to need them. */
+void spares_fill(Spares *spares, const RunSettings *settings, guint count, gboolean warm);
+
+/* A process, which the caller listens to and frees. It is a waiting one if there are more than
+ * `reserve` of them, else a new one. */
+Worker *spares_take(Spares *spares, const RunSettings *settings, guint reserve, GError **error);

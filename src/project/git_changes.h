@@ -1,9 +1,0 @@
-/* What differs between a work tree and a commit. Private to the git*.c files. */
-#pragma once
-
-#include "project/git_open.h"
-
-/* Adds to the set paths each absolute path beneath top that differs from HEAD, or from HEAD's merge
- * base with ref, which may be NULL. Submodules and nested repositories are entered. */
-gboolean work_tree_changes(Shelf *shelf, const char *top, const char *ref, GHashTable *paths,
-                           GError **error);

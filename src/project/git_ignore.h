@@ -1,8 +1,0 @@
-/* Which paths a work tree ignores. Private to the git*.c files. */
-#pragma once
-
-#include "project/git_open.h"
-
-/* Whether the rules ignore path, which lies beneath top, and nothing tracked is at or under it. */
-gboolean work_tree_ignores(git_repository *repository, const char *top, const char *path,
-                           gboolean is_dir);

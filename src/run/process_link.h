@@ -1,9 +1,0 @@
-/* A job with a process of its own. */
-#pragma once
-
-#include "run/link.h"
-#include "run/worker.h"
-
-/* Takes worker. cancel_signal follows a `cancel`. With exit_counts, a code other than 0 fails the
- * file. */
-Link *process_link_new(Worker *worker, int cancel_signal, gboolean exit_counts);
