@@ -64,9 +64,9 @@ perch_library(src/report USES base event tree)
 perch_library(ui USES base event config tree NEEDS PkgConfig::ncurses)
 perch_library(src/app USES base event config git project resolve program tree store exec loop report ui)
 
-# The children's side: the keeper, esbuild, the host bundles and the themes.
-add_executable(keeper src/base/keeper_main.c)
-set_target_properties(keeper PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${libexec})
+# The children's side: the supervisor, esbuild, the host bundles and the themes.
+add_executable(supervisor src/base/supervisor_main.c)
+set_target_properties(supervisor PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${libexec})
 
 file(GLOB esbuild ${CMAKE_SOURCE_DIR}/node_modules/@esbuild/linux-*/bin/esbuild)
 if(NOT esbuild)
@@ -102,7 +102,7 @@ add_custom_command(
   DEPENDS ${host_sources} ${themes} package-lock.json
   COMMENT "Bundling the host"
   VERBATIM)
-add_custom_target(libexec ALL DEPENDS libexec.stamp keeper)
+add_custom_target(libexec ALL DEPENDS libexec.stamp supervisor)
 
 add_executable(perch src/app/perch_main.c)
 target_link_libraries(perch app)

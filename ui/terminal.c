@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "base/guard.h"
+#include "base/terminal_guard.h"
 #include "base/text.h"
 #include "ui/curses_input.h"
 
@@ -29,7 +29,7 @@ static const int handled_signals[] = {SIGWINCH, SIGTSTP, SIGCONT};
 
 struct Terminal {
     SCREEN *curses;
-    Guard *guard;
+    TerminalGuard *guard;
     struct termios found; /* the modes before perch */
     InputFunc on_input;
     gpointer data;
@@ -172,10 +172,10 @@ Terminal *terminal_open(InputFunc on_input, gpointer data, GError **error)
     }
     /* ncurses installs handlers of its own wherever it finds none. */
     handle_signals(note_signal);
-    terminal->guard = guard_terminal(STDOUT_FILENO, RESET);
+    terminal->guard = terminal_guard_new(STDOUT_FILENO, RESET);
     terminal->curses = start_curses(error);
     if (!terminal->curses) {
-        guard_release(terminal->guard);
+        terminal_guard_release(terminal->guard);
         stop_signals();
         return NULL;
     }
@@ -206,7 +206,7 @@ void terminal_close(Terminal *terminal)
     delscreen(terminal->curses);
     g_source_remove(terminal->signal_watch);
     stop_signals();
-    guard_release(terminal->guard);
+    terminal_guard_release(terminal->guard);
     g_free(terminal->title);
     g_free(terminal);
 }

@@ -1,9 +1,9 @@
 #include "watch/watcher.h"
 
-#include "watch/atlas.h"
-#include "watch/notifier.h"
-#include "watch/poller.h"
+#include "watch/backend_inotify.h"
+#include "watch/backend_poll.h"
 #include "watch/settler.h"
+#include "watch/watch_set.h"
 
 enum {
     FALLBACK_POLL_MS = 250,
@@ -24,8 +24,8 @@ struct Watcher {
     WatchHooks hooks;
     gpointer data;
 
-    Atlas *atlas;
-    Notifier *notifier; /* NULL when everything is polled */
+    WatchSet *set;
+    Inotify *inotify; /* NULL when everything is polled */
     Poller *poller;
     Settler *settler;
 
@@ -40,13 +40,13 @@ static void on_notice(const char *dir, const char *name, Notice notice, gpointer
 {
     Watcher *watcher = data;
     g_autofree char *path = g_build_filename(dir, name, NULL);
-    switch (atlas_notice(watcher->atlas, dir, path, notice)) {
-    case ATLAS_UNWANTED:
+    switch (watch_set_notice(watcher->set, dir, path, notice)) {
+    case PATH_UNWANTED:
         break;
-    case ATLAS_WANTED:
+    case PATH_WANTED:
         settler_note(watcher->settler, path, notice, g_get_monotonic_time());
         break;
-    case ATLAS_WANTED_AFTER_WALK:
+    case PATH_WANTED_AFTER_WALK:
         g_hash_table_add(watcher->unwalked, g_steal_pointer(&path));
         break;
     }
@@ -61,21 +61,22 @@ static gboolean skips(const char *dir, gpointer data)
 static gboolean hand_to_inotify(const char *dir, gpointer data)
 {
     Watcher *watcher = data;
-    return watcher->notifier && notifier_add(watcher->notifier, dir, TRUE) == NOTIFIER_WATCHING;
+    return watcher->inotify && backend_inotify_add(watcher->inotify, dir, TRUE) == INOTIFY_WATCHING;
 }
 
 static void watch(const char *dir, const char *name, Interest interest, gpointer data)
 {
     Watcher *watcher = data;
     if (interest == INTEREST_NONE) {
-        if (watcher->notifier)
-            notifier_remove(watcher->notifier, dir);
+        if (watcher->inotify)
+            backend_inotify_remove(watcher->inotify, dir);
         poller_remove(watcher->poller, dir);
         return;
     }
     /* A polled folder stays so until a sweep hands it over, which loses no change. */
-    if (watcher->notifier && !poller_has(watcher->poller, dir)) {
-        if (notifier_add(watcher->notifier, dir, interest > INTEREST_ROUTE) != NOTIFIER_REFUSED)
+    if (watcher->inotify && !poller_has(watcher->poller, dir)) {
+        if (backend_inotify_add(watcher->inotify, dir, interest > INTEREST_ROUTE) !=
+            INOTIFY_REFUSED)
             return;
         if (!watcher->has_warned)
             watcher->warning = NO_WATCH;
@@ -89,14 +90,14 @@ static void watch(const char *dir, const char *name, Interest interest, gpointer
 /* Reads the kernel's events and takes one turn at polling and walking. */
 static void gather(Watcher *watcher)
 {
-    if (watcher->notifier && !notifier_read(watcher->notifier)) {
-        atlas_revisit(watcher->atlas);
+    if (watcher->inotify && !backend_inotify_read(watcher->inotify)) {
+        watch_set_revisit(watcher->set);
         g_hash_table_add(watcher->unwalked, g_strdup("/"));
     }
     gint64 deadline_us = g_get_monotonic_time() + TURN_US;
     poller_work(watcher->poller, deadline_us);
-    atlas_walk(watcher->atlas, deadline_us);
-    if (atlas_is_walking(watcher->atlas))
+    watch_set_walk(watcher->set, deadline_us);
+    if (watch_set_is_walking(watcher->set))
         return;
 
     GHashTableIter iter;
@@ -139,7 +140,7 @@ static void schedule(Watcher *watcher)
 {
     gint64 rested_us = g_get_monotonic_time() + REST_US;
     gint64 due_us = MAX(poller_due_us(watcher->poller), rested_us);
-    if (atlas_is_walking(watcher->atlas))
+    if (watch_set_is_walking(watcher->set))
         due_us = rested_us;
     else if (watcher->owes_ready || watcher->warning || owes_empty_report(watcher))
         due_us = 0;
@@ -155,7 +156,7 @@ static gboolean dispatch(GSource *source, GSourceFunc callback, gpointer unused)
         watcher->has_warned = TRUE;
         watcher->hooks.warn(g_steal_pointer(&watcher->warning), watcher->data);
     }
-    if (watcher->owes_ready && !atlas_is_walking(watcher->atlas)) {
+    if (watcher->owes_ready && !watch_set_is_walking(watcher->set)) {
         watcher->owes_ready = FALSE;
         watcher->hooks.ready(watcher->data);
     }
@@ -167,20 +168,20 @@ static gboolean dispatch(GSource *source, GSourceFunc callback, gpointer unused)
 Watcher *watcher_new(int poll_ms, const WatchHooks *hooks, gpointer data)
 {
     static GSourceFuncs funcs = {.dispatch = dispatch};
-    static const AtlasHooks atlas_hooks = {.skips = skips, .watch = watch};
+    static const WatchSetHooks watch_set_hooks = {.skips = skips, .watch = watch};
 
     Watcher *watcher = (Watcher *)g_source_new(&funcs, sizeof *watcher);
     watcher->hooks = *hooks;
     watcher->data = data;
-    watcher->atlas = atlas_new(&atlas_hooks, watcher);
+    watcher->set = watch_set_new(&watch_set_hooks, watcher);
     watcher->poller =
         poller_new(poll_ms > 0 ? poll_ms : FALLBACK_POLL_MS, on_notice, hand_to_inotify, watcher);
     watcher->settler = settler_new();
     watcher->unwalked = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     if (poll_ms <= 0) {
-        watcher->notifier = notifier_new(on_notice, watcher);
-        if (watcher->notifier)
-            g_source_add_unix_fd(&watcher->source, notifier_fd(watcher->notifier), G_IO_IN);
+        watcher->inotify = backend_inotify_new(on_notice, watcher);
+        if (watcher->inotify)
+            g_source_add_unix_fd(&watcher->source, backend_inotify_fd(watcher->inotify), G_IO_IN);
         else
             watcher->warning = NO_INSTANCE;
     }
@@ -192,8 +193,8 @@ Watcher *watcher_new(int poll_ms, const WatchHooks *hooks, gpointer data)
 void watcher_free(Watcher *watcher)
 {
     g_source_destroy(&watcher->source);
-    atlas_free(watcher->atlas);
-    g_clear_pointer(&watcher->notifier, notifier_free);
+    watch_set_free(watcher->set);
+    g_clear_pointer(&watcher->inotify, backend_inotify_free);
     poller_free(watcher->poller);
     settler_free(watcher->settler);
     g_hash_table_unref(watcher->unwalked);
@@ -208,21 +209,21 @@ static void start_walk(Watcher *watcher)
 
 void watcher_add_tree(Watcher *watcher, const char *dir)
 {
-    atlas_add_tree(watcher->atlas, dir);
+    watch_set_add_tree(watcher->set, dir);
     start_walk(watcher);
 }
 
 void watcher_add_path(Watcher *watcher, const char *path)
 {
     gint64 poll_due_us = poller_due_us(watcher->poller);
-    atlas_add_path(watcher->atlas, path);
+    watch_set_add_path(watcher->set, path);
     if (poller_due_us(watcher->poller) != poll_due_us)
         schedule(watcher);
 }
 
 void watcher_reconsider(Watcher *watcher)
 {
-    atlas_revisit(watcher->atlas);
+    watch_set_revisit(watcher->set);
     start_walk(watcher);
 }
 

@@ -11,12 +11,13 @@
 
 static void print_info(const char *dir)
 {
-    g_autoptr(GArray) shelves = cache_measure(dir);
+    g_autoptr(GArray) sections = cache_measure(dir);
     g_autofree char *name = text_line(dir);
     printf("%s\n", name);
-    for (guint i = 0; i < shelves->len; i++) {
-        const CacheShelf *shelf = &g_array_index(shelves, CacheShelf, i);
-        printf("  %6u  %8.1f KiB  %s\n", shelf->entries, (double)shelf->bytes / 1024, shelf->name);
+    for (guint i = 0; i < sections->len; i++) {
+        const CacheSection *section = &g_array_index(sections, CacheSection, i);
+        printf("  %6u  %8.1f KiB  %s\n", section->entries, (double)section->bytes / 1024,
+               section->name);
     }
 }
 

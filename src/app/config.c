@@ -5,7 +5,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "config/load.h"
-#include "exec/node.h"
+#include "exec/nodejs.h"
 #include "project/project.h"
 
 static void print_plain(const char *text)
@@ -26,7 +26,7 @@ static void add_list(GString *text, const char *name, char **items)
     add_field(text, name, joined);
 }
 
-static void print_runner(const RunSettings *settings, const char *files, const char *cwd)
+static void print_runner(const RunnerSettings *settings, const char *files, const char *cwd)
 {
     g_autofree char *dir = path_relative(settings->dir, cwd);
     g_autofree char *timeout =
@@ -47,7 +47,7 @@ static void print_runner(const RunSettings *settings, const char *files, const c
     print_plain(text->str);
 }
 
-static guint count_files(const GPtrArray *files, const RunSettings *settings)
+static guint count_files(const GPtrArray *files, const RunnerSettings *settings)
 {
     guint count = 0;
     for (guint i = 0; i < files->len; i++)

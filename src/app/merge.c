@@ -1,6 +1,6 @@
 #include "app/merge.h"
 
-#include "app/coverage.h"
+#include "app/coverage_output.h"
 #include "app/merge_shard.h"
 #include "app/merge_tree.h"
 #include "base/error.h"

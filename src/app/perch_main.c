@@ -6,7 +6,7 @@
 #include "app/bazel.h"
 #include "app/commands.h"
 #include "app/config.h"
-#include "app/coverage.h"
+#include "app/coverage_output.h"
 #include "app/merge.h"
 #include "base/child.h"
 #include "base/path.h"

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "app/commands.h"
-#include "app/coverage.h"
+#include "app/coverage_output.h"
 #include "app/probara.h"
 #include "app/reads.h"
 #include "base/error.h"

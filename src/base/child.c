@@ -7,8 +7,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "base/keeper.h"
 #include "base/path.h"
+#include "base/supervisor.h"
 
 /* A child that floods its output must not starve keys, saves or drawing. */
 #define CHILD_PRIORITY G_PRIORITY_DEFAULT_IDLE
@@ -92,7 +92,7 @@ void child_flush_printed(Child *child)
     read_chunks(&child->output, FLUSH_CHUNKS);
 }
 
-static void on_keeper_exit(GPid pid, int status, gpointer data)
+static void on_supervisor_exit(GPid pid, int status, gpointer data)
 {
     Child *child = data;
     unreaped--;
@@ -100,7 +100,7 @@ static void on_keeper_exit(GPid pid, int status, gpointer data)
     child_flush_printed(child);
     if (!child->freed) {
         child->hooks.exited(WIFEXITED(status) ? WEXITSTATUS(status)
-                                              : KEEPER_SIGNAL_BASE + WTERMSIG(status),
+                                              : SUPERVISOR_SIGNAL_BASE + WTERMSIG(status),
                             child->data);
     }
     g_rc_box_release(child);
@@ -116,7 +116,7 @@ typedef struct {
 static gboolean lift(int *fd)
 {
     int low = *fd;
-    *fd = fcntl(low, F_DUPFD_CLOEXEC, KEEPER_CHANNEL_FD + 1);
+    *fd = fcntl(low, F_DUPFD_CLOEXEC, SUPERVISOR_CHANNEL_FD + 1);
     close(low);
     return *fd >= 0;
 }
@@ -142,22 +142,22 @@ static void close_side(const Ends *ends, int side)
     }
 }
 
-static gboolean spawn_keeper(const ChildSpec *spec, const Ends *ends, GPid *pid, GError **error)
+static gboolean spawn_supervisor(const ChildSpec *spec, const Ends *ends, GPid *pid, GError **error)
 {
-    g_autofree char *keeper = path_of_libexec("keeper");
+    g_autofree char *supervisor = path_of_libexec("supervisor");
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(words, keeper, "run", spec->dir, NULL);
+    g_strv_builder_add_many(words, supervisor, "run", spec->dir, NULL);
     g_strv_builder_addv(words, (const char **)spec->argv);
     g_auto(GStrv) argv = g_strv_builder_end(words);
 
-    g_autofree char *channel = g_strdup_printf("%d", KEEPER_CHANNEL_FD);
+    g_autofree char *channel = g_strdup_printf("%d", SUPERVISOR_CHANNEL_FD);
     g_auto(GStrv) env = spec->env ? g_strdupv((char **)spec->env) : g_get_environ();
     env = g_environ_setenv(env, "PERCH_FD", channel, TRUE);
 
     /* With these flags GLib uses posix_spawn, whose cost does not grow with perch's memory. */
     GSpawnFlags flags = G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_LEAVE_DESCRIPTORS_OPEN;
     const int sources[] = {ends->control[1], ends->socket[1]};
-    const int targets[] = {KEEPER_CONTROL_FD, KEEPER_CHANNEL_FD};
+    const int targets[] = {SUPERVISOR_CONTROL_FD, SUPERVISOR_CHANNEL_FD};
     return g_spawn_async_with_pipes_and_fds(
         NULL, (const char *const *)argv, (const char *const *)env, flags, NULL, NULL,
         spec->over_stdio ? ends->socket[1] : -1,
@@ -169,7 +169,7 @@ Child *child_start(const ChildSpec *spec, const ChildHooks *hooks, gpointer data
 {
     Ends ends = {{-1, -1}, {-1, -1}, {-1, -1}};
     GPid pid = 0;
-    gboolean started = open_ends(&ends, error) && spawn_keeper(spec, &ends, &pid, error);
+    gboolean started = open_ends(&ends, error) && spawn_supervisor(spec, &ends, &pid, error);
     close_side(&ends, 1);
     if (!started) {
         close_side(&ends, 0);
@@ -185,7 +185,7 @@ Child *child_start(const ChildSpec *spec, const ChildHooks *hooks, gpointer data
     child->unsent = g_byte_array_new();
     open_stream(&child->socket);
     open_stream(&child->output);
-    g_child_watch_add_full(CHILD_PRIORITY, pid, on_keeper_exit, g_rc_box_acquire(child), NULL);
+    g_child_watch_add_full(CHILD_PRIORITY, pid, on_supervisor_exit, g_rc_box_acquire(child), NULL);
     unreaped++;
     return child;
 }
@@ -245,7 +245,8 @@ void child_signal(Child *child, int number)
 
 char *child_describe_exit(int code)
 {
-    const char *name = code > KEEPER_SIGNAL_BASE ? sigabbrev_np(code - KEEPER_SIGNAL_BASE) : NULL;
+    const char *name =
+        code > SUPERVISOR_SIGNAL_BASE ? sigabbrev_np(code - SUPERVISOR_SIGNAL_BASE) : NULL;
     return name ? g_strdup_printf("was killed by SIG%s", name)
                 : g_strdup_printf("exited with code %d", code);
 }

@@ -1,5 +1,5 @@
-/* A program that runs under a keeper, so that it and all its descendants end when it is freed or
- * perch dies. perch talks to it over one socket and never blocks on it. */
+/* A program that runs under a supervisor, so that it and all its descendants end when it is freed
+ * or perch dies. perch talks to it over one socket and never blocks on it. */
 #pragma once
 
 #include <glib.h>

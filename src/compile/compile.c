@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "compile/mend.h"
+#include "compile/esbuild_fixups.h"
 #include "compile/pattern.h"
 
 typedef enum {
@@ -150,7 +150,7 @@ void compile_plan_flags(Manifests *manifests, const char *path, gboolean after_t
 
     /* Node reads the `type` for JavaScript itself, but a change to it must still count. */
     Hash hash = hash_join_text(hash_text(ESBUILD_VERSION), package_type(manifests, path));
-    hash = hash_join_int(hash_join_int(hash, MEND_VERSION), plan->format);
+    hash = hash_join_int(hash_join_int(hash, FIXUPS_VERSION), plan->format);
     plan->hash = hash_join_strv(hash_join_int(hash, plan->is_literal), plan->flags);
 }
 
@@ -214,8 +214,8 @@ static Emit *emit_of(const cJSON *response, const CompilePlan *plan, const char 
     }
     g_autoptr(cJSON) map = cJSON_Parse(json_string(response, "map"));
     const char *mappings = json_string(map, "mappings");
-    g_autofree char *mended = mend_code(code, source, plan->format, plan->is_literal);
-    return emit_new(plan->format, mended, mappings ? mappings : "");
+    g_autofree char *fixed = fixups_apply(code, source, plan->format, plan->is_literal);
+    return emit_new(plan->format, fixed, mappings ? mappings : "");
 }
 
 /* Alters the plan if the response shows it to be wrong. */
@@ -225,7 +225,7 @@ static gboolean revise(CompilePlan *plan, const cJSON *response, const char *sou
     if (plan->may_be_module && needs_module(response)) {
         g_clear_pointer(&plan->flags[g_strv_length(plan->flags) - 1], g_free); /* commonjs_flag */
         plan->format = FORMAT_MODULE;
-    } else if (plan->may_rename && code && mend_finds_renamed(code, source)) {
+    } else if (plan->may_rename && code && fixups_find_renamed(code, source)) {
         g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
         g_strv_builder_addv(flags, (const char **)plan->flags);
         g_strv_builder_add(flags, keep_names_flag);

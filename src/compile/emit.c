@@ -30,7 +30,7 @@ Emit *emit_new(Format format, const char *code, const char *mappings)
     emit->mappings = g_strdup(mappings);
     emit->hash = hash_join_int(hash_text(code), format);
     g_autoptr(SourceMap) map = source_map_new(mappings); /* most are never needed again */
-    scan_imports(code, map, emit->imports);
+    imports_scan(code, map, emit->imports);
     return emit;
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/hash.h"
-#include "compile/scan.h"
+#include "compile/imports.h"
 #include "compile/source_map.h"
 
 /* The values are stored. */

@@ -2,7 +2,7 @@
 
 #include "base/child.h"
 #include "base/path.h"
-#include "compile/packet.h"
+#include "compile/esbuild_wire.h"
 
 /* A request that has seen this many children die is taken to be the cause. */
 enum {
@@ -85,9 +85,10 @@ static void on_received(const char *bytes, gsize length, gpointer data)
     Esbuild *esbuild = data;
     GByteArray *buffer = g_byte_array_append(esbuild->received, (const guint8 *)bytes, length);
     gsize used = 0;
-    for (gsize size; (size = packet_size(buffer->data + used, buffer->len - used)); used += size) {
+    for (gsize size; (size = wire_packet_size(buffer->data + used, buffer->len - used));
+         used += size) {
         guint32 id = 0;
-        g_autoptr(cJSON) response = packet_read_response(buffer->data + used, size, &id);
+        g_autoptr(cJSON) response = wire_read_response(buffer->data + used, size, &id);
         if (response) {
             answer(esbuild, GUINT_TO_POINTER(id), response);
         } else if (esbuild->greeted) {
@@ -153,7 +154,7 @@ void esbuild_transform(Esbuild *esbuild, char *const *flags, GBytes *source, Esb
     Request *request = g_new0(Request, 1);
     *request = (Request){g_byte_array_new(), 0, done, data, destroy};
     guint32 id = ++esbuild->last_id;
-    packet_add_transform(request->packet, id, flags, source);
+    wire_add_transform(request->packet, id, flags, source);
     g_hash_table_insert(esbuild->requests, GUINT_TO_POINTER(id), request);
     send_request(esbuild, request);
 }

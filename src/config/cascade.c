@@ -9,7 +9,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "config/absent.h"
-#include "config/setting.h"
+#include "config/option_value.h"
 #include "config/settings_file.h"
 #include "config/values.h"
 
@@ -48,9 +48,9 @@ static gboolean apply_object(Config *config, const cJSON *object, const char *fi
     JSON_EACH (member, object) {
         if (g_str_equal(member->string, "$schema"))
             continue;
-        Setting setting = {option_for_key(member->string), member, .file = file, .dir = dir};
-        if (!(setting.option ? setting_apply(config, &setting, error)
-                             : pass_over(config, member, file, error)))
+        OptionValue given = {option_for_key(member->string), member, .file = file, .dir = dir};
+        if (!(given.option ? option_value_apply(config, &given, error)
+                           : pass_over(config, member, file, error)))
             return FALSE;
     }
     return TRUE;

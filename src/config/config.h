@@ -9,7 +9,7 @@ typedef enum {
     START_ALL,
     START_CHANGED,
     START_NONE,
-} Start;
+} StartMode;
 
 typedef enum {
     ISOLATION_PROCESS,
@@ -83,7 +83,7 @@ typedef struct {
     GStrv related;
     Shard shard;
     gboolean pass_with_no_tests;
-    int start;          /* Start */
+    int start;          /* StartMode */
     GStrv extensions;   /* Mocha's: of the test files in a folder */
     gboolean recursive; /* Mocha's: in its subfolders too */
 
@@ -100,7 +100,7 @@ typedef struct {
     GPtrArray *runners;  /* CustomRunner */
     gboolean update;     /* snapshots */
     int jobs;            /* at least 1 */
-    int timeout_ms;      /* 0 for none. Runners read RunSettings, which has the project's own */
+    int timeout_ms;      /* 0 for none. Runners read RunnerSettings, which has the project's own */
     int file_timeout_ms; /* 0 for none */
     GStrv require, file;
     char *ui;
@@ -145,7 +145,7 @@ typedef struct {
     GStrv reporter_options; /* each KEY=VALUE, or KEY */
     gboolean json;
     gboolean show_files;  /* name the test files before running them */
-    gboolean debug_stack; /* keep perch's own frames; RunSettings.env has PERCH_DEBUG_STACK */
+    gboolean debug_stack; /* keep perch's own frames; RunnerSettings.env has PERCH_DEBUG_STACK */
     int watch;            /* 1, 0 or -1, as given. command has taken it into account */
     GStrv reporters;      /* each NAME or NAME=FILE; empty when none was asked for */
     int color;            /* 1, 0, or -1 to decide by the output */

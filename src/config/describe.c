@@ -1,7 +1,7 @@
 /* The resolved options as `perch config` shows them. */
 #include "config/option_types.h"
+#include "config/option_value.h"
 #include "config/options.h"
-#include "config/setting.h"
 
 enum {
     KEY_WIDTH = 16

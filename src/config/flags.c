@@ -10,9 +10,9 @@
 
 static void setting_clear(gpointer data)
 {
-    Setting *setting = data;
-    cJSON_Delete((cJSON *)setting->value);
-    g_free((char *)setting->flag);
+    OptionValue *given = data;
+    cJSON_Delete((cJSON *)given->value);
+    g_free((char *)given->flag);
 }
 
 void flags_free(Flags *flags)
@@ -25,9 +25,9 @@ void flags_free(Flags *flags)
 const cJSON *flags_last(const Flags *flags, const char *name)
 {
     for (guint i = flags->settings->len; i-- > 0;) {
-        const Setting *setting = &g_array_index(flags->settings, Setting, i);
-        if (g_str_equal(setting->option->name, name))
-            return setting->value;
+        const OptionValue *given = &g_array_index(flags->settings, OptionValue, i);
+        if (g_str_equal(given->option->name, name))
+            return given->value;
     }
     return NULL;
 }
@@ -83,8 +83,8 @@ static gboolean refuse_unknown(const char *flag, GError **error)
 
 static gboolean add_setting(Flags *flags, const Option *option, const char *flag, cJSON *value)
 {
-    Setting setting = {option, value, g_strdup(flag)};
-    g_array_append_val(flags->settings, setting);
+    OptionValue given = {option, value, g_strdup(flag)};
+    g_array_append_val(flags->settings, given);
     return TRUE;
 }
 
@@ -151,7 +151,7 @@ Flags *flags_parse(char *const *argv, GError **error)
 {
     g_autoptr(Flags) flags = g_new0(Flags, 1);
     flags->operands = g_ptr_array_new_null_terminated(1, NULL, TRUE);
-    flags->settings = g_array_new(FALSE, FALSE, sizeof(Setting));
+    flags->settings = g_array_new(FALSE, FALSE, sizeof(OptionValue));
     g_array_set_clear_func(flags->settings, setting_clear);
 
     while (*argv && !g_str_equal(*argv, "--")) {

@@ -6,7 +6,7 @@
 typedef struct {
     const Subcommand *command; /* NULL when there is none */
     GPtrArray *operands;       /* borrowed from argv; NULL-ended */
-    GArray *settings;          /* Setting, in order, with no dir. Their values are not checked */
+    GArray *settings; /* OptionValue, in order, with no dir. Their values are not checked */
 } Flags;
 
 Flags *flags_parse(char *const *argv, GError **error);

@@ -9,7 +9,7 @@
 #include "config/cascade.h"
 #include "config/flags.h"
 #include "config/option_types.h"
-#include "config/setting.h"
+#include "config/option_value.h"
 #include "config/workspace.h"
 
 static gboolean is_ci(void)
@@ -50,7 +50,7 @@ static Config *config_new(const Flags *flags)
     config->forbid_only = config->ci;
     for (guint i = 0; i < THRESHOLD_COUNT; i++)
         config->coverage_thresholds[i] = -1;
-    settings_init(config);
+    option_values_init(config);
     return config;
 }
 
@@ -58,7 +58,7 @@ void config_free(Config *config)
 {
     if (!config)
         return;
-    settings_clear(config);
+    option_values_clear(config);
     g_free(config->command);
     g_strfreev(config->operands);
     g_strfreev(config->patterns);
@@ -106,9 +106,9 @@ static gboolean apply_files(Config *config, const cJSON *named, GError **error)
 static gboolean apply_flags(Config *config, const Flags *flags, GError **error)
 {
     for (guint i = 0; i < flags->settings->len; i++) {
-        Setting setting = g_array_index(flags->settings, Setting, i);
-        setting.dir = config->cwd;
-        if (setting.option->type && !setting_apply(config, &setting, error))
+        OptionValue given = g_array_index(flags->settings, OptionValue, i);
+        given.dir = config->cwd;
+        if (given.option->type && !option_value_apply(config, &given, error))
             return FALSE;
     }
     return TRUE;

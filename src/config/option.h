@@ -13,11 +13,11 @@ typedef struct {
     const char *file;
     const char *dir; /* that its paths are relative to */
     Config *config;  /* that it is being applied to */
-} Setting;
+} OptionValue;
 
 typedef struct {
-    /* Checks setting and stores it in field, or adds it to the list there. */
-    gboolean (*apply)(gpointer field, const Setting *setting, GError **error);
+    /* Checks what was given and stores it in field, or adds it to the list there. */
+    gboolean (*apply)(gpointer field, const OptionValue *given, GError **error);
     void (*init)(gpointer field);  /* makes a list empty; NULL for a single value */
     void (*clear)(gpointer field); /* NULL when there is nothing to free */
 } OptionType;

@@ -55,12 +55,12 @@ extern const OptionType type_runners; /* GPtrArray of CustomRunner */
 /* Checks --runner, and adds each runner's triggers to the config's. Call it after all settings. */
 gboolean runners_finish(Config *config, GError **error);
 
-typedef gboolean (*AddEntry)(gpointer field, const Setting *setting, const cJSON *entry,
+typedef gboolean (*AddEntry)(gpointer field, const OptionValue *given, const cJSON *entry,
                              GError **error);
 
-/* Calls add for each member of setting's value, which must be an object like example. */
-gboolean field_each_entry(gpointer field, const Setting *setting, AddEntry add, const char *example,
-                          GError **error);
+/* Calls add for each member of given's value, which must be an object like example. */
+gboolean field_each_entry(gpointer field, const OptionValue *given, AddEntry add,
+                          const char *example, GError **error);
 
 void field_init_strv(gpointer field);
 void field_clear_strv(gpointer field);

@@ -75,12 +75,12 @@ const Runner *runner_named(const char *name)
     g_assert_not_reached();
 }
 
-const Runner *runner_of(const RunSettings *settings)
+const Runner *runner_of(const RunnerSettings *settings)
 {
     return runner_named(settings->runner);
 }
 
-gboolean runner_has(const RunSettings *settings, RunnerTrait trait)
+gboolean runner_has(const RunnerSettings *settings, RunnerTrait trait)
 {
     return (runner_of(settings)->traits & trait) != 0;
 }

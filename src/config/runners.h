@@ -2,7 +2,7 @@
  * in runners.c. */
 #pragma once
 
-#include "config/run_settings.h"
+#include "config/runner_settings.h"
 
 /* What a package may use to run its tests. Each names a row; the rows after them are runners that
  * only perch chooses. */
@@ -75,5 +75,5 @@ gboolean tool_has(Tool tool, RunnerTrait trait);
 
 /* The name, or that in the settings, is one of the table's. */
 const Runner *runner_named(const char *name);
-const Runner *runner_of(const RunSettings *settings);
-gboolean runner_has(const RunSettings *settings, RunnerTrait trait);
+const Runner *runner_of(const RunnerSettings *settings);
+gboolean runner_has(const RunnerSettings *settings, RunnerTrait trait);

@@ -3,44 +3,44 @@
 
 #include "base/text.h"
 #include "config/option_types.h"
-#include "config/setting.h"
+#include "config/option_value.h"
 
 static const char *const ways[] = {"headless", "open", "manual", "puppeteer", NULL};
 static const char *const styles[] = {"classic", "slate", NULL};
 
-static gboolean check(const char *word, const char *const *names, const Setting *setting,
+static gboolean check(const char *word, const char *const *names, const OptionValue *given,
                       GError **error)
 {
     return g_strv_contains(names, word) ||
-           setting_fail(setting, setting->value, error, "there is no \"%s\"\nDid you mean \"%s\"?",
-                        word, text_nearest(word, names));
+           option_value_fail(given, given->value, error, "there is no \"%s\"\nDid you mean \"%s\"?",
+                             word, text_nearest(word, names));
 }
 
-static gboolean store(char **field, const char *way, const char *style, const Setting *setting,
+static gboolean store(char **field, const char *way, const char *style, const OptionValue *given,
                       GError **error)
 {
-    if (!check(way, ways, setting, error) || (style && !check(style, styles, setting, error)))
+    if (!check(way, ways, given, error) || (style && !check(style, styles, given, error)))
         return FALSE;
     g_free(*field);
     *field = g_strjoin(":", strcmp(way, "puppeteer") == 0 ? "headless" : way, style, NULL);
     return TRUE;
 }
 
-static gboolean apply_launch(gpointer field, const Setting *setting, GError **error)
+static gboolean apply_launch(gpointer field, const OptionValue *given, GError **error)
 {
-    const char *text = cJSON_GetStringValue(setting->value);
+    const char *text = cJSON_GetStringValue(given->value);
     g_auto(GStrv) parts = g_strsplit(text && *text ? text : ":", ":", 2);
-    return store(field, parts[0], parts[1], setting, error);
+    return store(field, parts[0], parts[1], given, error);
 }
 
 /* The way is the first word of the option's name. */
-static gboolean apply_shortcut(gpointer field, const Setting *setting, GError **error)
+static gboolean apply_shortcut(gpointer field, const OptionValue *given, GError **error)
 {
-    if (cJSON_IsFalse(setting->value))
-        return store(field, "headless", NULL, setting, error);
-    const char *name = setting->option->name, *style = cJSON_GetStringValue(setting->value);
+    if (cJSON_IsFalse(given->value))
+        return store(field, "headless", NULL, given, error);
+    const char *name = given->option->name, *style = cJSON_GetStringValue(given->value);
     g_autofree char *way = g_strndup(name, strcspn(name, "-"));
-    return store(field, way, style && *style ? style : NULL, setting, error);
+    return store(field, way, style && *style ? style : NULL, given, error);
 }
 
 static void clear_launch(gpointer field)

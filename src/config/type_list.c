@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "config/option_types.h"
-#include "config/setting.h"
+#include "config/option_value.h"
 #include "config/values.h"
 
 enum {
@@ -41,22 +41,23 @@ static gboolean add_words(gpointer field, const char *text, const char *dir, GEr
     return TRUE;
 }
 
-static gboolean add_pair(gpointer field, const Setting *setting, const cJSON *entry, GError **error)
+static gboolean add_pair(gpointer field, const OptionValue *given, const cJSON *entry,
+                         GError **error)
 {
     g_autofree char *value = value_text(entry);
     if (!value)
-        return setting_fail(setting, entry, error,
-                            "%s has no text for a value\nGive a string, number or boolean.",
-                            entry->string);
+        return option_value_fail(given, entry, error,
+                                 "%s has no text for a value\nGive a string, number or boolean.",
+                                 entry->string);
     strv_take(field, g_strconcat(entry->string, "=", value, NULL));
     return TRUE;
 }
 
-static gboolean apply_pairs(gpointer field, const Setting *setting, GError **error)
+static gboolean apply_pairs(gpointer field, const OptionValue *given, GError **error)
 {
-    return cJSON_IsObject(setting->value)
-               ? field_each_entry(field, setting, add_pair, "{\"key\": \"value\"}", error)
-               : setting_each_text(setting, setting->value, add_words, field, error);
+    return cJSON_IsObject(given->value)
+               ? field_each_entry(field, given, add_pair, "{\"key\": \"value\"}", error)
+               : option_value_each_text(given, given->value, add_words, field, error);
 }
 
 const OptionType type_pairs = {apply_pairs, field_init_strv, field_clear_strv};
@@ -153,11 +154,11 @@ static void init_patterns(gpointer field)
     *(GPtrArray **)field = pattern_list_new();
 }
 
-#define LIST_TYPE(name, add, init, clear)                                                \
-    static gboolean apply_##name(gpointer field, const Setting *setting, GError **error) \
-    {                                                                                    \
-        return setting_each_text(setting, setting->value, add, field, error);            \
-    }                                                                                    \
+#define LIST_TYPE(name, add, init, clear)                                                  \
+    static gboolean apply_##name(gpointer field, const OptionValue *given, GError **error) \
+    {                                                                                      \
+        return option_value_each_text(given, given->value, add, field, error);             \
+    }                                                                                      \
     const OptionType type_##name = {apply_##name, init, clear}
 
 LIST_TYPE(texts, field_add_text, field_init_strv, field_clear_strv);

@@ -3,19 +3,19 @@
 
 #include "base/text.h"
 #include "config/option_types.h"
-#include "config/setting.h"
+#include "config/option_value.h"
 #include "config/values.h"
 
 #define GROUP_EXAMPLE "{\"serial\": {\"files\": [\"test/db/**\"], \"jobs\": 1}}"
 
-gboolean field_each_entry(gpointer field, const Setting *setting, AddEntry add, const char *example,
-                          GError **error)
+gboolean field_each_entry(gpointer field, const OptionValue *given, AddEntry add,
+                          const char *example, GError **error)
 {
-    if (!cJSON_IsObject(setting->value))
-        return setting_fail(setting, setting->value, error,
-                            "this is not an object\nWrite it like %s.", example);
-    JSON_EACH (entry, setting->value) {
-        if (!add(field, setting, entry, error))
+    if (!cJSON_IsObject(given->value))
+        return option_value_fail(given, given->value, error,
+                                 "this is not an object\nWrite it like %s.", example);
+    JSON_EACH (entry, given->value) {
+        if (!add(field, given, entry, error))
             return FALSE;
     }
     return TRUE;
@@ -29,26 +29,26 @@ static gboolean add_glob(gpointer globs, const char *text, const char *dir, GErr
     return glob != NULL;
 }
 
-static gboolean add_variable(gpointer field, const Setting *setting, const cJSON *entry,
+static gboolean add_variable(gpointer field, const OptionValue *given, const cJSON *entry,
                              GError **error)
 {
     GStrv *env = field;
     g_autofree char *value = value_text(entry);
     if (!*entry->string || strchr(entry->string, '='))
-        return setting_fail(setting, entry, error,
-                            "\"%s\" cannot name a variable\nWrite {\"NAME\": \"value\"}.",
-                            entry->string);
+        return option_value_fail(given, entry, error,
+                                 "\"%s\" cannot name a variable\nWrite {\"NAME\": \"value\"}.",
+                                 entry->string);
     if (!value)
-        return setting_fail(setting, entry, error,
-                            "%s has no text for a value\nGive a string, number or boolean.",
-                            entry->string);
+        return option_value_fail(given, entry, error,
+                                 "%s has no text for a value\nGive a string, number or boolean.",
+                                 entry->string);
     *env = g_environ_setenv(*env, entry->string, value, TRUE);
     return TRUE;
 }
 
-static gboolean apply_env(gpointer field, const Setting *setting, GError **error)
+static gboolean apply_env(gpointer field, const OptionValue *given, GError **error)
 {
-    return field_each_entry(field, setting, add_variable, "{\"TZ\": \"UTC\"}", error);
+    return field_each_entry(field, given, add_variable, "{\"TZ\": \"UTC\"}", error);
 }
 
 static void trigger_free(gpointer data)
@@ -64,22 +64,22 @@ static void init_triggers(gpointer field)
     *(GPtrArray **)field = g_ptr_array_new_with_free_func(trigger_free);
 }
 
-static gboolean add_trigger(gpointer field, const Setting *setting, const cJSON *entry,
+static gboolean add_trigger(gpointer field, const OptionValue *given, const cJSON *entry,
                             GError **error)
 {
     g_autoptr(GError) problem = NULL;
-    Glob *files = glob_new_covering(entry->string, setting->dir, &problem);
+    Glob *files = glob_new_covering(entry->string, given->dir, &problem);
     if (!files)
-        return setting_fail(setting, entry, error, "%s", problem->message);
+        return option_value_fail(given, entry, error, "%s", problem->message);
     Trigger *trigger = g_new(Trigger, 1);
     *trigger = (Trigger){files, glob_list_new()};
     g_ptr_array_add(*(GPtrArray **)field, trigger);
-    return setting_each_text(setting, entry, add_glob, trigger->tests, error);
+    return option_value_each_text(given, entry, add_glob, trigger->tests, error);
 }
 
-static gboolean apply_triggers(gpointer field, const Setting *setting, GError **error)
+static gboolean apply_triggers(gpointer field, const OptionValue *given, GError **error)
 {
-    return field_each_entry(field, setting, add_trigger, "{\"db/*.sql\": \"test/db/**\"}", error);
+    return field_each_entry(field, given, add_trigger, "{\"db/*.sql\": \"test/db/**\"}", error);
 }
 
 static void group_free(gpointer data)
@@ -100,24 +100,24 @@ static gboolean group_is_named(gconstpointer group, gconstpointer name)
     return g_str_equal(((const Group *)group)->name, name);
 }
 
-static gboolean read_group_member(Group *group, const Setting *setting, const cJSON *member,
+static gboolean read_group_member(Group *group, const OptionValue *given, const cJSON *member,
                                   GError **error)
 {
     static const char *const names[] = {"files", "jobs", "onRequest", NULL};
 
-    Setting part = *setting;
+    OptionValue part = *given;
     part.value = member;
     if (g_str_equal(member->string, "files"))
-        return setting_each_text(setting, member, add_glob, group->files, error);
+        return option_value_each_text(given, member, add_glob, group->files, error);
     if (g_str_equal(member->string, "jobs"))
         return type_count.apply(&group->jobs, &part, error);
     if (g_str_equal(member->string, "onRequest"))
         return type_switch.apply(&group->on_request, &part, error);
-    return setting_fail(setting, member, error, "a group has no \"%s\"\nDid you mean \"%s\"?",
-                        member->string, text_nearest(member->string, names));
+    return option_value_fail(given, member, error, "a group has no \"%s\"\nDid you mean \"%s\"?",
+                             member->string, text_nearest(member->string, names));
 }
 
-static gboolean add_group(gpointer field, const Setting *setting, const cJSON *entry,
+static gboolean add_group(gpointer field, const OptionValue *given, const cJSON *entry,
                           GError **error)
 {
     GPtrArray *groups = *(GPtrArray **)field;
@@ -130,18 +130,18 @@ static gboolean add_group(gpointer field, const Setting *setting, const cJSON *e
 
     const cJSON *members = cJSON_IsObject(entry) ? entry : NULL;
     JSON_EACH (member, members) {
-        if (!read_group_member(group, setting, member, error))
+        if (!read_group_member(group, given, member, error))
             return FALSE;
     }
     return group->files->len > 0 ||
-           setting_fail(setting, entry, error,
-                        "the group \"%s\" has no files\nWrite it like " GROUP_EXAMPLE ".",
-                        group->name);
+           option_value_fail(given, entry, error,
+                             "the group \"%s\" has no files\nWrite it like " GROUP_EXAMPLE ".",
+                             group->name);
 }
 
-static gboolean apply_groups(gpointer field, const Setting *setting, GError **error)
+static gboolean apply_groups(gpointer field, const OptionValue *given, GError **error)
 {
-    return field_each_entry(field, setting, add_group, GROUP_EXAMPLE, error);
+    return field_each_entry(field, given, add_group, GROUP_EXAMPLE, error);
 }
 
 static void binding_free(gpointer data)
@@ -163,7 +163,7 @@ static gboolean binding_is_for(gconstpointer binding, gconstpointer action)
     return g_str_equal(((const KeyBinding *)binding)->action, action);
 }
 
-static gboolean add_binding(gpointer field, const Setting *setting, const cJSON *entry,
+static gboolean add_binding(gpointer field, const OptionValue *given, const cJSON *entry,
                             GError **error)
 {
     GPtrArray *bindings = *(GPtrArray **)field;
@@ -171,15 +171,15 @@ static gboolean add_binding(gpointer field, const Setting *setting, const cJSON 
     if (g_ptr_array_find_with_equal_func(bindings, entry->string, binding_is_for, &index))
         g_ptr_array_remove_index(bindings, index);
     KeyBinding *binding = g_new(KeyBinding, 1);
-    *binding = (KeyBinding){g_strdup(entry->string), g_new0(char *, 1),
-                            value_origin(setting->file, entry)};
+    *binding =
+        (KeyBinding){g_strdup(entry->string), g_new0(char *, 1), value_origin(given->file, entry)};
     g_ptr_array_add(bindings, binding);
-    return setting_each_text(setting, entry, field_add_text, (gpointer)&binding->keys, error);
+    return option_value_each_text(given, entry, field_add_text, (gpointer)&binding->keys, error);
 }
 
-static gboolean apply_keys(gpointer field, const Setting *setting, GError **error)
+static gboolean apply_keys(gpointer field, const OptionValue *given, GError **error)
 {
-    return field_each_entry(field, setting, add_binding, "{\"run\": [\"r\", \"F5\"]}", error);
+    return field_each_entry(field, given, add_binding, "{\"run\": [\"r\", \"F5\"]}", error);
 }
 
 const OptionType type_env = {apply_env, field_init_strv, field_clear_strv};

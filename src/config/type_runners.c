@@ -4,8 +4,8 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "config/option_types.h"
+#include "config/option_value.h"
 #include "config/runners.h"
-#include "config/setting.h"
 #include "config/values.h"
 
 #define EXAMPLE "{\"shell\": {\"files\": \"test/*.sh\", \"command\": \"sh {file}\"}}"
@@ -44,21 +44,21 @@ static gboolean add_shell_command(gpointer argv, const char *text, const char *d
     return TRUE;
 }
 
-static gboolean read_protocol(CustomRunner *runner, const Setting *setting, GError **error)
+static gboolean read_protocol(CustomRunner *runner, const OptionValue *given, GError **error)
 {
-    const char *name = cJSON_GetStringValue(setting->value);
+    const char *name = cJSON_GetStringValue(given->value);
     runner->speaks_tap = g_strcmp0(name, "tap") == 0;
     return runner->speaks_tap || g_strcmp0(name, "perch") == 0 ||
-           setting_fail(setting, setting->value, error,
-                        "perch does not know this protocol\nWrite \"tap\" or \"perch\".");
+           option_value_fail(given, given->value, error,
+                             "perch does not know this protocol\nWrite \"tap\" or \"perch\".");
 }
 
-static gboolean read_member(CustomRunner *runner, const Setting *setting, const cJSON *member,
+static gboolean read_member(CustomRunner *runner, const OptionValue *given, const cJSON *member,
                             GError **error)
 {
     static const char *const names[] = {"files", "command", "protocol", "triggers", "cwd", NULL};
 
-    Setting part = *setting;
+    OptionValue part = *given;
     part.value = member;
     if (g_str_equal(member->string, "files"))
         return type_patterns.apply((gpointer)&runner->files, &part, error);
@@ -69,43 +69,44 @@ static gboolean read_member(CustomRunner *runner, const Setting *setting, const 
     if (g_str_equal(member->string, "protocol"))
         return read_protocol(runner, &part, error);
     if (g_str_equal(member->string, "command"))
-        return setting_each_text(setting, member,
-                                 cJSON_IsString(member) ? add_shell_command : field_add_text,
-                                 (gpointer)&runner->argv, error);
-    return setting_fail(setting, member, error, "a runner has no \"%s\"\nDid you mean \"%s\"?",
-                        member->string, text_nearest(member->string, names));
+        return option_value_each_text(given, member,
+                                      cJSON_IsString(member) ? add_shell_command : field_add_text,
+                                      (gpointer)&runner->argv, error);
+    return option_value_fail(given, member, error, "a runner has no \"%s\"\nDid you mean \"%s\"?",
+                             member->string, text_nearest(member->string, names));
 }
 
-static gboolean add_runner(gpointer field, const Setting *setting, const cJSON *entry,
+static gboolean add_runner(gpointer field, const OptionValue *given, const cJSON *entry,
                            GError **error)
 {
     GPtrArray *runners = *(GPtrArray **)field;
     if (tool_for_runner(entry->string) != TOOL_COMMAND)
-        return setting_fail(setting, entry, error,
-                            "\"%s\" is one of perch's own runners\nChoose another name.",
-                            entry->string);
+        return option_value_fail(given, entry, error,
+                                 "\"%s\" is one of perch's own runners\nChoose another name.",
+                                 entry->string);
     guint index = 0;
     if (g_ptr_array_find_with_equal_func(runners, entry->string, runner_is_named, &index))
         g_ptr_array_remove_index(runners, index);
     CustomRunner *runner = g_new(CustomRunner, 1);
-    *runner = (CustomRunner){g_strdup(entry->string), pattern_list_new(),     pattern_list_new(),
-                             g_new0(char *, 1),       g_strdup(setting->dir), .speaks_tap = TRUE};
+    *runner = (CustomRunner){g_strdup(entry->string), pattern_list_new(),   pattern_list_new(),
+                             g_new0(char *, 1),       g_strdup(given->dir), .speaks_tap = TRUE};
     g_ptr_array_add(runners, runner);
 
     const cJSON *members = cJSON_IsObject(entry) ? entry : NULL;
     JSON_EACH (member, members) {
-        if (!read_member(runner, setting, member, error))
+        if (!read_member(runner, given, member, error))
             return FALSE;
     }
     return (runner->files->len > 0 && *runner->argv) ||
-           setting_fail(setting, entry, error,
-                        "the runner \"%s\" needs files and a command\nWrite it like " EXAMPLE ".",
-                        runner->name);
+           option_value_fail(given, entry, error,
+                             "the runner \"%s\" needs files and a command\nWrite it like " EXAMPLE
+                             ".",
+                             runner->name);
 }
 
-static gboolean apply_runners(gpointer field, const Setting *setting, GError **error)
+static gboolean apply_runners(gpointer field, const OptionValue *given, GError **error)
 {
-    return field_each_entry(field, setting, add_runner, EXAMPLE, error);
+    return field_each_entry(field, given, add_runner, EXAMPLE, error);
 }
 
 const OptionType type_runners = {apply_runners, init_runners, field_clear_array};

@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "config/option_types.h"
-#include "config/setting.h"
+#include "config/option_value.h"
 #include "config/values.h"
 
 enum {
@@ -12,20 +12,20 @@ enum {
 
 static const char *const measures[] = {"lines", "branches", "functions", "statements", NULL};
 
-static gboolean apply_opposite(gpointer field, const Setting *setting, GError **error)
+static gboolean apply_opposite(gpointer field, const OptionValue *given, GError **error)
 {
     gboolean is_on = FALSE;
-    if (!type_switch.apply(&is_on, setting, error))
+    if (!type_switch.apply(&is_on, given, error))
         return FALSE;
     *(gboolean *)field = !is_on;
     return TRUE;
 }
 
-static gboolean apply_strict_check(gpointer field, const Setting *setting, GError **error)
+static gboolean apply_strict_check(gpointer field, const OptionValue *given, GError **error)
 {
-    if (!type_switch.apply(field, setting, error))
+    if (!type_switch.apply(field, given, error))
         return FALSE;
-    setting->config->type_check |= *(gboolean *)field;
+    given->config->type_check |= *(gboolean *)field;
     return TRUE;
 }
 
@@ -39,16 +39,15 @@ static guint32 random_seed(void)
     return (guint32)seed;
 }
 
-static gboolean apply_shuffle(gpointer field, const Setting *setting, GError **error)
+static gboolean apply_shuffle(gpointer field, const OptionValue *given, GError **error)
 {
-    const char *text = cJSON_GetStringValue(setting->value);
+    const char *text = cJSON_GetStringValue(given->value);
     int seed = (int)random_seed();
-    gboolean gives_seed =
-        !cJSON_IsBool(setting->value) && g_strcmp0(text, setting->option->bare) != 0;
-    if (gives_seed && !type_count.apply(&seed, setting, error))
+    gboolean gives_seed = !cJSON_IsBool(given->value) && g_strcmp0(text, given->option->bare) != 0;
+    if (gives_seed && !type_count.apply(&seed, given, error))
         return FALSE;
-    *(gboolean *)field = !cJSON_IsFalse(setting->value);
-    setting->config->seed = (guint32)seed;
+    *(gboolean *)field = !cJSON_IsFalse(given->value);
+    given->config->seed = (guint32)seed;
     return TRUE;
 }
 
@@ -57,30 +56,30 @@ static void clear_compiler_options(gpointer field)
     g_clear_pointer((cJSON **)field, cJSON_Delete);
 }
 
-static gboolean apply_compiler_options(gpointer field, const Setting *setting, GError **error)
+static gboolean apply_compiler_options(gpointer field, const OptionValue *given, GError **error)
 {
-    if (!cJSON_IsObject(setting->value))
-        return type_tsconfig.apply((gpointer)&setting->config->project, setting, error);
-    const cJSON *inner = json_get(setting->value, "compilerOptions");
+    if (!cJSON_IsObject(given->value))
+        return type_tsconfig.apply((gpointer)&given->config->project, given, error);
+    const cJSON *inner = json_get(given->value, "compilerOptions");
     clear_compiler_options(field);
-    *(cJSON **)field = cJSON_Duplicate(cJSON_IsObject(inner) ? inner : setting->value, TRUE);
+    *(cJSON **)field = cJSON_Duplicate(cJSON_IsObject(inner) ? inner : given->value, TRUE);
     return TRUE;
 }
 
 /* measure is NULL for all four. */
 static gboolean set_threshold(double *thresholds, const char *measure, const char *amount,
-                              const Setting *setting, GError **error)
+                              const OptionValue *given, GError **error)
 {
     char *end = NULL;
     double percent = g_ascii_strtod(amount ? amount : "", &end);
     if (!amount || !g_ascii_isdigit(*amount) || *end || percent > FULL_PERCENT)
-        return setting_fail(setting, setting->value, error,
-                            "a threshold is a number from 0 to 100\n"
-                            "Give one such as 80, or several such as lines=80,branches=70.");
+        return option_value_fail(given, given->value, error,
+                                 "a threshold is a number from 0 to 100\n"
+                                 "Give one such as 80, or several such as lines=80,branches=70.");
     if (measure && !g_strv_contains(measures, measure))
-        return setting_fail(setting, setting->value, error,
-                            "coverage has no \"%.80s\"\nDid you mean \"%s\"?", measure,
-                            text_nearest(measure, measures));
+        return option_value_fail(given, given->value, error,
+                                 "coverage has no \"%.80s\"\nDid you mean \"%s\"?", measure,
+                                 text_nearest(measure, measures));
     for (guint i = 0; measures[i]; i++) {
         if (!measure || g_str_equal(measure, measures[i]))
             thresholds[i] = percent;
@@ -88,25 +87,24 @@ static gboolean set_threshold(double *thresholds, const char *measure, const cha
     return TRUE;
 }
 
-static gboolean add_threshold(gpointer field, const Setting *setting, const cJSON *entry,
+static gboolean add_threshold(gpointer field, const OptionValue *given, const cJSON *entry,
                               GError **error)
 {
     g_autofree char *amount = value_text(entry);
-    return set_threshold(field, entry->string, amount, setting, error);
+    return set_threshold(field, entry->string, amount, given, error);
 }
 
-static gboolean apply_thresholds(gpointer field, const Setting *setting, GError **error)
+static gboolean apply_thresholds(gpointer field, const OptionValue *given, GError **error)
 {
-    if (cJSON_IsObject(setting->value))
-        return field_each_entry(field, setting, add_threshold, "{\"lines\": 80}", error);
-    g_autofree char *text = value_text(setting->value);
+    if (cJSON_IsObject(given->value))
+        return field_each_entry(field, given, add_threshold, "{\"lines\": 80}", error);
+    g_autofree char *text = value_text(given->value);
     g_auto(GStrv) parts = g_strsplit(text && *text ? text : " ", ",", -1);
     for (char **part = parts; *part; part++) {
         char *equals = strchr(g_strstrip(*part), '=');
         if (equals)
             *equals = '\0';
-        if (!set_threshold(field, equals ? *part : NULL, equals ? equals + 1 : *part, setting,
-                           error))
+        if (!set_threshold(field, equals ? *part : NULL, equals ? equals + 1 : *part, given, error))
             return FALSE;
     }
     return TRUE;
@@ -118,9 +116,9 @@ static gboolean add_node_option(gpointer args, const char *text, const char *dir
     return TRUE;
 }
 
-static gboolean apply_node_options(gpointer field, const Setting *setting, GError **error)
+static gboolean apply_node_options(gpointer field, const OptionValue *given, GError **error)
 {
-    return setting_each_text(setting, setting->value, add_node_option, field, error);
+    return option_value_each_text(given, given->value, add_node_option, field, error);
 }
 
 const OptionType type_opposite = {apply_opposite};

@@ -153,8 +153,8 @@ void job_free(Job *job)
 {
     stop_timers(job);
     close_link(job);
-    supply_free(job->supply);
-    run_settings_unref((RunSettings *)job->spec.settings);
+    job_modules_free(job->modules);
+    runner_settings_unref((RunnerSettings *)job->spec.settings);
     g_array_unref(job->nodes);
     g_ptr_array_unref(job->writes);
     cJSON_Delete(job->import);

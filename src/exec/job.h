@@ -2,7 +2,7 @@
  * job_messages.h reads what it says. See docs/protocol.md. */
 #pragma once
 
-#include "config/run_settings.h"
+#include "config/runner_settings.h"
 #include "event/result.h"
 #include "program/program.h"
 
@@ -17,7 +17,7 @@ typedef struct {
     Position position;
     guint next_line; /* of the next node that is declared on a later line, or G_MAXUINT */
     gboolean only, left_out;
-} Declared;
+} DeclaredNode;
 
 typedef enum {
     JOB_DONE,
@@ -30,8 +30,8 @@ typedef enum {
 /* Only `ended` may free the job. After a cancel, just `printed`, `log`, `wrote` and `ended` come.
  */
 typedef struct {
-    gboolean (*declared)(const Declared *node, gpointer data); /* returns whether to run it */
-    void (*finished)(guint n, Result *result, gpointer data);  /* may take from result */
+    gboolean (*declared)(const DeclaredNode *node, gpointer data); /* returns whether to run it */
+    void (*finished)(guint n, Result *result, gpointer data);      /* may take from result */
     void (*failed)(guint n, const char *title, Failure *failure, gpointer data); /* takes failure */
     void (*printed)(guint n, const char *text, gpointer data);
     void (*paused)(const char *inspector_url, gpointer data);
@@ -49,11 +49,11 @@ typedef enum {
     GLOBAL_NONE,
     GLOBAL_FILE,     /* that at path */
     GLOBAL_REQUIRED, /* that of the required modules */
-} Global;
+} GlobalSetupKind;
 
 typedef struct {
     const char *path;
-    const RunSettings *settings;
+    const RunnerSettings *settings;
     Program *program; /* loaded, and with its run begun */
     guint worker_id;
     guint reserve;       /* waiting processes that it must leave for others */
@@ -61,8 +61,8 @@ typedef struct {
     gboolean ask;        /* not every test may be wanted */
     gboolean inspect, update, ci, debug_stack;
     gboolean wants_variables; /* the runner should say which it reads */
-    gboolean wants_extents;   /* without it, no Declared has a next_line */
-    Global global;
+    gboolean wants_extents;   /* without it, no DeclaredNode has a next_line */
+    GlobalSetupKind global;
     const char *refusal;   /* if set, the file fails with it, and nothing starts */
     const cJSON *coverage; /* the field of `run`, or NULL. Read only within job_start */
 } JobSpec;

@@ -9,7 +9,7 @@
 #include "exec/failure.h"
 #include "exec/job_private.h"
 #include "exec/protocol.h"
-#include "program/tracking.h"
+#include "program/inputs.h"
 
 enum {
     MOST_NODES = 1000000,
@@ -46,7 +46,7 @@ static Failure *check_declared(const Job *job, const cJSON *item)
 static Position position_of(const Job *job, const cJSON *item)
 {
     Position position = {json_uint(item, "line"), json_uint(item, "column")};
-    return position.line ? supply_locate(job->supply, job->path, position) : position;
+    return position.line ? job_modules_locate(job->modules, job->path, position) : position;
 }
 
 static guint next_line_after(const Job *job, const cJSON *item, guint line)
@@ -70,7 +70,7 @@ static void on_declare(Job *job, const cJSON *message)
             return;
         }
         Position position = position_of(job, item);
-        const Declared node = {
+        const DeclaredNode node = {
             .parent = json_uint(item, "parent"),
             .is_test = g_strcmp0(json_string(item, "kind"), "suite") != 0,
             .title = json_string(item, "title"),
@@ -224,7 +224,7 @@ static void on_variables(Job *job, const cJSON *message)
 void job_resume_import(Job *job)
 {
     g_autoptr(cJSON) answer =
-        job->import && job->link ? supply_answer_import(job->supply, job->import) : NULL;
+        job->import && job->link ? job_modules_answer_import(job->modules, job->import) : NULL;
     if (!answer)
         return;
     g_clear_pointer(&job->import, cJSON_Delete);
@@ -251,7 +251,7 @@ static void on_import(Job *job, const cJSON *message)
 
 static void on_locate(Job *job, const cJSON *message)
 {
-    g_autoptr(cJSON) answer = supply_answer_locate(job->supply, message);
+    g_autoptr(cJSON) answer = job_modules_answer_locate(job->modules, message);
     job_send(job, answer);
 }
 

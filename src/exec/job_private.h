@@ -2,8 +2,8 @@
 #pragma once
 
 #include "exec/job.h"
+#include "exec/job_modules.h"
 #include "exec/link.h"
-#include "exec/supply.h"
 
 typedef struct {
     guint depth;
@@ -19,7 +19,7 @@ struct Job {
     gpointer data;
     Link *link;        /* NULL when it could not start, or has ended */
     char *start_error; /* why it could not start */
-    Supply *supply;
+    JobModules *modules;
 
     GArray *nodes;     /* JobNode, by number */
     guint current;     /* the node of the last `begin` */

@@ -28,7 +28,7 @@ static void on_link_ended(const LinkEnd *end, gpointer job)
     job_lose_link(job, end);
 }
 
-static void add_settings(cJSON *message, const RunSettings *settings)
+static void add_settings(cJSON *message, const RunnerSettings *settings)
 {
     json_add_string(message, "project", settings->project);
     json_add_strv(message, "args", settings->args);
@@ -51,7 +51,7 @@ static void add_settings(cJSON *message, const RunSettings *settings)
 static void send_run(Job *job)
 {
     const JobSpec *spec = &job->spec;
-    const RunSettings *settings = spec->settings;
+    const RunnerSettings *settings = spec->settings;
     g_autoptr(cJSON) message = protocol_message("run");
     cJSON_AddNumberToObject(message, "version", PROTOCOL_VERSION);
     if (spec->global != GLOBAL_REQUIRED)
@@ -70,7 +70,7 @@ static void send_run(Job *job)
         cJSON_AddItemReferenceToObject(message, "coverage", (cJSON *)spec->coverage);
     add_settings(message, settings);
     if (runner_has(settings, RUNNER_USES_EMIT))
-        supply_add_modules(job->supply, message);
+        job_modules_add_to(job->modules, message);
     job_send(job, message);
 }
 
@@ -83,7 +83,7 @@ static gboolean report_failed_start(gpointer data)
     return G_SOURCE_REMOVE;
 }
 
-static guint load_timeout_ms(const RunSettings *settings)
+static guint load_timeout_ms(const RunnerSettings *settings)
 {
     gint64 timeout_ms = settings->timeout_ms;
     if (timeout_ms == 0)
@@ -100,11 +100,11 @@ Job *job_start(Pool *pool, const JobSpec *spec, const JobHooks *hooks, gpointer 
     g_snprintf(job->id, sizeof job->id, "%08x%08x", g_random_int(), g_random_int());
     job->path = g_strdup(spec->path);
     job->spec = *spec;
-    job->spec.settings = run_settings_ref(spec->settings);
+    job->spec.settings = runner_settings_ref(spec->settings);
     job->hooks = hooks;
     job->data = data;
     gboolean is_kept = runner_of(spec->settings)->process == PROCESS_KEPT;
-    job->supply = supply_new(spec->program, spec->inspect || spec->coverage || is_kept);
+    job->modules = job_modules_new(spec->program, spec->inspect || spec->coverage || is_kept);
     job->nodes = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(JobNode)), 1);
     job->writes = g_ptr_array_new_with_free_func(g_free);
 

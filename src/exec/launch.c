@@ -2,7 +2,7 @@
 
 #include "base/path.h"
 
-static void add_host_command(const RunSettings *settings, const NodeJs *node, GStrvBuilder *argv)
+static void add_host_command(const RunnerSettings *settings, const NodeJs *node, GStrvBuilder *argv)
 {
     const Runner *runner = runner_of(settings);
     g_strv_builder_add(argv, node->path);
@@ -20,7 +20,7 @@ static void add_host_command(const RunSettings *settings, const NodeJs *node, GS
     g_strv_builder_add(argv, bundle);
 }
 
-static void add_users_command(const RunSettings *settings, const char *path, GStrvBuilder *argv)
+static void add_users_command(const RunnerSettings *settings, const char *path, GStrvBuilder *argv)
 {
     for (char **word = settings->args; *word; word++) {
         g_autoptr(GString) filled = g_string_new(*word);
@@ -50,7 +50,7 @@ static void add_package_tools(Launch *launch)
         launch_set_variable(launch, "PATH", g_string_append(search, inherited)->str);
 }
 
-Launch runner_launch(const RunSettings *settings, const NodeJs *node, const char *path)
+Launch runner_launch(const RunnerSettings *settings, const NodeJs *node, const char *path)
 {
     g_autoptr(GStrvBuilder) argv = g_strv_builder_new();
     if (path)

@@ -3,13 +3,13 @@
 
 #include "base/child.h"
 #include "config/runners.h"
-#include "exec/node.h"
+#include "exec/nodejs.h"
 
 /* It owns its lists. */
 typedef ChildSpec Launch;
 
 /* path is the test file, for a command, and otherwise NULL. */
-Launch runner_launch(const RunSettings *settings, const NodeJs *node, const char *path);
+Launch runner_launch(const RunnerSettings *settings, const NodeJs *node, const char *path);
 void launch_set_variable(Launch *launch, const char *name, const char *value);
 void launch_clear(Launch *launch);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Launch, launch_clear)

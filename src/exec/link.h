@@ -1,5 +1,5 @@
-/* The way between one job and whatever runs it: a process of its own, a lane in a kept runner, or a
- * command whose TAP is translated. Each kind embeds a Link as its first member. */
+/* The way between one job and whatever runs it: a process of its own, a share of a kept runner, or
+ * a command whose TAP is translated. Each kind embeds a Link as its first member. */
 #pragma once
 
 #include "base/json.h"

@@ -2,11 +2,11 @@
 
 #include <signal.h>
 
-#include "exec/crowd.h"
-#include "exec/process_link.h"
+#include "exec/link_process.h"
+#include "exec/link_shared.h"
+#include "exec/link_tap.h"
 #include "exec/protocol.h"
 #include "exec/spares.h"
-#include "exec/tap_link.h"
 
 struct Pool {
     LogFunc log;
@@ -15,16 +15,17 @@ struct Pool {
     PoolOptions options; /* it owns what they point to */
     guint restarts;
     Spares *spares;
-    Crowd *crowd;          /* that is still taking files; may be NULL */
+    SharedProcess *shared; /* that is still taking files; may be NULL */
     GHashTable *variables; /* a folder to a GStrv */
-    GHashTable *kept;      /* runner and folder to Kept */
+    GHashTable *kept;      /* runner and folder to KeptRunner */
 };
 
 Pool *pool_new(LogFunc log, MessageFunc unasked, gpointer data)
 {
     Pool *pool = g_new0(Pool, 1);
     *pool = (Pool){log, unasked, data};
-    pool->kept = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)kept_free);
+    pool->kept =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)kept_runner_free);
     pool->variables =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_strfreev);
     return pool;
@@ -86,10 +87,10 @@ void pool_set_variables(Pool *pool, const char *dir, char *const *variables)
     renew_spares(pool);
 }
 
-static RunSettings *with_variables(const Pool *pool, const RunSettings *settings)
+static RunnerSettings *with_variables(const Pool *pool, const RunnerSettings *settings)
 {
     if (g_hash_table_size(pool->variables) == 0 || runner_has(settings, RUNNER_IS_TARGET))
-        return run_settings_ref(settings);
+        return runner_settings_ref(settings);
     g_autoptr(GStrvBuilder) env = g_strv_builder_new();
     GStrv lists[] = {settings->env, g_hash_table_lookup(pool->variables, POOL_SERVER_VARIABLES),
                      g_hash_table_lookup(pool->variables, ""),
@@ -98,25 +99,25 @@ static RunSettings *with_variables(const Pool *pool, const RunSettings *settings
         if (lists[i])
             g_strv_builder_addv(env, (const char **)lists[i]);
     }
-    RunSettings *copy = run_settings_copy(settings);
+    RunnerSettings *copy = runner_settings_copy(settings);
     g_strfreev(copy->env);
     copy->env = g_strv_builder_end(env);
     return copy;
 }
 
-void pool_fill(Pool *pool, const RunSettings *settings, guint count, gboolean warm)
+void pool_fill(Pool *pool, const RunnerSettings *settings, guint count, gboolean warm)
 {
-    g_autoptr(RunSettings) own = with_variables(pool, settings);
+    g_autoptr(RunnerSettings) own = with_variables(pool, settings);
     if (runner_of(own)->process == PROCESS_WAITING && !own->refusal)
         spares_fill(pool->spares, own, own->shared ? 1 : count, warm);
 }
 
-static char *key_of(const RunSettings *settings)
+static char *key_of(const RunnerSettings *settings)
 {
     return g_strconcat(settings->runner, " in ", settings->dir, NULL);
 }
 
-static cJSON *start_message(const Pool *pool, const RunSettings *settings)
+static cJSON *start_message(const Pool *pool, const RunnerSettings *settings)
 {
     cJSON *message = protocol_message("start");
     cJSON_AddNumberToObject(message, "version", PROTOCOL_VERSION);
@@ -133,32 +134,32 @@ static cJSON *start_message(const Pool *pool, const RunSettings *settings)
     return message;
 }
 
-static Kept *kept_for(Pool *pool, const RunSettings *settings)
+static KeptRunner *kept_for(Pool *pool, const RunnerSettings *settings)
 {
     g_autofree char *key = key_of(settings);
-    Kept *kept = g_hash_table_lookup(pool->kept, key);
+    KeptRunner *kept = g_hash_table_lookup(pool->kept, key);
 
     if (!kept) {
-        kept = kept_new(settings->runner, pool->log, pool->unasked, pool->data);
+        kept = kept_runner_new(settings->runner, pool->log, pool->unasked, pool->data);
         g_hash_table_insert(pool->kept, g_steal_pointer(&key), kept);
     }
     g_auto(Launch) launch = runner_launch(settings, pool->options.node, NULL);
     g_autoptr(cJSON) start = start_message(pool, settings);
-    Hash disk = hash_join(pool->options.installed, run_settings_startup_stamp(settings));
-    kept_configure(kept, &launch, start, hash_join_int(disk, pool->restarts));
+    Hash disk = hash_join(pool->options.installed, runner_settings_startup_stamp(settings));
+    kept_runner_configure(kept, &launch, start, hash_join_int(disk, pool->restarts));
     return kept;
 }
 
-void pool_list(Pool *pool, const RunSettings *settings, ListedFunc done, gpointer data)
+void pool_list(Pool *pool, const RunnerSettings *settings, ListedFunc done, gpointer data)
 {
-    g_autoptr(RunSettings) own = with_variables(pool, settings);
-    kept_list(kept_for(pool, own), done, data);
+    g_autoptr(RunnerSettings) own = with_variables(pool, settings);
+    kept_runner_list(kept_for(pool, own), done, data);
 }
 
 static gboolean is_unwanted(gpointer key, gpointer kept, gpointer data)
 {
     const GPtrArray *wanted = data;
-    if (runner_named(kept_name(kept))->traits & RUNNER_IS_TARGET)
+    if (runner_named(kept_runner_name(kept))->traits & RUNNER_IS_TARGET)
         return FALSE; /* a key press may bring a target back */
     for (guint i = 0; i < wanted->len; i++) {
         g_autofree char *wanted_key = key_of(wanted->pdata[i]);
@@ -183,7 +184,7 @@ char *pool_tear_down(Pool *pool)
     char *first = NULL;
     g_autoptr(GList) all = g_hash_table_get_values(pool->kept);
     for (const GList *kept = all; kept; kept = kept->next) {
-        g_autofree char *failure = kept_tear_down(kept->data);
+        g_autofree char *failure = kept_runner_tear_down(kept->data);
         first = first ? first : g_steal_pointer(&failure);
     }
     return first;
@@ -194,10 +195,10 @@ void pool_tell_changes(Pool *pool, const GPtrArray *paths)
     GHashTableIter each;
     g_hash_table_iter_init(&each, pool->kept);
     for (gpointer kept; g_hash_table_iter_next(&each, NULL, &kept);)
-        kept_tell_changes(kept, paths);
+        kept_runner_tell_changes(kept, paths);
 }
 
-static Link *open_command(const Pool *pool, const RunSettings *settings, const char *path,
+static Link *open_command(const Pool *pool, const RunnerSettings *settings, const char *path,
                           guint worker_id, GError **error)
 {
     g_auto(Launch) launch = runner_launch(settings, pool->options.node, path);
@@ -209,36 +210,36 @@ static Link *open_command(const Pool *pool, const RunSettings *settings, const c
     return worker ? process_link_new(worker, SIGTERM, TRUE) : NULL;
 }
 
-Link *pool_open_link(Pool *pool, const RunSettings *settings, const char *path, guint worker_id,
+Link *pool_open_link(Pool *pool, const RunnerSettings *settings, const char *path, guint worker_id,
                      guint reserve, GError **error)
 {
-    g_autoptr(RunSettings) own = with_variables(pool, settings);
+    g_autoptr(RunnerSettings) own = with_variables(pool, settings);
     ProcessKind process = runner_of(own)->process;
     if (process == PROCESS_KEPT)
-        return kept_open_link(kept_for(pool, own));
+        return kept_runner_open_link(kept_for(pool, own));
     if (process == PROCESS_PER_FILE)
         return open_command(pool, own, path, worker_id, error);
-    if (own->shared && pool->crowd)
-        return crowd_open_link(pool->crowd);
+    if (own->shared && pool->shared)
+        return shared_process_open_link(pool->shared);
 
     Worker *worker = spares_take(pool->spares, own, own->shared ? 0 : reserve, error);
     if (!worker)
         return NULL;
     if (!own->shared)
         return process_link_new(worker, SIGUSR2, FALSE);
-    pool->crowd = crowd_new(worker);
-    return crowd_open_link(pool->crowd);
+    pool->shared = shared_process_new(worker);
+    return shared_process_open_link(pool->shared);
 }
 
-void pool_send(Pool *pool, const RunSettings *settings, const cJSON *message)
+void pool_send(Pool *pool, const RunnerSettings *settings, const cJSON *message)
 {
     g_autofree char *key = key_of(settings);
-    Kept *kept = g_hash_table_lookup(pool->kept, key);
+    KeptRunner *kept = g_hash_table_lookup(pool->kept, key);
     if (kept)
-        kept_tell(kept, message);
+        kept_runner_tell(kept, message);
 }
 
 void pool_go(Pool *pool)
 {
-    g_clear_pointer(&pool->crowd, crowd_go);
+    g_clear_pointer(&pool->shared, shared_process_go);
 }

@@ -1,7 +1,7 @@
 /* Every process that runs tests, of whatever runner. */
 #pragma once
 
-#include "exec/kept.h"
+#include "exec/kept_runner.h"
 #include "exec/launch.h"
 
 typedef struct Pool Pool;
@@ -19,7 +19,8 @@ typedef struct {
  * no job. Configure it before use. */
 Pool *pool_new(LogFunc log, MessageFunc unasked, gpointer data);
 
-/* Free its links first. Kept runners go on to their teardown, which child_wait_for_all waits for.
+/* Free its links first. KeptRunner runners go on to their teardown, which child_wait_for_all waits
+ * for.
  */
 void pool_free(Pool *pool);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pool, pool_free)
@@ -31,17 +32,17 @@ void pool_configure(Pool *pool, const PoolOptions *options);
 void pool_restart(Pool *pool);
 
 /* Starts processes ahead, for a runner that can use them. See spares_fill. */
-void pool_fill(Pool *pool, const RunSettings *settings, guint count, gboolean warm);
+void pool_fill(Pool *pool, const RunnerSettings *settings, guint count, gboolean warm);
 
-/* Asks a kept runner for its test files. See kept_list. */
-void pool_list(Pool *pool, const RunSettings *settings, ListedFunc done, gpointer data);
+/* Asks a kept runner for its test files. See kept_runner_list. */
+void pool_list(Pool *pool, const RunnerSettings *settings, ListedFunc done, gpointer data);
 
-/* Ends the kept runners other than those of these RunSettings. */
+/* Ends the kept runners other than those of these RunnerSettings. */
 void pool_keep_only(Pool *pool, const GPtrArray *settings);
 
 gboolean pool_has_kept(const Pool *pool);
 
-/* kept_tear_down for every kept runner. Returns the first failure. */
+/* kept_runner_tear_down for every kept runner. Returns the first failure. */
 char *pool_tear_down(Pool *pool);
 
 /* Adds variables, as NAME=value, for the tests of one package or, with an empty dir, of all. NULL
@@ -52,7 +53,7 @@ void pool_set_variables(Pool *pool, const char *dir, char *const *variables);
 #define POOL_SERVER_VARIABLES "server"
 
 /* Sends message to the kept runner of these settings, if there is one. */
-void pool_send(Pool *pool, const RunSettings *settings, const cJSON *message);
+void pool_send(Pool *pool, const RunnerSettings *settings, const cJSON *message);
 
 /* The links opened so far for files that share a process are all that it gets. */
 void pool_go(Pool *pool);
@@ -60,5 +61,5 @@ void pool_go(Pool *pool);
 void pool_tell_changes(Pool *pool, const GPtrArray *paths);
 
 /* The way to run one file, which leaves `reserve` waiting processes for others. */
-Link *pool_open_link(Pool *pool, const RunSettings *settings, const char *path, guint worker_id,
+Link *pool_open_link(Pool *pool, const RunnerSettings *settings, const char *path, guint worker_id,
                      guint reserve, GError **error);

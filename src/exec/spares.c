@@ -12,7 +12,7 @@ enum {
 typedef struct {
     Spares *spares;
     Worker *worker;
-    RunSettings *settings;
+    RunnerSettings *settings;
     Hash kind; /* of all that its start depended on */
 } Waiting;
 
@@ -29,7 +29,7 @@ static void waiting_free(gpointer data)
 {
     Waiting *waiting = data;
     g_clear_pointer(&waiting->worker, worker_free);
-    run_settings_unref(waiting->settings);
+    runner_settings_unref(waiting->settings);
     g_free(waiting);
 }
 
@@ -47,16 +47,17 @@ void spares_free(Spares *spares)
     g_free(spares);
 }
 
-static Hash kind_of(const RunSettings *settings)
+static Hash kind_of(const RunnerSettings *settings)
 {
     Hash place = hash_join_text(hash_text(settings->runner), settings->dir);
-    place = hash_join(place, run_settings_startup_stamp(settings));
+    place = hash_join(place, runner_settings_startup_stamp(settings));
     return hash_join_strv(hash_join_strv(place, settings->node_args), settings->env);
 }
 
 /* Where the process keeps V8's bytecode for its bundle. V8 would take that of any text of the same
  * length, and refuses that of another version or of other flags. */
-static char *bytecode_path(const Spares *spares, const RunSettings *settings, const Launch *launch)
+static char *bytecode_path(const Spares *spares, const RunnerSettings *settings,
+                           const Launch *launch)
 {
     g_autofree char *path = path_of_libexec(runner_of(settings)->bundle);
     g_autofree char *bundle = NULL;
@@ -67,7 +68,7 @@ static char *bytecode_path(const Spares *spares, const RunSettings *settings, co
     return g_build_filename(spares->bytecode_dir, hash_hex(key).text, NULL);
 }
 
-static Worker *start(const Spares *spares, const RunSettings *settings, gboolean warm,
+static Worker *start(const Spares *spares, const RunnerSettings *settings, gboolean warm,
                      GError **error)
 {
     g_auto(Launch) launch = runner_launch(settings, spares->node, NULL);
@@ -91,7 +92,7 @@ static void on_printed(const char *text, gpointer data)
     waiting->spares->log(text, waiting->spares->data);
 }
 
-static void add_waiting(Spares *spares, const RunSettings *settings, gboolean warm);
+static void add_waiting(Spares *spares, const RunnerSettings *settings, gboolean warm);
 
 static void on_lost(const char *how, int code, gpointer data)
 {
@@ -106,7 +107,7 @@ static void on_lost(const char *how, int code, gpointer data)
 }
 
 /* A failure to start is left for spares_take to meet, where it has a test file to fail. */
-static void add_waiting(Spares *spares, const RunSettings *settings, gboolean warm)
+static void add_waiting(Spares *spares, const RunnerSettings *settings, gboolean warm)
 {
     static const WorkerHooks hooks = {on_received, on_printed, on_lost};
     Hash kind = kind_of(settings);
@@ -114,7 +115,7 @@ static void add_waiting(Spares *spares, const RunSettings *settings, gboolean wa
     if (!worker)
         return;
     Waiting *waiting = g_new0(Waiting, 1);
-    *waiting = (Waiting){spares, worker, run_settings_ref(settings), kind};
+    *waiting = (Waiting){spares, worker, runner_settings_ref(settings), kind};
     worker_listen(worker, &hooks, waiting);
     g_queue_push_tail(&spares->waiting, waiting);
     if (spares->waiting.length > MOST_WAITING)
@@ -122,7 +123,7 @@ static void add_waiting(Spares *spares, const RunSettings *settings, gboolean wa
 }
 
 /* Returns how many wait for these settings, and sets *oldest. */
-static guint count_waiting(const Spares *spares, const RunSettings *settings, Waiting **oldest)
+static guint count_waiting(const Spares *spares, const RunnerSettings *settings, Waiting **oldest)
 {
     Hash kind = kind_of(settings);
     guint count = 0;
@@ -135,14 +136,14 @@ static guint count_waiting(const Spares *spares, const RunSettings *settings, Wa
     return count;
 }
 
-void spares_fill(Spares *spares, const RunSettings *settings, guint count, gboolean warm)
+void spares_fill(Spares *spares, const RunnerSettings *settings, guint count, gboolean warm)
 {
     Waiting *oldest = NULL;
     for (guint n = count_waiting(spares, settings, &oldest); n < MIN(count, MOST_WAITING); n++)
         add_waiting(spares, settings, warm);
 }
 
-Worker *spares_take(Spares *spares, const RunSettings *settings, guint reserve, GError **error)
+Worker *spares_take(Spares *spares, const RunnerSettings *settings, guint reserve, GError **error)
 {
     spares->losses = 0;
     Waiting *oldest = NULL;

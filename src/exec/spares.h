@@ -1,7 +1,7 @@
 /* Processes that were started ahead, and wait for a test file. */
 #pragma once
 
-#include "exec/kept.h"
+#include "exec/kept_runner.h"
 #include "exec/launch.h"
 
 typedef struct Spares Spares;
@@ -12,8 +12,8 @@ void spares_free(Spares *spares);
 
 /* Has count processes waiting for these settings. With warm they use the wait to get up to speed,
  * which is a loss when a file is about to need them. */
-void spares_fill(Spares *spares, const RunSettings *settings, guint count, gboolean warm);
+void spares_fill(Spares *spares, const RunnerSettings *settings, guint count, gboolean warm);
 
 /* A process, which the caller listens to and frees. It is a waiting one if there are more than
  * `reserve` of them, else a new one. */
-Worker *spares_take(Spares *spares, const RunSettings *settings, guint reserve, GError **error);
+Worker *spares_take(Spares *spares, const RunnerSettings *settings, guint reserve, GError **error);

@@ -4,7 +4,7 @@
 #include "git/ignore.h"
 
 typedef struct {
-    Shelf *shelf;
+    RepoCache *cache;
     GHashTable *paths;
 } Search;
 
@@ -23,7 +23,7 @@ static git_tree *tree_of(git_repository *repository, const git_oid *commit_id)
 
 static gboolean add_nested(const char *top, const git_oid *base_id, Search *search, GError **error)
 {
-    git_repository *repository = shelf_open(search->shelf, top, error);
+    git_repository *repository = repo_cache_open(search->cache, top, error);
     if (!repository)
         return FALSE;
     g_autoptr(git_tree) base = tree_of(repository, base_id);
@@ -137,10 +137,10 @@ static gboolean find_merge_base(git_repository *repository, const git_oid *head,
                       ref);
 }
 
-gboolean work_tree_changes(Shelf *shelf, const char *top, const char *ref, GHashTable *paths,
+gboolean work_tree_changes(RepoCache *cache, const char *top, const char *ref, GHashTable *paths,
                            GError **error)
 {
-    git_repository *repository = shelf_open(shelf, top, error);
+    git_repository *repository = repo_cache_open(cache, top, error);
     if (!repository)
         return FALSE;
     git_oid head_id, base_id;
@@ -150,5 +150,5 @@ gboolean work_tree_changes(Shelf *shelf, const char *top, const char *ref, GHash
     if (has_ref && !find_merge_base(repository, head, ref, &base_id, error))
         return FALSE;
     g_autoptr(git_tree) base = tree_of(repository, has_ref ? &base_id : head);
-    return add_changes(repository, top, base, &(Search){shelf, paths}, error);
+    return add_changes(repository, top, base, &(Search){cache, paths}, error);
 }

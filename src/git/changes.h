@@ -5,5 +5,5 @@
 
 /* Adds to the set paths each absolute path beneath top that differs from HEAD, or from HEAD's merge
  * base with ref, which may be NULL. Submodules and nested repositories are entered. */
-gboolean work_tree_changes(Shelf *shelf, const char *top, const char *ref, GHashTable *paths,
+gboolean work_tree_changes(RepoCache *cache, const char *top, const char *ref, GHashTable *paths,
                            GError **error);

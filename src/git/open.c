@@ -9,7 +9,7 @@
 
 /* libgit2 1.5 leaks 20 KB for each line of config whenever it opens a repository of format 1, or
  * tries to. So repositories stay open, and failures are remembered. */
-struct Shelf {
+struct RepoCache {
     GHashTable *attempts; /* the top of a work tree to Attempt */
 };
 
@@ -107,17 +107,17 @@ static void attempt_free(gpointer data)
     g_free(attempt);
 }
 
-Shelf *shelf_new(void)
+RepoCache *repo_cache_new(void)
 {
-    Shelf *shelf = g_new(Shelf, 1);
-    shelf->attempts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, attempt_free);
-    return shelf;
+    RepoCache *cache = g_new(RepoCache, 1);
+    cache->attempts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, attempt_free);
+    return cache;
 }
 
-void shelf_free(Shelf *shelf)
+void repo_cache_free(RepoCache *cache)
 {
-    g_hash_table_unref(shelf->attempts);
-    g_free(shelf);
+    g_hash_table_unref(cache->attempts);
+    g_free(cache);
 }
 
 /* Changes with the config, and with the objects folder's arrival, which ends `git init`. */
@@ -131,14 +131,14 @@ static gint64 setup_stamp(const char *top)
     return status.st_ctim.tv_sec + status.st_ctim.tv_nsec + status.st_size + access(objects, F_OK);
 }
 
-git_repository *shelf_open(Shelf *shelf, const char *top, GError **error)
+git_repository *repo_cache_open(RepoCache *cache, const char *top, GError **error)
 {
-    Attempt *attempt = g_hash_table_lookup(shelf->attempts, top);
+    Attempt *attempt = g_hash_table_lookup(cache->attempts, top);
     if (!attempt || (attempt->failure && attempt->setup_stamp != setup_stamp(top))) {
         attempt = g_new0(Attempt, 1);
         attempt->setup_stamp = setup_stamp(top);
         attempt->repository = open_repository(top, &attempt->failure);
-        g_hash_table_insert(shelf->attempts, g_strdup(top), attempt);
+        g_hash_table_insert(cache->attempts, g_strdup(top), attempt);
     }
     if (attempt->failure)
         g_propagate_error(error, g_error_copy(attempt->failure));

@@ -25,13 +25,13 @@ char *work_tree_around(const char *dir);
 char *work_tree_git_dir(const char *top);
 
 /* Repositories, each opened once. Use it, and what it returns, from one thread at a time. */
-typedef struct Shelf Shelf;
+typedef struct RepoCache RepoCache;
 
-Shelf *shelf_new(void);
-void shelf_free(Shelf *shelf);
+RepoCache *repo_cache_new(void);
+void repo_cache_free(RepoCache *cache);
 
-/* The shelf owns the result. A failure stands until the repository's config changes. */
-git_repository *shelf_open(Shelf *shelf, const char *top, GError **error);
+/* The cache owns the result. A failure stands until the repository's config changes. */
+git_repository *repo_cache_open(RepoCache *cache, const char *top, GError **error);
 
 /* libgit2's words for this thread's last failure. */
 const char *work_tree_failure(void);

@@ -25,7 +25,7 @@ struct Git {
     /* The quick functions and the slow each have their own, so that they never wait for the other.
      */
     GMutex quick_lock, slow_lock;
-    Shelf *quick, *slow;
+    RepoCache *quick, *slow;
 };
 
 Git *repo_new(const char *root)
@@ -37,15 +37,15 @@ Git *repo_new(const char *root)
     g_mutex_init(&git->place_lock);
     g_mutex_init(&git->quick_lock);
     g_mutex_init(&git->slow_lock);
-    git->quick = shelf_new();
-    git->slow = shelf_new();
+    git->quick = repo_cache_new();
+    git->slow = repo_cache_new();
     return git;
 }
 
 void repo_free(Git *git)
 {
-    shelf_free(git->quick);
-    shelf_free(git->slow);
+    repo_cache_free(git->quick);
+    repo_cache_free(git->slow);
     g_mutex_clear(&git->slow_lock);
     g_mutex_clear(&git->place_lock);
     g_mutex_clear(&git->quick_lock);
@@ -80,7 +80,7 @@ static gboolean ignores(Git *git, const char *path, gboolean is_dir)
     g_autofree char *top = path_is_within(dir, git->top) ? work_tree_around(dir) : NULL;
     if (!top || !path_is_within(top, git->top))
         return FALSE;
-    git_repository *repository = shelf_open(git->quick, top, NULL);
+    git_repository *repository = repo_cache_open(git->quick, top, NULL);
     return (repository && work_tree_ignores(repository, top, path, is_dir)) ||
            (!g_str_equal(top, git->top) && ignores(git, top, TRUE));
 }
@@ -123,7 +123,7 @@ char *repo_branch(Git *git)
     if (!locate(git))
         return NULL;
     g_mutex_lock(&git->quick_lock);
-    char *branch = branch_of(shelf_open(git->quick, git->top, NULL));
+    char *branch = branch_of(repo_cache_open(git->quick, git->top, NULL));
     g_mutex_unlock(&git->quick_lock);
     return branch;
 }
@@ -150,7 +150,7 @@ GStrv repo_state_files(Git *git)
     g_ptr_array_add(files, g_build_filename(git->git_dir, "HEAD", NULL));
     g_ptr_array_add(files, g_build_filename(git->git_dir, "index", NULL));
     g_mutex_lock(&git->quick_lock);
-    git_repository *repository = shelf_open(git->quick, git->top, NULL);
+    git_repository *repository = repo_cache_open(git->quick, git->top, NULL);
     if (repository) {
         const char *common_dir = git_repository_commondir(repository);
         g_ptr_array_add(files, g_canonicalize_filename("info/exclude", common_dir));
@@ -168,7 +168,7 @@ static gboolean find_changes(Git *git, const char *ref, GHashTable *paths, GErro
                           "Name the changed files with --related instead.",
                           git->root);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&git->slow_lock);
-    git_repository *repository = shelf_open(git->slow, git->top, error);
+    git_repository *repository = repo_cache_open(git->slow, git->top, error);
     if (!repository)
         return FALSE;
     if (work_tree_ignores(repository, git->top, git->real_root, TRUE))

@@ -20,8 +20,8 @@ enum {
 };
 
 struct Dispatch {
-    guint batch, started; /* how many test files have started in that batch */
-    RunSettings *recent;  /* of the file that was started last; may be NULL */
+    guint batch, started;   /* how many test files have started in that batch */
+    RunnerSettings *recent; /* of the file that was started last; may be NULL */
     guint refill_source;
 };
 
@@ -33,7 +33,7 @@ Dispatch *dispatch_new(void)
 void dispatch_free(Dispatch *dispatch)
 {
     g_clear_handle_id(&dispatch->refill_source, g_source_remove);
-    g_clear_pointer(&dispatch->recent, run_settings_unref);
+    g_clear_pointer(&dispatch->recent, runner_settings_unref);
     g_free(dispatch);
 }
 
@@ -72,7 +72,7 @@ static int compare_urgency(gconstpointer first, gconstpointer second)
 
 static void refill(Loop *loop)
 {
-    const RunSettings *recent = loop->dispatch->recent;
+    const RunnerSettings *recent = loop->dispatch->recent;
     if (!loop->options.watching || !recent || loop->ending != ENDING_NOT || loop->suspended)
         return;
     guint spares = loop->queue->len > 0 ? 1 : CLAMP((guint)loop->config->jobs, 2, MOST_SPARES);
@@ -91,7 +91,7 @@ void dispatch_prepare(Loop *loop)
 {
     const GPtrArray *files = loop->survey->files;
     if (!loop->dispatch->recent && files->len > 0)
-        loop->dispatch->recent = run_settings_ref(((const TestFile *)files->pdata[0])->settings);
+        loop->dispatch->recent = runner_settings_ref(((const TestFile *)files->pdata[0])->settings);
     refill(loop);
 }
 
@@ -110,8 +110,8 @@ static void start(Unit *unit)
     queue_drop(unit);
     if (!unit->is_check) {
         dispatch->started++;
-        g_autoptr(RunSettings) before = dispatch->recent;
-        dispatch->recent = run_settings_ref(unit->settings);
+        g_autoptr(RunnerSettings) before = dispatch->recent;
+        dispatch->recent = runner_settings_ref(unit->settings);
     }
     unit->job_batch = unit->batch;
     file_run_start(unit, wish, is_backlog && loop->options.watching ? 1 : 0);

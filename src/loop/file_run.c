@@ -11,8 +11,8 @@
 #include "loop/units.h"
 #include "loop/wishes.h"
 #include "loop/writes.h"
+#include "program/inputs.h"
 #include "program/record.h"
-#include "program/tracking.h"
 
 enum {
     MOST_FAILED_ALONE = 3, /* in one run, after which failures are taken as they come */
@@ -109,7 +109,7 @@ static void stop_retrying(Loop *loop)
 
 static gboolean may_retry(const Unit *unit)
 {
-    return unit->settings->serial && !unit->settings->shared && !unit->run->was_retried &&
+    return unit->settings->retry_alone && !unit->settings->shared && !unit->run->was_retried &&
            unit->run->wish < WISH_UPDATE && unit->loop->run.failed_alone < MOST_FAILED_ALONE;
 }
 
@@ -207,7 +207,7 @@ static void on_ended(JobEnd end, gpointer data)
     loop_advance(loop);
 }
 
-static gboolean on_declared(const Declared *declared, gpointer data)
+static gboolean on_declared(const DeclaredNode *declared, gpointer data)
 {
     const Unit *unit = data;
     return results_declare(unit->run->results, declared);

@@ -6,7 +6,7 @@
 #include "exec/job_start.h"
 #include "loop/changes.h"
 #include "program/compare.h"
-#include "program/tracking.h"
+#include "program/inputs.h"
 
 enum {
     TEARDOWN_PATIENCE_MS = 15000
@@ -21,8 +21,8 @@ typedef enum {
 
 typedef struct {
     Loop *loop;
-    RunSettings *settings; /* that it runs with */
-    char *file;            /* of --global-setup; NULL for a package's Mocha fixtures */
+    RunnerSettings *settings; /* that it runs with */
+    char *file;               /* of --global-setup; NULL for a package's Mocha fixtures */
     Program *program;
     Job *job; /* may be NULL */
     Stage stage;
@@ -47,13 +47,13 @@ static void fixture_free(gpointer data)
     g_clear_pointer(&fixture->job, job_free);
     program_free(fixture->program);
     pool_set_variables(fixture->loop->pool, key_of(fixture), NULL);
-    run_settings_unref(fixture->settings);
+    runner_settings_unref(fixture->settings);
     g_free(fixture->failure);
     g_free(fixture->file);
     g_free(fixture);
 }
 
-static gboolean ignore_declared(const Declared *node, gpointer data)
+static gboolean ignore_declared(const DeclaredNode *node, gpointer data)
 {
     return FALSE;
 }
@@ -121,10 +121,10 @@ static void set_up(Fixture *fixture)
     fixture->job = job_start(fixture->loop->pool, &spec, &hooks, fixture);
 }
 
-static Fixture *fixture_new(Loop *loop, const RunSettings *served, const char *path,
+static Fixture *fixture_new(Loop *loop, const RunnerSettings *served, const char *path,
                             gboolean is_file)
 {
-    RunSettings *settings = run_settings_new();
+    RunnerSettings *settings = runner_settings_new();
     settings->runner = g_strdup("builtin");
     settings->ui = g_strdup("bdd");
     settings->dir = g_strdup(is_file ? loop->config->cwd : served->dir);
@@ -143,7 +143,7 @@ static Fixture *fixture_new(Loop *loop, const RunSettings *served, const char *p
 }
 
 /* The first required file whose source speaks of Mocha's global fixtures, or NULL. */
-static const char *find_mocha_fixtures(const Loop *loop, const RunSettings *settings)
+static const char *find_mocha_fixtures(const Loop *loop, const RunnerSettings *settings)
 {
     for (char **name = settings->require; *name && runner_has(settings, RUNNER_IS_OWN); name++) {
         const Entry *entry =
@@ -160,7 +160,7 @@ static const char *find_mocha_fixtures(const Loop *loop, const RunSettings *sett
 static Fixture *fixture_for(const Unit *unit, gboolean is_projects)
 {
     Loop *loop = unit->loop;
-    const RunSettings *settings = unit->settings;
+    const RunnerSettings *settings = unit->settings;
     /* A shared process runs Mocha's fixtures itself, so that the tests see their globals. */
     if (is_projects ? !loop->config->global_setup : !*settings->require || settings->shared)
         return NULL;

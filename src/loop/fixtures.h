@@ -1,5 +1,5 @@
-/* Global setup: --global-setup, and Mocha's global fixtures. Each runs once, in a process that
- * stays until its teardown, and no file that it serves starts before it is ready. */
+/* GlobalSetupKind setup: --global-setup, and Mocha's global fixtures. Each runs once, in a process
+ * that stays until its teardown, and no file that it serves starts before it is ready. */
 #pragma once
 
 #include "loop/units.h"

@@ -60,7 +60,7 @@ static Unit *add_unit(Loop *loop, Node *node)
 
 static void take_file(Loop *loop, const TestFile *file, gboolean under_package)
 {
-    const RunSettings *settings = file->settings;
+    const RunnerSettings *settings = file->settings;
     const FileSpec spec = {file->path, settings->project,
                            settings->label ? settings->label : settings->runner,
                            under_package ? settings->package : NULL};
@@ -70,7 +70,7 @@ static void take_file(Loop *loop, const TestFile *file, gboolean under_package)
     if (is_new)
         unit = add_unit(loop, node);
 
-    g_autoptr(RunSettings) old_settings = unit->settings;
+    g_autoptr(RunnerSettings) old_settings = unit->settings;
     unit->settings = targets_settings(loop, settings);
     gboolean has_new_settings = unit->settings != old_settings;
     g_clear_pointer(&unit->lines, g_array_unref);

@@ -39,9 +39,9 @@ static gboolean runner_allows(const Unit *unit)
 {
     const GPtrArray *running = unit->loop->running;
     for (guint i = 0; i < running->len; i++) {
-        const RunSettings *own = unit->settings,
-                          *other = ((const Unit *)running->pdata[i])->settings;
-        if ((own->alone || other->alone) && strcmp(own->runner, other->runner) == 0 &&
+        const RunnerSettings *own = unit->settings,
+                             *other = ((const Unit *)running->pdata[i])->settings;
+        if ((own->serial || other->serial) && strcmp(own->runner, other->runner) == 0 &&
             strcmp(own->dir, other->dir) == 0)
             return FALSE;
     }

@@ -138,7 +138,7 @@ static gboolean show(gpointer data)
         cJSON_AddItemToArray(files, describe_change(unit, panel->is_new));
     }
     panel->is_new = FALSE;
-    g_autoptr(RunSettings) server = targets_server_settings(loop);
+    g_autoptr(RunnerSettings) server = targets_server_settings(loop);
     pool_send(loop->pool, server, view);
     return G_SOURCE_REMOVE;
 }

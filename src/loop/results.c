@@ -129,7 +129,7 @@ static gboolean is_on_named_line(const Results *results, const Node *node)
     return !results->unit->lines;
 }
 
-static void note_named_line(Results *results, Node *node, const Declared *declared)
+static void note_named_line(Results *results, Node *node, const DeclaredNode *declared)
 {
     const GArray *lines = results->unit->lines;
     for (guint i = 0; lines && i < lines->len; i++) {
@@ -139,7 +139,7 @@ static void note_named_line(Results *results, Node *node, const Declared *declar
     }
 }
 
-static LeftOut why_left_out(const Results *results, const Node *test, const Declared *declared)
+static LeftOut why_left_out(const Results *results, const Node *test, const DeclaredNode *declared)
 {
     gboolean is_subtest = test->parent->kind == NODE_TEST;
     if (!is_subtest && (!filter_admits(results->unit->loop->filter, test) ||
@@ -157,7 +157,7 @@ static Entrant *enter(Results *results, const Node *test)
     return entrant;
 }
 
-gboolean results_declare(Results *results, const Declared *declared)
+gboolean results_declare(Results *results, const DeclaredNode *declared)
 {
     Unit *unit = results->unit;
     Node *node = roster_declare(results->roster, results->nodes->pdata[declared->parent],

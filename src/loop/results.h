@@ -15,7 +15,7 @@ void results_free(Results *results);
 void results_begin_job(Results *results, gboolean again, gboolean tentative);
 
 /* These serve the JobHooks of the same names. */
-gboolean results_declare(Results *results, const Declared *declared);
+gboolean results_declare(Results *results, const DeclaredNode *declared);
 void results_finish(Results *results, guint n, Result *result);
 void results_fail(Results *results, guint n, const char *title, Failure *failure);
 void results_print(Results *results, guint n, const char *text);

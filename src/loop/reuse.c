@@ -8,8 +8,8 @@
 #include "loop/queue.h"
 #include "loop/results.h"
 #include "program/compare.h"
+#include "program/inputs.h"
 #include "program/record.h"
-#include "program/tracking.h"
 #include "store/passes.h"
 
 /* These act on Node itself, which reads them unseen. */
@@ -109,8 +109,8 @@ static void replay(Unit *unit, const Pass *pass)
     program_rebase(unit->program);
     results_begin_job(results, FALSE, FALSE);
     for (guint i = 0; i < pass->nodes->len; i++) {
-        const Row *node = &g_array_index(pass->nodes, Row, i);
-        const Declared declared = {
+        const StoredNode *node = &g_array_index(pass->nodes, StoredNode, i);
+        const DeclaredNode declared = {
             node->parent, node->kind == NODE_TEST, node->title, {node->line, node->column}};
         Result result = {node->status, 1, node->assertions, TRUE, node->duration_ms};
         if (results_declare(results, &declared))

@@ -61,7 +61,7 @@ void server_start(Loop *loop)
         return;
     loop->server->survey = loop->surveys;
     loop->server->is_awaited = TRUE;
-    g_autoptr(RunSettings) server = targets_server_settings(loop);
+    g_autoptr(RunnerSettings) server = targets_server_settings(loop);
     pool_list(loop->pool, server, on_server_listed, loop);
 }
 

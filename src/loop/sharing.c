@@ -17,7 +17,7 @@ void sharing_widen(Loop *loop)
         return;
     g_autoptr(GHashTable) dirs = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < loop->queue->len; i++) {
-        const RunSettings *settings = ((const Unit *)loop->queue->pdata[i])->settings;
+        const RunnerSettings *settings = ((const Unit *)loop->queue->pdata[i])->settings;
         if (settings->shared)
             g_hash_table_add(dirs, settings->dir);
     }

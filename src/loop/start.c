@@ -20,7 +20,7 @@ struct Start {
 
 struct Start *start_new(const Config *config, Git *git, gboolean watching, GError **error)
 {
-    Start mode = watching ? config->start : START_ALL;
+    StartMode mode = watching ? config->start : START_ALL;
     gboolean asks_git = config->changed || mode == START_CHANGED;
     g_auto(GStrv) changed = asks_git ? repo_changed_files(git, config->changed, error) : NULL;
     if (asks_git && !changed)

@@ -104,7 +104,7 @@ static char *describe_shortfall(const Project *project, const GPtrArray *files)
 
 typedef struct {
     Survey *survey;
-    const RunSettings *settings;
+    const RunnerSettings *settings;
     gboolean answered;
     Hash sources;
     AskedFunc done;
@@ -202,7 +202,7 @@ void survey_dismiss_runners(const Survey *survey, Pool *pool)
     g_autoptr(GPtrArray) wanted = g_ptr_array_new();
     g_ptr_array_extend(wanted, (GPtrArray *)project_foreign(survey->setting->project), NULL, NULL);
     for (guint i = 0; i < survey->files->len; i++) {
-        RunSettings *settings = ((const TestFile *)survey->files->pdata[i])->settings;
+        RunnerSettings *settings = ((const TestFile *)survey->files->pdata[i])->settings;
         if (!g_ptr_array_find(wanted, settings, NULL))
             g_ptr_array_add(wanted, settings);
     }
@@ -235,10 +235,11 @@ static GStrv unseen_inputs_of(const Survey *survey, const TestFile *file)
     return g_strv_builder_end(inputs);
 }
 
-static Hash environment_of(const Survey *survey, const RunSettings *settings)
+static Hash environment_of(const Survey *survey, const RunnerSettings *settings)
 {
     const Setting *setting = survey->setting;
-    Hash hash = hash_join(setting->installed, run_settings_hash(settings, setting->config->root));
+    Hash hash =
+        hash_join(setting->installed, runner_settings_hash(settings, setting->config->root));
     if (survey->covered)
         hash = hash_join(hash, coverage_sources_rule(survey->covered));
     for (guint i = 0; i < survey->inquiries->len; i++) {
@@ -253,7 +254,7 @@ static Hash environment_of(const Survey *survey, const RunSettings *settings)
 void survey_apply(const Survey *survey, const TestFile *file, Graph *graph, Program **program,
                   gpointer owner)
 {
-    const RunSettings *settings = file->settings;
+    const RunnerSettings *settings = file->settings;
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
     g_strv_builder_addv(names, (const char **)settings->require);
     g_strv_builder_addv(names, (const char **)settings->file);

@@ -11,14 +11,14 @@ static const struct Target {
 };
 
 struct Targets {
-    GHashTable *retargeted; /* the project's RunSettings to those for the target */
+    GHashTable *retargeted; /* the project's RunnerSettings to those for the target */
 };
 
 Targets *targets_new(void)
 {
     Targets *targets = g_new0(Targets, 1);
-    targets->retargeted = g_hash_table_new_full(NULL, NULL, (GDestroyNotify)run_settings_unref,
-                                                (GDestroyNotify)run_settings_unref);
+    targets->retargeted = g_hash_table_new_full(NULL, NULL, (GDestroyNotify)runner_settings_unref,
+                                                (GDestroyNotify)runner_settings_unref);
     return targets;
 }
 
@@ -38,13 +38,13 @@ static const struct Target *target_named(const char *name)
 }
 
 /* One server serves every package, so that a page needs just one address. */
-static RunSettings *retarget(const Loop *loop, const RunSettings *settings,
-                             const struct Target *target)
+static RunnerSettings *retarget(const Loop *loop, const RunnerSettings *settings,
+                                const struct Target *target)
 {
-    RunSettings *copy = run_settings_copy(settings);
+    RunnerSettings *copy = runner_settings_copy(settings);
     g_free(copy->runner);
     copy->runner = g_strdup(target->runner);
-    copy->shared = copy->serial = FALSE;
+    copy->shared = copy->retry_alone = FALSE;
     copy->extra = copy->extra ? copy->extra : cJSON_CreateObject();
     json_add_string(copy->extra, "target", target->name);
     json_add_string(copy->extra, "dir", settings->dir);
@@ -60,22 +60,22 @@ static RunSettings *retarget(const Loop *loop, const RunSettings *settings,
     return copy;
 }
 
-RunSettings *targets_settings(Loop *loop, const RunSettings *settings)
+RunnerSettings *targets_settings(Loop *loop, const RunnerSettings *settings)
 {
     const struct Target *target = target_named(loop->mode.target);
     if (target == table || !runner_has(settings, RUNNER_IS_OWN))
-        return run_settings_ref(settings);
-    RunSettings *made = g_hash_table_lookup(loop->targets->retargeted, settings);
+        return runner_settings_ref(settings);
+    RunnerSettings *made = g_hash_table_lookup(loop->targets->retargeted, settings);
     if (!made) {
         made = retarget(loop, settings, target);
-        g_hash_table_insert(loop->targets->retargeted, run_settings_ref(settings), made);
+        g_hash_table_insert(loop->targets->retargeted, runner_settings_ref(settings), made);
     }
-    return run_settings_ref(made);
+    return runner_settings_ref(made);
 }
 
-RunSettings *targets_server_settings(const Loop *loop)
+RunnerSettings *targets_server_settings(const Loop *loop)
 {
-    g_autoptr(RunSettings) plain = run_settings_new();
+    g_autoptr(RunnerSettings) plain = runner_settings_new();
     plain->dir = g_strdup(loop->root);
     return retarget(loop, plain, target_named("browser"));
 }

@@ -1,5 +1,5 @@
 /* Where the built-in runner's tests run. Away from Node they go to a kept runner that loads the
- * same emit, so a target is only another RunSettings for the same file. */
+ * same emit, so a target is only another RunnerSettings for the same file. */
 #pragma once
 
 #include "loop/core.h"
@@ -17,7 +17,7 @@ const char *targets_first(const Config *config);
 gboolean targets_set(Loop *loop, const char *name);
 
 /* Each returns a reference. */
-RunSettings *targets_settings(Loop *loop, const RunSettings *settings);
-RunSettings *targets_server_settings(const Loop *loop);
+RunnerSettings *targets_settings(Loop *loop, const RunnerSettings *settings);
+RunnerSettings *targets_server_settings(const Loop *loop);
 
 gboolean targets_want_server(const Loop *loop);

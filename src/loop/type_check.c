@@ -20,9 +20,9 @@ static char *tsconfig_of(const Config *config, const TestFile *file)
     return g_build_filename(file->settings->dir, "tsconfig.json", NULL);
 }
 
-static TestFile *check_new(const Config *config, const char *tsconfig, const RunSettings *tests)
+static TestFile *check_new(const Config *config, const char *tsconfig, const RunnerSettings *tests)
 {
-    RunSettings *settings = run_settings_new();
+    RunnerSettings *settings = runner_settings_new();
     settings->runner = g_strdup(runner_name);
     settings->project = g_strdup(runner_name);
     settings->package = g_strdup(tests->package);

@@ -1,13 +1,13 @@
 #include "loop/units.h"
 
 #include "base/path.h"
-#include "program/tracking.h"
+#include "program/inputs.h"
 
 void unit_free(Unit *unit)
 {
     program_free(unit->program);
     g_clear_pointer(&unit->lines, g_array_unref);
-    run_settings_unref(unit->settings);
+    runner_settings_unref(unit->settings);
     g_free(unit);
 }
 

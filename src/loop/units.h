@@ -10,7 +10,7 @@ typedef struct FileRun FileRun;
 typedef struct {
     Loop *loop;
     Node *node; /* NULL once the file is gone and only its job is left to end */
-    RunSettings *settings;
+    RunnerSettings *settings;
     Program *program;
     GArray *lines;   /* guint, from `file:line`; may be NULL */
     FileRun *run;    /* from its start until its results are final; may be NULL */

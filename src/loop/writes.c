@@ -1,6 +1,6 @@
 #include "loop/writes.h"
 
-#include "program/tracking.h"
+#include "program/inputs.h"
 
 enum {
     /* How long after a job its children's writes may still be on their way from the watcher. */

@@ -110,9 +110,11 @@ static void blame_entry(const Entry *entry, gboolean was_absent, ProgramChange *
 static void explain_modules(Program *program, ProgramChange *change)
 {
     const Module *edited = first_since_baseline(program, TRUE, !program->by_source);
-    const Entry *shaper = graph_shaper_since(program->graph, program->baseline_at);
-    if (shaper && (!edited || edited->entry == shaper || shaper->is_config)) {
-        blame_entry(shaper, !shaper->is_config, change);
+    const Entry *resolution_input =
+        graph_resolution_input_since(program->graph, program->baseline_at);
+    if (resolution_input &&
+        (!edited || edited->entry == resolution_input || resolution_input->is_config)) {
+        blame_entry(resolution_input, !resolution_input->is_config, change);
         change->is_module = TRUE;
         return;
     }

@@ -2,10 +2,10 @@
 
 #include "base/path.h"
 
-static WholeOptions whole_options(Graph *graph, const GraphOptions *options)
+static TscEmitOptions tsc_emit_options(Graph *graph, const GraphOptions *options)
 {
-    return (WholeOptions){graph->root,        options->cache_dir, options->node, options->options,
-                          options->installed, modules_resume,     graph};
+    return (TscEmitOptions){graph->root,        options->cache_dir, options->node, options->options,
+                            options->installed, modules_resume,     graph};
 }
 
 static void take_options(Graph *graph, const GraphOptions *options)
@@ -23,24 +23,24 @@ Graph *graph_new(const GraphOptions *options)
     Disk *disk = disk_new(options->watch, options->data);
     graph->resolver = (Resolver){.disk = disk, .root = graph->root};
     take_options(graph, options);
-    const WholeOptions whole = whole_options(graph, options);
-    graph->whole = whole_new(disk, &whole);
-    graph->chooser = chooser_new(disk);
+    const TscEmitOptions tsc_emit = tsc_emit_options(graph, options);
+    graph->tsc_emit = tsc_emit_new(disk, &tsc_emit);
+    graph->needs_tsc = needs_tsc_new(disk);
     graph->warn = options->warn;
     graph->warned = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     graph->esbuild = esbuild_new();
     graph->modules = g_ptr_array_new_with_free_func(module_free);
     graph->compiled = options->compiled;
     graph->data = options->data;
-    graph->clock = graph->run = 1;
+    graph->clock = graph->tally_round = 1;
     return graph;
 }
 
 void graph_free(Graph *graph)
 {
     esbuild_free(graph->esbuild);
-    whole_free(graph->whole);
-    chooser_free(graph->chooser);
+    tsc_emit_free(graph->tsc_emit);
+    needs_tsc_free(graph->needs_tsc);
     g_hash_table_unref(graph->warned);
     g_free(graph->mode_text);
     g_ptr_array_unref(graph->modules);
@@ -66,9 +66,9 @@ guint64 graph_clock(const Graph *graph)
     return graph->clock;
 }
 
-const Entry *graph_shaper_since(const Graph *graph, guint64 clock)
+const Entry *graph_resolution_input_since(const Graph *graph, guint64 clock)
 {
-    return graph->shaped_at > clock ? graph->shaper : NULL;
+    return graph->resolution_changed_at > clock ? graph->resolution_input : NULL;
 }
 
 guint graph_begin_walk(Graph *graph)
@@ -87,9 +87,9 @@ static void outdate_all(Graph *graph, const Entry *cause)
 
 void graph_configure(Graph *graph, const GraphOptions *options)
 {
-    const WholeOptions whole = whole_options(graph, options);
-    whole_configure(graph->whole, &whole);
-    chooser_forget(graph->chooser);
+    const TscEmitOptions tsc_emit = tsc_emit_options(graph, options);
+    tsc_emit_configure(graph->tsc_emit, &tsc_emit);
+    needs_tsc_forget(graph->needs_tsc);
     g_free(graph->cache_dir);
     manifests_free(graph->resolver.manifests);
     take_options(graph, options);
@@ -142,7 +142,7 @@ static void outdate(Refresh *refresh, Module *module, const Entry *cause)
     g_ptr_array_add(refresh->queue, module);
 }
 
-static void outdate_whole(gpointer user, const Entry *cause, gpointer data)
+static void outdate_tsc_output(gpointer user, const Entry *cause, gpointer data)
 {
     Refresh *refresh = data;
     Module *module = user;
@@ -167,19 +167,19 @@ gboolean graph_refresh(Graph *graph, const GPtrArray *paths, SuspectFunc suspect
         if (entry->module)
             outdate(&refresh, entry->module, NULL);
     }
-    whole_refresh(graph->whole, outdate_whole, &refresh);
+    tsc_emit_refresh(graph->tsc_emit, outdate_tsc_output, &refresh);
     suspect_importers(queue, refresh.walk, suspect, data);
 
     /* These are rare, so it is not worth knowing which modules turned on the path. */
-    if (changes.shaper) {
-        graph->shaper = changes.shaper;
-        graph->shaped_at = graph->clock;
-        chooser_forget(graph->chooser);
+    if (changes.resolution_input) {
+        graph->resolution_input = changes.resolution_input;
+        graph->resolution_changed_at = graph->clock;
+        needs_tsc_forget(graph->needs_tsc);
         manifests_forget(graph->resolver.manifests);
         outdate_all(graph, NULL);
         return TRUE;
     }
-    const Entry *cause = chooser_refresh(graph->chooser, paths, &changes);
+    const Entry *cause = needs_tsc_refresh(graph->needs_tsc, paths, &changes);
     if (cause)
         outdate_all(graph, cause);
     return cause != NULL;
@@ -188,11 +188,11 @@ gboolean graph_refresh(Graph *graph, const GPtrArray *paths, SuspectFunc suspect
 void graph_count(Module *module)
 {
     CacheUse *use = &module->graph->use;
-    if (!module->emit || (module->counted == module->graph->run && !module->fresh))
+    if (!module->emit || (module->counted == module->graph->tally_round && !module->fresh))
         return;
-    module->counted = module->graph->run;
-    if (module->whole_reason && !module->graph->first_whole)
-        module->graph->first_whole = module;
+    module->counted = module->graph->tally_round;
+    if (module->tsc_reason && !module->graph->first_by_tsc)
+        module->graph->first_by_tsc = module;
     if (!module->fresh) {
         use->reused++;
         return;
@@ -205,13 +205,13 @@ void graph_count(Module *module)
 
 static char *describe_mode(const Graph *graph)
 {
-    const Module *module = graph->first_whole;
-    if (!module || !module->whole_reason)
+    const Module *module = graph->first_by_tsc;
+    if (!module || !module->tsc_reason)
         return NULL;
     if (graph->mode == EMIT_WHOLE)
         return g_strdup("whole-program emit, as asked");
     g_autofree char *name = path_relative(module->entry->path, graph->root);
-    return g_strdup_printf("whole-program emit, since %s %s", name, module->whole_reason);
+    return g_strdup_printf("whole-program emit, since %s %s", name, module->tsc_reason);
 }
 
 CacheUse graph_take_cache_use(Graph *graph)
@@ -219,8 +219,8 @@ CacheUse graph_take_cache_use(Graph *graph)
     CacheUse use = graph->use;
     g_free(graph->mode_text);
     use.mode = graph->mode_text = describe_mode(graph);
-    graph->first_whole = NULL;
+    graph->first_by_tsc = NULL;
     graph->use = (CacheUse){0};
-    graph->run++;
+    graph->tally_round++;
     return use;
 }

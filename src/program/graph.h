@@ -19,7 +19,7 @@ struct Module {
     Entry *entry;
     ModuleKey key;
     ModuleKey emit_key;    /* the same, but under whole-program emit of the compiler's output */
-    char *whole_reason;    /* why it has whole-program emit, or NULL */
+    char *tsc_reason;      /* why it has whole-program emit, or NULL */
     const Entry *cause;    /* another file whose change had it compiled again, or NULL */
     gboolean is_run;       /* its emit is run, not only scanned for imports */
     Emit *emit;            /* NULL for a file that is not a script, or is not there */
@@ -72,7 +72,7 @@ const Resolver *graph_resolver(const Graph *graph);
 guint64 graph_clock(const Graph *graph);
 
 /* The last config file or probed path to change after a time, or NULL. */
-const Entry *graph_shaper_since(const Graph *graph, guint64 clock);
+const Entry *graph_resolution_input_since(const Graph *graph, guint64 clock);
 
 Module *module_of(Graph *graph, Entry *entry);
 

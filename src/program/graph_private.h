@@ -1,17 +1,17 @@
 /* What graph.c and module.c share. */
 #pragma once
 
-#include "compile/choice.h"
 #include "compile/esbuild.h"
-#include "compile/whole.h"
+#include "compile/needs_tsc.h"
+#include "compile/tsc_emit.h"
 #include "program/graph.h"
 
 struct Graph {
     char *root, *cache_dir;
     Resolver resolver;
     Esbuild *esbuild;
-    Chooser *chooser;
-    Whole *whole;
+    NeedsTsc *needs_tsc;
+    TscEmit *tsc_emit;
     EmitMode mode;
     GPtrArray *modules;
     void (*compiled)(gpointer data);
@@ -19,17 +19,17 @@ struct Graph {
     gpointer data;
     GHashTable *warned; /* the set of texts */
     guint64 clock;
-    const Entry *shaper;
-    guint64 shaped_at;
-    guint walk, run;
+    const Entry *resolution_input;
+    guint64 resolution_changed_at;
+    guint walk, tally_round;
     guint compiling;
     gint64 compiling_since_us;
     CacheUse use;
-    const Module *first_whole; /* in the run under way; may be NULL */
+    const Module *first_by_tsc; /* in the run under way; may be NULL */
     char *mode_text;
 };
 
 void module_free(gpointer data);
 
-/* The `ready` of the graph's Whole. */
+/* The `ready` of the graph's TscEmit. */
 void modules_resume(const GPtrArray *modules, gpointer graph);

@@ -4,7 +4,7 @@
 
 #include "base/path.h"
 #include "compile/compile.h"
-#include "compile/declarations.h"
+#include "compile/ts_declarations.h"
 #include "program/graph_private.h"
 
 /* Resolves the module's imports, and returns the hash of where they lead. */
@@ -33,7 +33,7 @@ void module_free(gpointer data)
     g_array_unref(module->edges);
     g_ptr_array_unref(module->missed);
     g_hash_table_unref(module->importers);
-    g_free(module->whole_reason);
+    g_free(module->tsc_reason);
     g_free(module);
 }
 
@@ -137,7 +137,7 @@ static void compile(Module *module, const CompilePlan *plan, GBytes *text, Hash 
     module->emit_key = key;
     module->key.options = plan->hash;
     if (is_same && module->emit && !module->emit->error) {
-        module->fresh &= !module->whole_reason;
+        module->fresh &= !module->tsc_reason;
         settle(module, module->emit);
         return;
     }
@@ -153,17 +153,17 @@ static void compile(Module *module, const CompilePlan *plan, GBytes *text, Hash 
     compile_start(graph->esbuild, plan, text, on_compiled, module);
 }
 
-static void compile_whole(Module *module, const CompilePlan *plan, const Source *source)
+static void compile_by_tsc(Module *module, const CompilePlan *plan, const Source *source)
 {
     Graph *graph = module->graph;
     g_autofree char *absent = g_build_filename(graph->root, "tsconfig.json", NULL);
-    const WholeSpec spec = {
+    const TscEmitSpec spec = {
         .tsconfig = source->tsconfig ? source->tsconfig->path : absent,
         .is_module = plan->format == FORMAT_MODULE,
         .keeps_enums =
-            graph->mode == EMIT_CHOSEN && chooser_needs_enums(graph->chooser, source->tsconfig),
+            graph->mode == EMIT_CHOSEN && needs_tsc_needs_enums(graph->needs_tsc, source->tsconfig),
     };
-    const WholeOutput *output = whole_output(graph->whole, &spec, source->path, module);
+    const TscOutput *output = tsc_emit_output(graph->tsc_emit, &spec, source->path, module);
     if (!output)
         begin_compiling(module);
     else if (output->error)
@@ -172,18 +172,18 @@ static void compile_whole(Module *module, const CompilePlan *plan, const Source 
         compile(module, plan, output->code, hash_text(g_bytes_get_data(output->code, NULL)));
 }
 
-/* Sets the module's whole_reason, and settles a format that the package leaves open. */
+/* Sets the module's tsc_reason, and settles a format that the package leaves open. */
 static void choose(Module *module, const Source *source, CompilePlan *plan)
 {
     Graph *graph = module->graph;
-    if (source->tsconfig && plan->may_be_module && chooser_finds_module(graph->chooser, source))
+    if (source->tsconfig && plan->may_be_module && needs_tsc_finds_module(graph->needs_tsc, source))
         plan->format = FORMAT_MODULE;
     if (graph->mode == EMIT_WHOLE)
-        module->whole_reason = g_strdup("");
+        module->tsc_reason = g_strdup("");
     else if (graph->mode == EMIT_CHOSEN && source->tsconfig)
-        module->whole_reason =
-            chooser_reason(graph->chooser, source, plan->format == FORMAT_MODULE);
-    if (module->whole_reason && plan->may_be_module && declarations_need_module(source->text))
+        module->tsc_reason =
+            needs_tsc_reason(graph->needs_tsc, source, plan->format == FORMAT_MODULE);
+    if (module->tsc_reason && plan->may_be_module && declarations_need_module(source->text))
         plan->format = FORMAT_MODULE;
 }
 
@@ -209,9 +209,9 @@ static void load_script(Module *module, GBytes *bytes)
     compile_plan_format(manifests, path, &plan);
     if (module->is_run && compile_is_typescript(path))
         choose(module, &source, &plan);
-    compile_plan_flags(manifests, path, module->whole_reason != NULL, &plan);
-    if (module->whole_reason)
-        compile_whole(module, &plan, &source);
+    compile_plan_flags(manifests, path, module->tsc_reason != NULL, &plan);
+    if (module->tsc_reason)
+        compile_by_tsc(module, &plan, &source);
     else
         compile(module, &plan, bytes, module->key.source);
 }
@@ -221,7 +221,7 @@ gboolean module_load(Module *module)
     if (module->compiling || !module->outdated)
         return !module->compiling;
     module->outdated = FALSE;
-    g_clear_pointer(&module->whole_reason, g_free);
+    g_clear_pointer(&module->tsc_reason, g_free);
 
     Entry *entry = module->entry;
     char *bytes = NULL;

@@ -1,5 +1,5 @@
 /* A test file with all that its results depend on: the modules that it reaches, and what its runs
- * were seen to read. tracking.h records those, and compare.h tells whether the results still
+ * were seen to read. inputs.h records those, and compare.h tells whether the results still
  * hold, and if not, why. */
 #pragma once
 

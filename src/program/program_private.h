@@ -1,4 +1,4 @@
-/* What program.c lends to compare.c, tracking.c and record.c. */
+/* What program.c lends to compare.c, inputs.c and record.c. */
 #pragma once
 
 #include "program/program.h"

@@ -19,12 +19,12 @@ gboolean option_applies_to(const char *key, Tool tool)
     return TRUE;
 }
 
-void warn_of_inapplicable(const Config *config, Tool tool, Notes *notes)
+void warn_of_inapplicable(const Config *config, Tool tool, Diagnostics *diagnostics)
 {
     for (gsize i = 0; i < G_N_ELEMENTS(limits); i++) {
         const char *origin = config_origin(config, limits[i].key);
         if (origin && !option_applies_to(limits[i].key, tool))
-            notes_warn(notes, "%s: \"%s\" does not apply to the files of the %s runner", origin,
-                       limits[i].key, tool_runner(tool)->name);
+            diagnostics_warn(diagnostics, "%s: \"%s\" does not apply to the files of the %s runner",
+                             origin, limits[i].key, tool_runner(tool)->name);
     }
 }

@@ -2,7 +2,7 @@
 
 #include "base/path.h"
 #include "config/values.h"
-#include "project/choice.h"
+#include "project/pick_runner.h"
 #include "project/selector.h"
 
 struct Discovery {
@@ -18,7 +18,7 @@ struct Discovery {
 typedef struct {
     const Discovery *discovery;
     WalkRules rules;
-    Notes *notes;
+    Diagnostics *diagnostics;
     const Setup *setup; /* that is searching; NULL when each file's has to be worked out */
     GHashTable *files;  /* path to Setup */
 } Harvest;
@@ -93,7 +93,7 @@ static gboolean take_file(const char *path, gpointer data)
     const Setup *setup = harvest->setup;
     if (!setup)
         setup = packages_owner(discovery->packages, &discovery->rules, path);
-    if (setup_excludes(setup, path) || !choice_can_run(setup, path))
+    if (setup_excludes(setup, path) || !pick_can_run(setup, path))
         return FALSE;
     if (!g_hash_table_contains(harvest->files, path))
         g_hash_table_insert(harvest->files, g_strdup(path), (gpointer)setup);
@@ -108,7 +108,7 @@ static void run_searches(Harvest *harvest, const GPtrArray *searches, const Walk
         /* One mistyped entry among several would otherwise go unnoticed. */
         if (!search_run(search, rules, take_file, harvest) && searches->len > 1) {
             g_autofree char *label = search_describe(search);
-            notes_warn(harvest->notes, "the spec \"%s\" matches no test file", label);
+            diagnostics_warn(harvest->diagnostics, "the spec \"%s\" matches no test file", label);
         }
     }
 }
@@ -219,15 +219,16 @@ static gboolean lies_outside(gpointer path, gpointer setup, gpointer dir)
     return !path_is_within(path, dir);
 }
 
-static void warn_unreadable(gpointer dir, gpointer value, gpointer notes)
+static void warn_unreadable(gpointer dir, gpointer value, gpointer diagnostics)
 {
-    notes_warn(notes, "cannot list %s, so any tests in it were left out", (const char *)dir);
+    diagnostics_warn(diagnostics, "cannot list %s, so any tests in it were left out",
+                     (const char *)dir);
 }
 
-GHashTable *discovery_run(Discovery *discovery, GHashTable *named, Notes *notes)
+GHashTable *discovery_run(Discovery *discovery, GHashTable *named, Diagnostics *diagnostics)
 {
     g_autoptr(GHashTable) unreadable = path_table_new();
-    Harvest harvest = {discovery, discovery->rules, notes};
+    Harvest harvest = {discovery, discovery->rules, diagnostics};
     harvest.rules.named = named;
     harvest.rules.unreadable = unreadable;
 
@@ -240,7 +241,7 @@ GHashTable *discovery_run(Discovery *discovery, GHashTable *named, Notes *notes)
         for (guint i = 0; i < discovery->selectors->len; i++)
             run_selector(&harvest, discovery->selectors->pdata[i], tests);
     }
-    g_hash_table_foreach(unreadable, warn_unreadable, notes);
+    g_hash_table_foreach(unreadable, warn_unreadable, diagnostics);
     return harvest.files;
 }
 

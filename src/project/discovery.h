@@ -12,7 +12,7 @@ void discovery_free(Discovery *discovery);
 
 /* Walks the disk. Returns a table from each test file's path to its Setup. Adds to the set named
  * the folders that patterns name, and warns of what could not be searched. */
-GHashTable *discovery_run(Discovery *discovery, GHashTable *named, Notes *notes);
+GHashTable *discovery_run(Discovery *discovery, GHashTable *named, Diagnostics *diagnostics);
 
 /* Whether setup can hold a test that is under the working directory or that a pattern selects. */
 gboolean discovery_reaches(const Discovery *discovery, const Setup *setup);

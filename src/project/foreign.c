@@ -5,10 +5,10 @@
 #include "config/values.h"
 
 struct FileList {
-    const RunSettings *settings;
+    const RunnerSettings *settings;
     GHashTable *files;
-    GHashTable *projects; /* to RunSettings, kept so that their addresses last */
-    RunSettings *failure;
+    GHashTable *projects; /* to RunnerSettings, kept so that their addresses last */
+    RunnerSettings *failure;
 };
 
 void foreign_filter_args(Tool tool, char *const *args, GStrv *kept)
@@ -32,7 +32,7 @@ void foreign_filter_args(Tool tool, char *const *args, GStrv *kept)
 
 static void unref_settings(gpointer settings)
 {
-    run_settings_unref(settings);
+    runner_settings_unref(settings);
 }
 
 static void unref_array(gpointer array)
@@ -46,12 +46,12 @@ static void fail(FileList *list, const char *why)
         g_strdup_printf("%s could not list its test files: %s", list->settings->runner, why);
     if (list->failure && g_str_equal(list->failure->refusal, refusal))
         return;
-    run_settings_unref(list->failure);
-    list->failure = run_settings_copy(list->settings);
+    runner_settings_unref(list->failure);
+    list->failure = runner_settings_copy(list->settings);
     list->failure->refusal = g_steal_pointer(&refusal);
 }
 
-FileList *file_list_new(const RunSettings *settings)
+FileList *file_list_new(const RunnerSettings *settings)
 {
     FileList *list = g_new(FileList, 1);
     *list =
@@ -67,19 +67,19 @@ void file_list_free(FileList *list)
         return;
     g_hash_table_unref(list->files);
     g_hash_table_unref(list->projects);
-    run_settings_unref(list->failure);
+    runner_settings_unref(list->failure);
     g_free(list);
 }
 
-static RunSettings *project_settings(FileList *list, const char *project, gboolean alone)
+static RunnerSettings *project_settings(FileList *list, const char *project, gboolean serial)
 {
-    g_autofree char *key = g_strdup_printf("%d%s", alone, project);
-    RunSettings *settings = g_hash_table_lookup(list->projects, key);
+    g_autofree char *key = g_strdup_printf("%d%s", serial, project);
+    RunnerSettings *settings = g_hash_table_lookup(list->projects, key);
     if (!settings) {
-        settings = run_settings_copy(list->settings);
+        settings = runner_settings_copy(list->settings);
         g_free(settings->project);
         settings->project = g_strdup(project);
-        settings->alone = alone;
+        settings->serial = serial;
         g_hash_table_insert(list->projects, g_steal_pointer(&key), settings);
     }
     return settings;
@@ -112,7 +112,7 @@ void file_list_take(FileList *list, const cJSON *listed)
         fail(list, why ? why : "it gave no reason");
         return;
     }
-    g_clear_pointer(&list->failure, run_settings_unref);
+    g_clear_pointer(&list->failure, runner_settings_unref);
     JSON_EACH (file, files)
         add_file(list, file);
 }
@@ -122,7 +122,7 @@ GHashTable *file_list_files(const FileList *list)
     return list->files;
 }
 
-RunSettings *file_list_failure(const FileList *list)
+RunnerSettings *file_list_failure(const FileList *list)
 {
     return list->failure;
 }

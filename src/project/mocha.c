@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/path.h"
-#include "config/setting.h"
+#include "config/option_value.h"
 #include "config/settings_file.h"
 #include "config/values.h"
 
@@ -15,12 +15,12 @@ static const char *const rc_names[] = {
 };
 
 /* Mocha climbs for each name in turn. perch stops at top. */
-static const char *find_rc(const char *start, const char *top, Notes *notes)
+static const char *find_rc(const char *start, const char *top, Diagnostics *diagnostics)
 {
     for (gsize i = 0; i < G_N_ELEMENTS(rc_names); i++) {
         g_autofree char *dir = g_strdup(start);
         do {
-            const char *path = notes_look_for(notes, dir, rc_names[i]);
+            const char *path = diagnostics_look_for(diagnostics, dir, rc_names[i]);
             if (path)
                 return path;
         } while (!g_str_equal(dir, top) && path_climb(dir));
@@ -28,16 +28,17 @@ static const char *find_rc(const char *start, const char *top, Notes *notes)
     return NULL;
 }
 
-static gboolean choose_rc(const Config *config, const char *dir, const Invocation *call,
-                          const GPtrArray *options, Notes *notes, const char **rc, GError **error)
+static gboolean choose_rc(const Config *config, const char *dir, const RunnerCall *call,
+                          const GPtrArray *options, Diagnostics *diagnostics, const char **rc,
+                          GError **error)
 {
     const MochaOption *named = mocha_options_get(options, "config");
     if (config->mocharc) {
-        *rc = *config->mocharc ? notes_look_for(notes, dir, config->mocharc) : NULL;
+        *rc = *config->mocharc ? diagnostics_look_for(diagnostics, dir, config->mocharc) : NULL;
     } else if (!named) {
-        *rc = find_rc(dir, call->tool == TOOL_MOCHA ? config->root : dir, notes);
+        *rc = find_rc(dir, call->tool == TOOL_MOCHA ? config->root : dir, diagnostics);
     } else if (!g_str_equal(named->value, "false")) {
-        *rc = notes_look_for(notes, dir, named->value);
+        *rc = diagnostics_look_for(diagnostics, dir, named->value);
         if (!*rc)
             return perch_fail(error, PERCH_ERROR_CONFIG,
                               "%s: Mocha's config file %s does not exist\nCheck the path.",
@@ -46,10 +47,10 @@ static gboolean choose_rc(const Config *config, const char *dir, const Invocatio
     return TRUE;
 }
 
-static gboolean add_rc(GPtrArray *options, const char *rc, const char *dir, Notes *notes,
-                       GError **error)
+static gboolean add_rc(GPtrArray *options, const char *rc, const char *dir,
+                       Diagnostics *diagnostics, GError **error)
 {
-    g_autoptr(cJSON) settings = settings_file_read(rc, dir, &notes->sources, error);
+    g_autoptr(cJSON) settings = settings_file_read(rc, dir, &diagnostics->sources, error);
     if (settings)
         mocha_options_add_object(options, settings, rc);
     return settings != NULL;
@@ -67,8 +68,8 @@ static void add_own_options(GPtrArray *options, const Config *config)
     mocha_options_add_object(options, own, "perch's settings");
 }
 
-GPtrArray *mocha_read(const Config *config, const Manifest *manifest, const Invocation *call,
-                      Notes *notes, const char **source, GError **error)
+GPtrArray *mocha_read(const Config *config, const Manifest *manifest, const RunnerCall *call,
+                      Diagnostics *diagnostics, const char **source, GError **error)
 {
     g_autoptr(GPtrArray) options = mocha_options_new();
     add_own_options(options, config);
@@ -79,8 +80,8 @@ GPtrArray *mocha_read(const Config *config, const Manifest *manifest, const Invo
     }
 
     const char *rc = NULL;
-    if (!choose_rc(config, manifest->dir, call, options, notes, &rc, error) ||
-        (rc && !add_rc(options, rc, manifest->dir, notes, error)))
+    if (!choose_rc(config, manifest->dir, call, options, diagnostics, &rc, error) ||
+        (rc && !add_rc(options, rc, manifest->dir, diagnostics, error)))
         return NULL;
 
     const cJSON *key = json_get(manifest->json, "mocha");
@@ -88,10 +89,10 @@ GPtrArray *mocha_read(const Config *config, const Manifest *manifest, const Invo
     gboolean has_key = cJSON_IsObject(key) && !(package && g_str_equal(package->value, "false"));
     if (has_key)
         mocha_options_add_object(options, key, manifest->path);
-    if (options->len > SETTING_MAX_ITEMS) {
+    if (options->len > OPTION_MAX_ITEMS) {
         perch_fail(error, PERCH_ERROR_CONFIG,
                    "%s: Mocha's settings have more than %d items\nUse globs to say it in fewer.",
-                   rc ? rc : manifest->path, SETTING_MAX_ITEMS);
+                   rc ? rc : manifest->path, OPTION_MAX_ITEMS);
         return NULL;
     }
 
@@ -101,7 +102,7 @@ GPtrArray *mocha_read(const Config *config, const Manifest *manifest, const Invo
     return g_steal_pointer(&options);
 }
 
-static gboolean apply_ui(const MochaOption *ui, RunSettings *settings, GError **error)
+static gboolean apply_ui(const MochaOption *ui, RunnerSettings *settings, GError **error)
 {
     if (!g_str_equal(ui->value, "bdd") && !g_str_equal(ui->value, "tdd"))
         return perch_fail(error, PERCH_ERROR_CONFIG,
@@ -113,7 +114,7 @@ static gboolean apply_ui(const MochaOption *ui, RunSettings *settings, GError **
     return TRUE;
 }
 
-static gboolean apply_timeout(const MochaOption *timeout, RunSettings *settings, GError **error)
+static gboolean apply_timeout(const MochaOption *timeout, RunnerSettings *settings, GError **error)
 {
     gboolean is_off = g_str_equal(timeout->value, "false");
     settings->timeout_ms = is_off ? 0 : value_duration_ms(timeout->value);
@@ -124,7 +125,7 @@ static gboolean apply_timeout(const MochaOption *timeout, RunSettings *settings,
                       timeout->origin, timeout->value);
 }
 
-static gboolean apply_retries(const MochaOption *retries, RunSettings *settings, GError **error)
+static gboolean apply_retries(const MochaOption *retries, RunnerSettings *settings, GError **error)
 {
     gint64 count = 0;
     if (!g_ascii_string_to_signed(retries->value, 10, -1, G_MAXINT, &count, NULL))
@@ -152,7 +153,7 @@ static void add_modules(const GPtrArray *options, const char *name, const char *
         strv_take(list, value_module(*module, dir));
 }
 
-static void add_setup_files(const GPtrArray *options, RunSettings *settings)
+static void add_setup_files(const GPtrArray *options, RunnerSettings *settings)
 {
     g_auto(GStrv) files = mocha_options_list(options, "file", TRUE);
     for (char **file = files; *file; file++) {
@@ -161,7 +162,8 @@ static void add_setup_files(const GPtrArray *options, RunSettings *settings)
     }
 }
 
-gboolean mocha_apply(const GPtrArray *options, RunSettings *settings, Notes *notes, GError **error)
+gboolean mocha_apply(const GPtrArray *options, RunnerSettings *settings, Diagnostics *diagnostics,
+                     GError **error)
 {
     for (guint i = 0; i < options->len; i++) {
         const MochaOption *option = options->pdata[i];
@@ -169,13 +171,14 @@ gboolean mocha_apply(const GPtrArray *options, RunSettings *settings, Notes *not
             strv_take(&settings->node_args, node_flag(option));
         else if (option->use == MOCHA_USE_MISSING && !g_str_equal(option->value, "false") &&
                  !g_str_equal(option->value, "0"))
-            notes_warn(notes, "%s: perch does not apply Mocha's \"%.80s\", so results may differ",
-                       option->origin, option->name);
+            diagnostics_warn(diagnostics,
+                             "%s: perch does not apply Mocha's \"%.80s\", so results may differ",
+                             option->origin, option->name);
     }
     add_modules(options, "import", settings->dir, &settings->require);
     add_modules(options, "require", settings->dir, &settings->require);
     add_setup_files(options, settings);
-    settings->serial = !mocha_options_is_on(options, "parallel");
+    settings->retry_alone = !mocha_options_is_on(options, "parallel");
     settings->bail = mocha_options_is_on(options, "bail");
     if (mocha_options_get(options, "forbid-only"))
         settings->forbid_only = mocha_options_is_on(options, "forbid-only");

@@ -2,17 +2,18 @@
 #pragma once
 
 #include "config/config.h"
-#include "config/run_settings.h"
+#include "config/runner_settings.h"
+#include "project/diagnostics.h"
 #include "project/manifest.h"
 #include "project/mocha_options.h"
-#include "project/notes.h"
 #include "project/script.h"
 
 /* Gathers the options in Mocha's order: the script's arguments, .mocharc.*, then the `mocha` key.
  * Returns a list of MochaOption. *source, which is borrowed, names the first file that has Mocha
  * settings, or is NULL when the package does not use Mocha. */
-GPtrArray *mocha_read(const Config *config, const Manifest *manifest, const Invocation *call,
-                      Notes *notes, const char **source, GError **error);
+GPtrArray *mocha_read(const Config *config, const Manifest *manifest, const RunnerCall *call,
+                      Diagnostics *diagnostics, const char **source, GError **error);
 
 /* Sets in settings all that the options say, but not which files are tests. */
-gboolean mocha_apply(const GPtrArray *options, RunSettings *settings, Notes *notes, GError **error);
+gboolean mocha_apply(const GPtrArray *options, RunnerSettings *settings, Diagnostics *diagnostics,
+                     GError **error);

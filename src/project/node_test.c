@@ -64,11 +64,11 @@ static gboolean takes_value(const char *flag)
 }
 
 /* value is NULL for a switch. */
-static void apply_flag(RunSettings *settings, const char *flag, const char *value)
+static void apply_flag(RunnerSettings *settings, const char *flag, const char *value)
 {
     const char *name = g_str_equal(flag, "-C") ? "--conditions" : flag;
     if (g_str_equal(name, "--test-concurrency"))
-        settings->alone = g_strcmp0(value, "1") == 0;
+        settings->serial = g_strcmp0(value, "1") == 0;
     if (value && g_strv_contains(preloading_flags, name)) {
         strv_take(&settings->require, value_module(value, settings->dir));
     } else if (value && g_str_equal(name, "--test-timeout")) {
@@ -81,7 +81,7 @@ static void apply_flag(RunSettings *settings, const char *flag, const char *valu
     }
 }
 
-GStrv node_test_apply(char *const *args, RunSettings *settings)
+GStrv node_test_apply(char *const *args, RunnerSettings *settings)
 {
     GStrv specs = g_new0(char *, 1);
     for (; *args; args++) {

@@ -1,12 +1,12 @@
 /* What the arguments of `node --test` mean to perch. */
 #pragma once
 
-#include "config/run_settings.h"
+#include "config/runner_settings.h"
 #include "project/search.h"
 
 /* Sets in settings what the flags say, and returns the other words, which name test files. The
  * caller frees them. */
-GStrv node_test_apply(char *const *args, RunSettings *settings);
+GStrv node_test_apply(char *const *args, RunnerSettings *settings);
 
 gboolean node_test_has_global_setup(char *const *args);
 

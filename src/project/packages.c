@@ -27,10 +27,11 @@ static void add_member(const char *manifest, gpointer data)
 }
 
 /* A member may well be called `build` or `coverage`, so that name alone does not rule it out. */
-static GPtrArray *find_members(const Config *config, Git *git, Notes *notes, GError **error)
+static GPtrArray *find_members(const Config *config, Git *git, Diagnostics *diagnostics,
+                               GError **error)
 {
     for (const char *const *name = workspace_files; *name; name++)
-        notes_look_for(notes, config->root, *name);
+        diagnostics_look_for(diagnostics, config->root, *name);
     g_autoptr(Workspace) workspace = workspace_read(config->root, error);
     if (!workspace)
         return NULL;
@@ -61,9 +62,9 @@ static gboolean is_project_of(const GPtrArray *member, const Setup *root)
 }
 
 static gboolean add_member_package(Packages *packages, const char *dir, const Setup *root,
-                                   Notes *notes, GError **error)
+                                   Diagnostics *diagnostics, GError **error)
 {
-    g_autoptr(GPtrArray) setups = package_read(root->config, dir, FALSE, notes, error);
+    g_autoptr(GPtrArray) setups = package_read(root->config, dir, FALSE, diagnostics, error);
     if (!setups)
         return FALSE;
     /* Where the root lists the tests, a member that says nothing is run from there. */
@@ -85,7 +86,7 @@ static void add_commands(Packages *packages, const Config *config, const char *p
     }
 }
 
-Packages *packages_read(const Config *config, Git *git, Notes *notes, GError **error)
+Packages *packages_read(const Config *config, Git *git, Diagnostics *diagnostics, GError **error)
 {
     g_autoptr(Packages) packages = g_new(Packages, 1);
     *packages =
@@ -96,9 +97,9 @@ Packages *packages_read(const Config *config, Git *git, Notes *notes, GError **e
         return g_steal_pointer(&packages);
     }
 
-    g_autoptr(GPtrArray) members = find_members(config, git, notes, error);
+    g_autoptr(GPtrArray) members = find_members(config, git, diagnostics, error);
     g_autoptr(GPtrArray) root =
-        members ? package_read(config, config->root, members->len > 0, notes, error) : NULL;
+        members ? package_read(config, config->root, members->len > 0, diagnostics, error) : NULL;
     if (!root)
         return NULL;
     const Setup *first = root->pdata[0];
@@ -107,7 +108,7 @@ Packages *packages_read(const Config *config, Git *git, Notes *notes, GError **e
         const char *dir = members->pdata[i];
         gboolean is_repeat = i > 0 && g_str_equal(dir, members->pdata[i - 1]);
         if (!is_repeat && !g_str_equal(dir, config->root) &&
-            !add_member_package(packages, dir, first, notes, error))
+            !add_member_package(packages, dir, first, diagnostics, error))
             return NULL;
     }
     add_package(packages, config->root, g_steal_pointer(&root));

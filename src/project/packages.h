@@ -9,7 +9,7 @@ typedef struct {
     GPtrArray *absorbed; /* Setup: members' that the root's projects stand in for */
 } Packages;
 
-Packages *packages_read(const Config *config, Git *git, Notes *notes, GError **error);
+Packages *packages_read(const Config *config, Git *git, Diagnostics *diagnostics, GError **error);
 void packages_free(Packages *packages);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Packages, packages_free)
 

@@ -5,11 +5,11 @@
 #include "base/error.h"
 #include "base/path.h"
 #include "project/applicability.h"
-#include "project/choice.h"
-#include "project/companions.h"
 #include "project/discovery.h"
 #include "project/first_test.h"
-#include "project/imports.h"
+#include "project/imported_runner.h"
+#include "project/mocha_root_hooks.h"
+#include "project/pick_runner.h"
 
 static const char *const install_record_names[] = {
     "package-lock.json",
@@ -32,10 +32,10 @@ struct Project {
     Discovery *discovery;
     Config unnarrowed; /* a shallow copy of config, with no patterns */
     Discovery *whole;  /* by that; NULL when it is no different */
-    Companions *companions;
-    GPtrArray *foreign;  /* RunSettings, of the setups whose runners must be asked */
+    RootHookFiles *root_hook_files;
+    GPtrArray *foreign;  /* RunnerSettings, of the setups whose runners must be asked */
     GHashTable *imports; /* each test file of the last search to the Tool that it imported */
-    Notes notes;
+    Diagnostics diagnostics;
     guint lasting_warnings; /* how many came from opening; the rest are the last search's */
     GStrv install_records;
     GStrv named_folders;
@@ -45,7 +45,7 @@ void test_file_free(TestFile *file)
 {
     g_free(file->path);
     g_clear_pointer(&file->lines, g_array_unref);
-    run_settings_unref(file->settings);
+    runner_settings_unref(file->settings);
     g_free(file);
 }
 
@@ -53,14 +53,14 @@ void project_free(Project *project)
 {
     if (!project)
         return;
-    companions_free(project->companions);
+    root_hook_files_free(project->root_hook_files);
     g_clear_pointer(&project->whole, discovery_free);
     g_clear_pointer(&project->discovery, discovery_free);
     g_clear_pointer(&project->packages, packages_free);
     g_ptr_array_unref(project->foreign);
     g_hash_table_unref(project->imports);
-    g_strfreev(project->notes.sources);
-    g_strfreev(project->notes.warnings);
+    g_strfreev(project->diagnostics.sources);
+    g_strfreev(project->diagnostics.warnings);
     g_strfreev(project->install_records);
     g_strfreev(project->named_folders);
     g_free(project);
@@ -87,7 +87,7 @@ static gboolean check_refusals(Project *project, GError **error)
     if (!any)
         return TRUE;
     g_autoptr(GHashTable) named = path_table_new();
-    g_autoptr(GHashTable) found = discovery_run(project->discovery, named, &project->notes);
+    g_autoptr(GHashTable) found = discovery_run(project->discovery, named, &project->diagnostics);
     const Setup *refused = g_hash_table_find(found, is_refused, NULL);
     return !refused || perch_fail(error, PERCH_ERROR_CONFIG, "%s", refused->settings->refusal);
 }
@@ -110,20 +110,20 @@ static gboolean gather_foreign(Project *project, GError **error)
 Project *project_open(const Config *config, Git *git, GError **error)
 {
     g_autoptr(Project) project = g_new0(Project, 1);
-    project->notes = (Notes){g_new0(char *, 1), g_new0(char *, 1)};
+    project->diagnostics = (Diagnostics){g_new0(char *, 1), g_new0(char *, 1)};
     project->config = config;
     project->foreign = g_ptr_array_new();
     project->imports = path_table_new();
-    project->companions = companions_new();
+    project->root_hook_files = root_hook_files_new();
     project->named_folders = g_new0(char *, 1);
     project->install_records = g_new0(char *, G_N_ELEMENTS(install_record_names) + 1);
     for (gsize i = 0; i < G_N_ELEMENTS(install_record_names); i++)
         project->install_records[i] = g_build_filename(config->root, install_record_names[i], NULL);
 
-    project->packages = packages_read(config, git, &project->notes, error);
+    project->packages = packages_read(config, git, &project->diagnostics, error);
     if (!project->packages)
         return NULL;
-    project->lasting_warnings = g_strv_length(project->notes.warnings);
+    project->lasting_warnings = g_strv_length(project->diagnostics.warnings);
     project->discovery = discovery_new(config, git, project->packages, error);
     if (!project->discovery || !check_refusals(project, error) || !gather_foreign(project, error))
         return NULL;
@@ -139,7 +139,7 @@ const GPtrArray *project_foreign(Project *project)
     return project->foreign;
 }
 
-void project_take_list(Project *project, const RunSettings *settings, const cJSON *listed)
+void project_take_list(Project *project, const RunnerSettings *settings, const cJSON *listed)
 {
     const GPtrArray *setups = project->packages->setups;
     for (guint i = 0; i < setups->len; i++) {
@@ -151,11 +151,11 @@ void project_take_list(Project *project, const RunSettings *settings, const cJSO
 
 gboolean project_runner_changed(Project *project, const char *path)
 {
-    if (companions_has(project->companions, path))
-        return !companion_is(path);
+    if (root_hook_files_has(project->root_hook_files, path))
+        return !is_root_hook_file(path);
     gpointer before = NULL;
     return g_hash_table_lookup_extended(project->imports, path, NULL, &before) &&
-           (imports_of_file(path) != GPOINTER_TO_UINT(before) || companion_is(path));
+           (imports_of_file(path) != GPOINTER_TO_UINT(before) || is_root_hook_file(path));
 }
 
 static void free_test_file(gpointer file)
@@ -171,10 +171,11 @@ static int compare_files(gconstpointer a, gconstpointer b)
 }
 
 /* Takes lines. */
-static void add_file(GPtrArray *files, const char *path, const RunSettings *settings, GArray *lines)
+static void add_file(GPtrArray *files, const char *path, const RunnerSettings *settings,
+                     GArray *lines)
 {
     TestFile *file = g_new(TestFile, 1);
-    *file = (TestFile){g_strdup(path), run_settings_ref(settings), lines};
+    *file = (TestFile){g_strdup(path), runner_settings_ref(settings), lines};
     g_ptr_array_add(files, file);
 }
 
@@ -185,16 +186,17 @@ static void add_found(Project *project, GHashTable *found, GPtrArray *files)
     g_hash_table_remove_all(project->imports);
     g_hash_table_iter_init(&iter, found);
     while (g_hash_table_iter_next(&iter, &path, &setup)) {
-        if (companions_has(project->companions, path))
+        if (root_hook_files_has(project->root_hook_files, path))
             continue;
         Tool imported = TOOL_NONE;
-        if (choice_follows_imports(setup)) {
+        if (pick_follows_imports(setup)) {
             imported = imports_of_file(path);
             g_hash_table_insert(project->imports, g_strdup(path), GUINT_TO_POINTER(imported));
         }
-        g_autoptr(GPtrArray) choices = choice_settings(project->packages, setup, path, imported);
+        g_autoptr(GPtrArray) choices = pick_runner(project->packages, setup, path, imported);
         for (guint i = 0; i < choices->len; i++)
-            add_file(files, path, companions_apply(project->companions, choices->pdata[i]),
+            add_file(files, path,
+                     root_hook_files_apply(project->root_hook_files, choices->pdata[i]),
                      discovery_lines(project->discovery, path));
     }
 }
@@ -205,7 +207,7 @@ static void add_failed_lists(const Project *project, GPtrArray *files)
     const GPtrArray *setups = project->packages->setups;
     for (guint i = 0; i < setups->len; i++) {
         const Setup *setup = setups->pdata[i];
-        const RunSettings *failure = setup->list ? file_list_failure(setup->list) : NULL;
+        const RunnerSettings *failure = setup->list ? file_list_failure(setup->list) : NULL;
         if (!failure || !g_ptr_array_find(project->foreign, setup->settings, NULL))
             continue;
         g_autofree char *manifest = g_build_filename(failure->dir, "package.json", NULL);
@@ -223,13 +225,14 @@ static void check_absorbed(Project *project)
 {
     const GPtrArray *absorbed = project->packages->absorbed;
     for (guint i = 0; i < absorbed->len; i++) {
-        const RunSettings *member = ((const Setup *)absorbed->pdata[i])->settings;
+        const RunnerSettings *member = ((const Setup *)absorbed->pdata[i])->settings;
         const Setup *root = packages_nearest(project->packages, member->dir);
         if (root->list && !file_list_failure(root->list) &&
             !g_hash_table_find(file_list_files(root->list), lies_within, member->dir))
-            notes_warn(&project->notes,
-                       "the root's %s config lists no test of %s\nIf it has any, run perch in %s.",
-                       member->runner, member->package, member->dir);
+            diagnostics_warn(
+                &project->diagnostics,
+                "the root's %s config lists no test of %s\nIf it has any, run perch in %s.",
+                member->runner, member->package, member->dir);
     }
 }
 
@@ -240,7 +243,7 @@ static void check_options(Project *project, const GPtrArray *files)
         is_used[tool_for_runner(((const TestFile *)files->pdata[i])->settings->runner)] = TRUE;
     for (Tool tool = TOOL_NONE; tool < TOOL_COUNT; tool++) {
         if (is_used[tool])
-            warn_of_inapplicable(project->config, tool, &project->notes);
+            warn_of_inapplicable(project->config, tool, &project->diagnostics);
     }
 }
 
@@ -259,17 +262,18 @@ static void keep_named_folders(Project *project, GHashTable *named)
 
 GPtrArray *project_find_tests(Project *project)
 {
-    for (char **warning = project->notes.warnings + project->lasting_warnings; *warning; warning++)
+    for (char **warning = project->diagnostics.warnings + project->lasting_warnings; *warning;
+         warning++)
         g_clear_pointer(warning, g_free);
 
     g_autoptr(GHashTable) named = path_table_new();
-    g_autoptr(GHashTable) found = discovery_run(project->discovery, named, &project->notes);
+    g_autoptr(GHashTable) found = discovery_run(project->discovery, named, &project->diagnostics);
     keep_named_folders(project, named);
 
     g_autoptr(GHashTable) unused = path_table_new();
     g_autoptr(GHashTable) all =
-        project->whole ? discovery_run(project->whole, unused, &project->notes) : NULL;
-    companions_find(project->companions, all ? all : found);
+        project->whole ? discovery_run(project->whole, unused, &project->diagnostics) : NULL;
+    root_hook_files_find(project->root_hook_files, all ? all : found);
 
     GPtrArray *files = g_ptr_array_new_full(g_hash_table_size(found), free_test_file);
     add_found(project, found, files);
@@ -292,7 +296,7 @@ gboolean project_may_be_test(Project *project, const char *path)
 
 const char *const *project_sources(const Project *project)
 {
-    return (const char *const *)project->notes.sources;
+    return (const char *const *)project->diagnostics.sources;
 }
 
 const char *const *project_install_records(const Project *project)
@@ -325,5 +329,5 @@ const char *project_unmatched_pattern(const Project *project)
 
 const char *const *project_warnings(const Project *project)
 {
-    return (const char *const *)project->notes.warnings;
+    return (const char *const *)project->diagnostics.warnings;
 }

@@ -3,14 +3,14 @@
 #pragma once
 
 #include "config/config.h"
-#include "config/run_settings.h"
+#include "config/runner_settings.h"
 #include "git/repo.h"
 
 typedef struct Project Project;
 
 typedef struct {
     char *path;
-    RunSettings *settings; /* a reference, shared by the files that run alike */
+    RunnerSettings *settings; /* a reference, shared by the files that run alike */
     GArray *lines; /* guint, from FILE:LINE patterns: only the tests there run. NULL for all */
 } TestFile;
 
@@ -22,12 +22,12 @@ Project *project_open(const Config *config, Git *git, GError **error);
 void project_free(Project *project);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Project, project_free)
 
-/* RunSettings, one for each Vitest or Jest that must be asked which test files it has. */
+/* RunnerSettings, one for each Vitest or Jest that must be asked which test files it has. */
 const GPtrArray *project_foreign(Project *project);
 
 /* Hands over the `listed` message of the runner that settings, from project_foreign, stands for.
  * Call it for each of them before project_find_tests. */
-void project_take_list(Project *project, const RunSettings *settings, const cJSON *listed);
+void project_take_list(Project *project, const RunnerSettings *settings, const cJSON *listed);
 
 /* Whether path is a test file whose imports now call for another runner than at the last
  * project_find_tests. It reads the file. */

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "config/values.h"
-#include "project/layering.h"
+#include "project/merge_settings.h"
 #include "project/shell.h"
 
 static char *refuse(const Manifest *manifest, const char *problem, const char *advice)
@@ -14,10 +14,10 @@ static char *refuse(const Manifest *manifest, const char *problem, const char *a
                            script->valuestring, advice);
 }
 
-char *refusal_for(const Config *config, const Manifest *manifest, const Invocation *call,
+char *refusal_for(const Config *config, const Manifest *manifest, const RunnerCall *call,
                   Doubts doubts)
 {
-    gboolean env_is_settled = config_origin(config, "env") || layering_launch_script();
+    gboolean env_is_settled = config_origin(config, "env") || launching_script();
     if (call->obstacle && !env_is_settled) {
         g_autofree char *problem = g_strdup_printf("what `%s` sets up", call->obstacle);
         return refuse(manifest, problem,

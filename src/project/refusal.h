@@ -12,7 +12,7 @@ typedef struct {
 } Doubts;
 
 /* NULL once the user's config has settled every doubt; else the message, which the caller frees. */
-char *refusal_for(const Config *config, const Manifest *manifest, const Invocation *call,
+char *refusal_for(const Config *config, const Manifest *manifest, const RunnerCall *call,
                   Doubts doubts);
 
 /* Takes the words that hold SHELL_UNKNOWN out of the list, and returns whether there were any. */

@@ -53,14 +53,14 @@ static void shell_clear(Shell *shell)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Shell, shell_clear)
 
-static void invocation_free(gpointer data)
+static void runner_call_free(gpointer data)
 {
-    Invocation *invocation = data;
-    g_strfreev(invocation->env);
-    g_strfreev(invocation->node_args);
-    g_strfreev(invocation->args);
-    g_free(invocation->obstacle);
-    g_free(invocation);
+    RunnerCall *call = data;
+    g_strfreev(call->env);
+    g_strfreev(call->node_args);
+    g_strfreev(call->args);
+    g_free(call->obstacle);
+    g_free(call);
 }
 
 static gboolean is_one_of(const char *word, const char *const *programs)
@@ -105,13 +105,13 @@ static gboolean assign(Shell *shell, const char *word)
     return TRUE;
 }
 
-static Invocation *add_invocation(Reading *reading, const Shell *shell, Tool tool, char **args)
+static RunnerCall *add_invocation(Reading *reading, const Shell *shell, Tool tool, char **args)
 {
-    Invocation *invocation = g_new(Invocation, 1);
-    *invocation = (Invocation){tool, g_strdupv(shell->env), g_new0(char *, 1), g_strdupv(args),
-                               g_strdup(shell->obstacle)};
-    g_ptr_array_add(reading->invocations, invocation);
-    return invocation;
+    RunnerCall *call = g_new(RunnerCall, 1);
+    *call = (RunnerCall){tool, g_strdupv(shell->env), g_new0(char *, 1), g_strdupv(args),
+                         g_strdup(shell->obstacle)};
+    g_ptr_array_add(reading->invocations, call);
+    return call;
 }
 
 /* The runner is words[index], and what comes before it has started it. */
@@ -130,9 +130,9 @@ static void read_runner(Reading *reading, Shell *shell, char **words, guint inde
     args += by_coverage && g_strcmp0(*args, "--") == 0;
     if (*args && g_strv_contains(tool_runner(tool)->signs.chores, *args))
         return;
-    Invocation *invocation = add_invocation(reading, shell, tool, args);
+    RunnerCall *call = add_invocation(reading, shell, tool, args);
     for (guint i = 1; by_node && i < index; i++)
-        strv_take(&invocation->node_args, g_strdup(words[i]));
+        strv_take(&call->node_args, g_strdup(words[i]));
 }
 
 static void read_script(Reading *reading, const Shell *outer, const char *name, char **args);
@@ -269,7 +269,7 @@ static void read_script(Reading *reading, const Shell *outer, const char *name, 
 GPtrArray *script_interpret(const cJSON *scripts, const char *dir)
 {
     char *none[] = {NULL};
-    Reading reading = {scripts, dir, g_ptr_array_new_with_free_func(invocation_free)};
+    Reading reading = {scripts, dir, g_ptr_array_new_with_free_func(runner_call_free)};
     read_script(&reading, &(Shell){none}, "test", none);
     if (reading.invocations->len == 0)
         add_invocation(&reading, &(Shell){none, reading.stranger}, TOOL_NONE, none);

@@ -2,7 +2,7 @@
 
 #include "base/path.h"
 #include "config/values.h"
-#include "project/layering.h"
+#include "project/merge_settings.h"
 #include "project/mocha.h"
 #include "project/mocha_search.h"
 #include "project/node_test.h"
@@ -13,9 +13,9 @@ void setup_free(Setup *setup)
 {
     file_list_free(setup->list);
     for (Tool tool = TOOL_NONE; tool < TOOL_COUNT; tool++)
-        run_settings_unref(setup->imported[tool]);
-    run_settings_unref(setup->settings);
-    run_settings_unref(setup->base);
+        runner_settings_unref(setup->imported[tool]);
+    runner_settings_unref(setup->settings);
+    runner_settings_unref(setup->base);
     g_free(setup->source);
     g_strfreev(setup->folder_globs);
     g_ptr_array_unref(setup->searches);
@@ -40,9 +40,9 @@ gboolean setup_excludes(const Setup *setup, const char *path)
            g_strv_contains((const char *const *)setup->settings->file, path);
 }
 
-static RunSettings *settings_for_tool(const Setup *setup, Tool tool)
+static RunnerSettings *settings_for_tool(const Setup *setup, Tool tool)
 {
-    RunSettings *settings = run_settings_copy(setup->base);
+    RunnerSettings *settings = runner_settings_copy(setup->base);
     settings->runner = g_strdup(tool_runner(tool)->name);
     settings->label = g_strdup(settings->runner);
     settings->timeout_ms = tool_has(tool, RUNNER_IS_OWN) ? setup->config->timeout_ms : -1;
@@ -53,7 +53,7 @@ static RunSettings *settings_for_tool(const Setup *setup, Tool tool)
 static Setup *setup_alloc(const Config *config, Tool tool, const char *dir, char *package)
 {
     Setup *setup = g_new(Setup, 1);
-    *setup = (Setup){config, tool, run_settings_new(), .searches = search_list_new(),
+    *setup = (Setup){config, tool, runner_settings_new(), .searches = search_list_new(),
                      .ignore = glob_list_new()};
     setup->base->package = package;
     setup->base->project = g_strdup("");
@@ -63,16 +63,16 @@ static Setup *setup_alloc(const Config *config, Tool tool, const char *dir, char
     return setup;
 }
 
-RunSettings *setup_settings_by_import(Setup *setup, Tool tool)
+RunnerSettings *setup_settings_by_import(Setup *setup, Tool tool)
 {
     if (setup->imported[tool])
         return setup->imported[tool];
-    RunSettings *settings = settings_for_tool(setup, tool);
+    RunnerSettings *settings = settings_for_tool(setup, tool);
     settings->why = g_strconcat("the file imports ", tool_runner(tool)->signs.module, NULL);
     settings->refusal = g_strdup(setup->settings->refusal);
     if (!settings->refusal && tool_has(tool, RUNNER_IS_FOREIGN))
         settings->refusal = tool_check_installed(tool, settings->dir);
-    layering_apply_config(settings, setup->config, tool);
+    merge_config_settings(settings, setup->config, tool);
     startup_add_env_files(settings);
     return setup->imported[tool] = settings;
 }
@@ -90,16 +90,16 @@ static gboolean drop_unknown(GPtrArray *options, gboolean specs)
     return options->len < before;
 }
 
-static gboolean read_mocha(Setup *setup, const SetupPlan *plan, Doubts *doubts, Notes *notes,
-                           GError **error)
+static gboolean read_mocha(Setup *setup, const SetupPlan *plan, Doubts *doubts,
+                           Diagnostics *diagnostics, GError **error)
 {
     const char *source = NULL, *dir = plan->manifest->dir;
     g_autoptr(GPtrArray) options =
-        mocha_read(plan->config, plan->manifest, plan->call, notes, &source, error);
+        mocha_read(plan->config, plan->manifest, plan->call, diagnostics, &source, error);
     if (!options)
         return FALSE;
     *doubts = (Doubts){drop_unknown(options, TRUE), drop_unknown(options, FALSE)};
-    if (!mocha_apply(options, setup->settings, notes, error))
+    if (!mocha_apply(options, setup->settings, diagnostics, error))
         return FALSE;
 
     setup->tool = source ? TOOL_MOCHA : TOOL_NONE;
@@ -112,18 +112,18 @@ static gboolean read_mocha(Setup *setup, const SetupPlan *plan, Doubts *doubts, 
                               setup->ignore, error);
 }
 
-static gboolean read_node_test(Setup *setup, const SetupPlan *plan, Doubts *doubts, Notes *notes,
-                               GError **error)
+static gboolean read_node_test(Setup *setup, const SetupPlan *plan, Doubts *doubts,
+                               Diagnostics *diagnostics, GError **error)
 {
-    const Invocation *call = plan->call;
+    const RunnerCall *call = plan->call;
     const char *threshold = node_test_threshold_flag(call->args);
     if (threshold && plan->config->coverage)
-        notes_warn(
-            notes,
+        diagnostics_warn(
+            diagnostics,
             "Node's %s has no effect: only --coverage-threshold fails a run on low coverage.",
             threshold);
 
-    RunSettings *settings = setup->settings;
+    RunnerSettings *settings = setup->settings;
     g_auto(GStrv) specs = node_test_apply(call->args, settings);
     doubts->files = refusal_drop_unknown(specs);
     doubts->global_setup = node_test_has_global_setup(call->args);
@@ -134,15 +134,15 @@ static gboolean read_node_test(Setup *setup, const SetupPlan *plan, Doubts *doub
 }
 
 /* The arguments of one runner mean nothing to another. */
-static gboolean read_runner(Setup *setup, const SetupPlan *plan, Doubts *doubts, Notes *notes,
-                            GError **error)
+static gboolean read_runner(Setup *setup, const SetupPlan *plan, Doubts *doubts,
+                            Diagnostics *diagnostics, GError **error)
 {
     if (tool_has(plan->tool, RUNNER_IS_OWN))
-        return read_mocha(setup, plan, doubts, notes, error);
+        return read_mocha(setup, plan, doubts, diagnostics, error);
     gboolean is_called = plan->tool == plan->call->tool;
     setup->source = g_strdup(plan->source);
     if (is_called && plan->tool == TOOL_NODE)
-        return read_node_test(setup, plan, doubts, notes, error);
+        return read_node_test(setup, plan, doubts, diagnostics, error);
     if (is_called) {
         foreign_filter_args(plan->tool, plan->call->args, &setup->settings->args);
         doubts->values = refusal_drop_unknown(setup->settings->args);
@@ -167,24 +167,24 @@ static char *explain(const Setup *setup, const SetupPlan *plan)
     return g_strconcat(shown, " has settings for ", title, NULL);
 }
 
-Setup *setup_new(const SetupPlan *plan, Notes *notes, GError **error)
+Setup *setup_new(const SetupPlan *plan, Diagnostics *diagnostics, GError **error)
 {
     const Config *config = plan->config;
-    const Invocation *call = plan->call;
+    const RunnerCall *call = plan->call;
     const char *dir = plan->manifest->dir, *name = json_string(plan->manifest->json, "name");
     g_autoptr(Setup) setup = setup_alloc(
         config, plan->tool, dir, name && *name ? g_strdup(name) : path_relative(dir, config->root));
-    layering_apply_script(setup->base, call);
+    merge_script_settings(setup->base, call);
     setup->settings = settings_for_tool(setup, plan->tool);
 
     Doubts doubts = {0};
-    if (!read_runner(setup, plan, &doubts, notes, error))
+    if (!read_runner(setup, plan, &doubts, diagnostics, error))
         return NULL;
     setup->settings->refusal = refusal_for(config, plan->manifest, call, doubts);
     setup->settings->why = explain(setup, plan);
     setup->is_configured = call->tool != TOOL_NONE || call->obstacle || setup->source ||
                            (setup->tool != TOOL_NONE && !config->runner);
-    layering_apply_config(setup->settings, config, setup->tool);
+    merge_config_settings(setup->settings, config, setup->tool);
 
     /* A runner is not even started in an environment that is in doubt. */
     if (tool_has(setup->tool, RUNNER_IS_FOREIGN) && !setup->settings->refusal) {
@@ -199,7 +199,7 @@ Setup *setup_new(const SetupPlan *plan, Notes *notes, GError **error)
 Setup *setup_new_command(const Config *config, const CustomRunner *runner, const char *package)
 {
     Setup *setup = setup_alloc(config, TOOL_COMMAND, runner->dir, g_strdup(package));
-    RunSettings *settings = setup->settings = settings_for_tool(setup, TOOL_COMMAND);
+    RunnerSettings *settings = setup->settings = settings_for_tool(setup, TOOL_COMMAND);
     g_free(settings->label);
     g_strfreev(settings->args);
     settings->label = g_strdup(runner->name);
@@ -207,7 +207,7 @@ Setup *setup_new_command(const Config *config, const CustomRunner *runner, const
     settings->why =
         g_strconcat("\"runners\" names the files, in ", config_origin(config, "runners"), NULL);
     settings->speaks_tap = runner->speaks_tap;
-    layering_apply_config(settings, config, TOOL_COMMAND);
+    merge_config_settings(settings, config, TOOL_COMMAND);
 
     for (guint i = 0; i < runner->files->len; i++) {
         const Pattern *pattern = runner->files->pdata[i];

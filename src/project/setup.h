@@ -9,9 +9,9 @@
 typedef struct {
     const Config *config;
     Tool tool;
-    RunSettings *base; /* what the test script gives any runner */
-    RunSettings *settings;
-    RunSettings
+    RunnerSettings *base; /* what the test script gives any runner */
+    RunnerSettings *settings;
+    RunnerSettings
         *imported[TOOL_COUNT]; /* for its files that import another runner; made on demand */
     char *source;              /* the file that says that the package uses tool; may be NULL */
     FileList *list;            /* NULL unless a foreign runner is asked for the files */
@@ -25,13 +25,13 @@ typedef struct {
 typedef struct {
     const Config *config;
     const Manifest *manifest;
-    const Invocation *call;
+    const RunnerCall *call;
     Tool tool; /* call's, unless a config file or --runner says otherwise. With TOOL_NONE, Mocha's
                   settings apply if there are any */
     const char *source; /* that config file */
 } SetupPlan;
 
-Setup *setup_new(const SetupPlan *plan, Notes *notes, GError **error);
+Setup *setup_new(const SetupPlan *plan, Diagnostics *diagnostics, GError **error);
 
 /* package is the name that its files are shown under. */
 Setup *setup_new_command(const Config *config, const CustomRunner *runner, const char *package);
@@ -46,4 +46,4 @@ GPtrArray *setup_list_new(void);
 gboolean setup_excludes(const Setup *setup, const char *path);
 
 /* For a file that setup found but that imports tool. The setup owns them. */
-RunSettings *setup_settings_by_import(Setup *setup, Tool tool);
+RunnerSettings *setup_settings_by_import(Setup *setup, Tool tool);

@@ -20,7 +20,7 @@ static char *file_named(const char *flag, const char *value, const char *dir)
     return *value == '.' || *value == '/' ? value_module(value, dir) : NULL;
 }
 
-static void add_named_files(RunSettings *settings, char *const *args)
+static void add_named_files(RunnerSettings *settings, char *const *args)
 {
     for (; *args; args++) {
         const char *value = NULL;
@@ -32,7 +32,7 @@ static void add_named_files(RunSettings *settings, char *const *args)
     }
 }
 
-void startup_add_node_files(RunSettings *settings, const char *node_options)
+void startup_add_node_files(RunnerSettings *settings, const char *node_options)
 {
     add_named_files(settings, settings->node_args);
     g_auto(GStrv) options = NULL;
@@ -40,7 +40,7 @@ void startup_add_node_files(RunSettings *settings, const char *node_options)
         add_named_files(settings, options);
 }
 
-void startup_add_env_files(RunSettings *settings)
+void startup_add_env_files(RunnerSettings *settings)
 {
     for (const char *const *name = runner_of(settings)->env_files; *name; name++)
         strv_take(&settings->startup, g_build_filename(settings->dir, *name, NULL));

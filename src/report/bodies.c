@@ -103,7 +103,7 @@ static char *body_of_call(const char *at)
     return g_strdup("");
 }
 
-char *bodies_find(Bodies *bodies, const Row *row)
+char *bodies_find(Bodies *bodies, const ResultRow *row)
 {
     if (!row_is_test(row) || !row->node->line)
         return g_strdup("");

@@ -7,85 +7,85 @@ enum {
     MS_PER_S = 1000
 };
 
-static char *name_of(const Row *row)
+static char *name_of(const ResultRow *row)
 {
-    return row->node ? account_title(row->node, "::") : g_strdup(row->title);
+    return row->node ? result_list_title(row->node, "::") : g_strdup(row->title);
 }
 
-static void print_result(Page *page, const Row *row)
+static void print_result(TextBuffer *buffer, const ResultRow *row)
 {
     g_autofree char *name = name_of(row);
-    page_add(page, INK_PLAIN, "test %s ... ", name);
+    buffer_add(buffer, INK_PLAIN, "test %s ... ", name);
     if (row_has_passed(row))
-        page_line(page, INK_GREEN, "ok");
+        buffer_line(buffer, INK_GREEN, "ok");
     else if (row_has_failed(row))
-        page_line(page, INK_RED, "FAILED");
+        buffer_line(buffer, INK_RED, "FAILED");
     else if (row->result->note)
-        page_line(page, INK_YELLOW, "ignored, %s", row->result->note);
+        buffer_line(buffer, INK_YELLOW, "ignored, %s", row->result->note);
     else
-        page_line(page, INK_YELLOW, "ignored");
+        buffer_line(buffer, INK_YELLOW, "ignored");
 }
 
-static void print_block(Page *page, const Row *row)
+static void print_block(TextBuffer *buffer, const ResultRow *row)
 {
     g_autofree char *name = name_of(row);
-    page_line(page, INK_PLAIN, "---- %s stdout ----", name);
+    buffer_line(buffer, INK_PLAIN, "---- %s stdout ----", name);
     if (row->node && row->node->output)
-        page_block(page, INK_PLAIN, 0, row->node->output->str);
+        buffer_block(buffer, INK_PLAIN, 0, row->node->output->str);
     if (row->result->cached)
-        page_line(page, INK_PLAIN, "reused");
+        buffer_line(buffer, INK_PLAIN, "reused");
     for (guint i = 0; i < row_failure_count(row); i++) {
         g_autofree char *text = row_explain(row, row_failure(row, i));
         if (row_has_passed(row))
-            page_add(page, INK_PLAIN, "flaky: attempt %u: ", i + 1);
-        page_block(page, INK_PLAIN, 0, text);
+            buffer_add(buffer, INK_PLAIN, "flaky: attempt %u: ", i + 1);
+        buffer_block(buffer, INK_PLAIN, 0, text);
     }
-    page_end_line(page);
+    buffer_end_line(buffer);
 }
 
-static void print_part(const Account *account, Page *page, const char *heading,
-                       gboolean (*belongs)(const Row *row))
+static void print_part(const ResultList *list, TextBuffer *buffer, const char *heading,
+                       gboolean (*belongs)(const ResultRow *row))
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < account->rows->len; i++) {
-        const Row *row = account->rows->pdata[i];
+    for (guint i = 0; i < list->rows->len; i++) {
+        const ResultRow *row = list->rows->pdata[i];
         if (!belongs(row))
             continue;
         if (names->len == 0)
-            g_string_append_printf(page->text, "\n%s:\n\n", heading);
+            g_string_append_printf(buffer->text, "\n%s:\n\n", heading);
         g_ptr_array_add(names, name_of(row));
-        print_block(page, row);
+        print_block(buffer, row);
     }
     if (names->len > 0)
-        g_string_append_printf(page->text, "\n%s:\n", heading);
+        g_string_append_printf(buffer->text, "\n%s:\n", heading);
     for (guint i = 0; i < names->len; i++)
-        page_line(page, INK_PLAIN, "    %s", (const char *)names->pdata[i]);
+        buffer_line(buffer, INK_PLAIN, "    %s", (const char *)names->pdata[i]);
 }
 
-static gboolean is_remarkable_pass(const Row *row)
+static gboolean is_remarkable_pass(const ResultRow *row)
 {
     return row_has_passed(row) && (row_failure_count(row) > 0 || row->result->cached);
 }
 
-static void print(const Account *account, Page *page)
+static void print(const ResultList *list, TextBuffer *buffer)
 {
-    guint total = account->passed + account->failed + account->pending;
-    g_string_append_printf(page->text, "\nrunning %u test%s\n", total, text_plural(total));
-    for (guint i = 0; i < account->rows->len; i++) {
-        const Row *row = account->rows->pdata[i];
+    guint total = list->passed + list->failed + list->pending;
+    g_string_append_printf(buffer->text, "\nrunning %u test%s\n", total, text_plural(total));
+    for (guint i = 0; i < list->rows->len; i++) {
+        const ResultRow *row = list->rows->pdata[i];
         if (row->result)
-            print_result(page, row);
+            print_result(buffer, row);
     }
-    print_part(account, page, "successes", is_remarkable_pass); /* as with --show-output */
-    print_part(account, page, "failures", row_has_failed);
+    print_part(list, buffer, "successes", is_remarkable_pass); /* as with --show-output */
+    print_part(list, buffer, "failures", row_has_failed);
 
-    g_string_append(page->text, "\ntest result: ");
-    page_add(page, account->failed ? INK_RED : INK_GREEN, "%s", account->failed ? "FAILED" : "ok");
-    page_line(page, INK_PLAIN,
-              ". %u passed; %u failed; %u ignored; 0 measured; %u filtered out; finished in %.2fs",
-              account->passed, account->failed, account->pending, account->left_out,
-              account->duration_ms / MS_PER_S);
-    page_end_line(page);
+    g_string_append(buffer->text, "\ntest result: ");
+    buffer_add(buffer, list->failed ? INK_RED : INK_GREEN, "%s", list->failed ? "FAILED" : "ok");
+    buffer_line(
+        buffer, INK_PLAIN,
+        ". %u passed; %u failed; %u ignored; 0 measured; %u filtered out; finished in %.2fs",
+        list->passed, list->failed, list->pending, list->left_out, list->duration_ms / MS_PER_S);
+    buffer_end_line(buffer);
 }
 
 const Reporter cargo_reporter = {"cargo", .print = print};

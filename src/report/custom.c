@@ -11,7 +11,7 @@ struct Custom {
     CustomHooks hooks;
     gpointer data;
     Child *child; /* NULL once it has ended */
-    Page page;
+    TextBuffer buffer;
     GString *received; /* the start of a line */
     gboolean is_done, has_failed;
 };
@@ -65,7 +65,7 @@ static void on_exited(int code, gpointer data)
 
 static void send_page(Custom *custom)
 {
-    GString *text = custom->page.text;
+    GString *text = custom->buffer.text;
     if (custom->child && text->len > 0)
         child_send(custom->child, text->str, text->len);
     g_string_truncate(text, 0);
@@ -85,7 +85,7 @@ Custom *custom_start(char *const *names, const ReportOptions *options, const Tre
     }
     g_autofree char *bundle = path_of_libexec("reporter.cjs");
     Custom *custom = g_new(Custom, 1);
-    *custom = (Custom){*hooks, data, NULL, page_for_file(tree, options), g_string_new(NULL)};
+    *custom = (Custom){*hooks, data, NULL, buffer_for_file(tree, options), g_string_new(NULL)};
     const ChildSpec spec = {(char *[]){node, "--eval", script, bundle, NULL}, tree_cwd(tree)};
     custom->child = child_start(&spec, &child_hooks, custom, error);
     if (!custom->child) {
@@ -96,7 +96,7 @@ Custom *custom_start(char *const *names, const ReportOptions *options, const Tre
     json_add_strv(start, "modules", names);
     json_add_strv(start, "settings", options->settings);
     g_autofree char *line = json_print(start);
-    g_string_printf(custom->page.text, "%s\n", line);
+    g_string_printf(custom->buffer.text, "%s\n", line);
     send_page(custom);
     return custom;
 }
@@ -104,20 +104,20 @@ Custom *custom_start(char *const *names, const ReportOptions *options, const Tre
 void custom_free(Custom *custom)
 {
     g_clear_pointer(&custom->child, child_free);
-    g_string_free(custom->page.text, TRUE);
+    g_string_free(custom->buffer.text, TRUE);
     g_string_free(custom->received, TRUE);
     g_free(custom);
 }
 
 void custom_handle(Custom *custom, const Event *event)
 {
-    events_reporter.log(event, &custom->page);
+    events_reporter.log(event, &custom->buffer);
     send_page(custom);
 }
 
 gboolean custom_finish(Custom *custom)
 {
-    page_end_line(&custom->page); /* an empty line ends the events */
+    buffer_end_line(&custom->buffer); /* an empty line ends the events */
     send_page(custom);
     while (custom->child)
         g_main_context_iteration(NULL, TRUE);

@@ -188,29 +188,29 @@ static cJSON *line_for(const Event *event, const Tree *tree)
     return NULL;
 }
 
-static void log_line(const cJSON *line, Page *page)
+static void log_line(const cJSON *line, TextBuffer *buffer)
 {
     g_autofree char *text = json_print(line);
-    g_string_append(page->text, text);
-    page_end_line(page);
+    g_string_append(buffer->text, text);
+    buffer_end_line(buffer);
 }
 
-static void log_coverage(const Event *event, Page *page)
+static void log_coverage(const Event *event, TextBuffer *buffer)
 {
     for (guint i = 0; event->coverage && i < event->coverage->len; i++) {
         g_autoptr(cJSON) line = line_new("coverage", event->run);
-        file_coverage_describe(event->coverage->pdata[i], tree_cwd(page->tree), line);
-        log_line(line, page);
+        file_coverage_describe(event->coverage->pdata[i], tree_cwd(buffer->tree), line);
+        log_line(line, buffer);
     }
 }
 
-static void log_event(const Event *event, Page *page)
+static void log_event(const Event *event, TextBuffer *buffer)
 {
-    g_autoptr(cJSON) line = line_for(event, page->tree);
+    g_autoptr(cJSON) line = line_for(event, buffer->tree);
     if (line)
-        log_line(line, page);
+        log_line(line, buffer);
     else if (event->kind == EVENT_COVERAGE)
-        log_coverage(event, page);
+        log_coverage(event, buffer);
 }
 
 const Reporter events_reporter = {"events", .log = log_event};

@@ -2,9 +2,9 @@
 #include "report/mocha_json.h"
 #include "report/reporter.h"
 
-static cJSON *test_of(const Page *page, const Row *row)
+static cJSON *test_of(const TextBuffer *buffer, const ResultRow *row)
 {
-    cJSON *test = mocha_json_test(page, row);
+    cJSON *test = mocha_json_test(buffer, row);
     cJSON *error = cJSON_AddObjectToObject(test, "err");
     if (!row_has_failed(row))
         return test;
@@ -19,19 +19,19 @@ static cJSON *test_of(const Page *page, const Row *row)
     return test;
 }
 
-static void print(const Account *account, Page *page)
+static void print(const ResultList *list, TextBuffer *buffer)
 {
     g_autoptr(cJSON) all = cJSON_CreateObject();
-    cJSON_AddItemToObject(all, "stats", mocha_json_stats(account));
+    cJSON_AddItemToObject(all, "stats", mocha_json_stats(list));
     cJSON *tests = cJSON_AddArrayToObject(all, "tests");
     cJSON *pending = cJSON_AddArrayToObject(all, "pending");
     cJSON *failures = cJSON_AddArrayToObject(all, "failures");
     cJSON *passes = cJSON_AddArrayToObject(all, "passes");
-    for (guint i = 0; i < account->rows->len; i++) {
-        const Row *row = account->rows->pdata[i];
+    for (guint i = 0; i < list->rows->len; i++) {
+        const ResultRow *row = list->rows->pdata[i];
         if (!row->result)
             continue;
-        cJSON *test = test_of(page, row);
+        cJSON *test = test_of(buffer, row);
         cJSON *unless_failed = row_has_passed(row) ? passes : pending;
         if (row_is_test(row))
             cJSON_AddItemToArray(tests, cJSON_Duplicate(test, TRUE));
@@ -42,12 +42,12 @@ static void print(const Account *account, Page *page)
     char *text = cJSON_Print(all);
     for (const char *at = text; *at; at++) {
         if (*at == '\t')
-            g_string_append(page->text, at[-1] == ':' ? " " : "  ");
+            g_string_append(buffer->text, at[-1] == ':' ? " " : "  ");
         else
-            g_string_append_c(page->text, *at);
+            g_string_append_c(buffer->text, *at);
     }
     cJSON_free(text);
-    page_end_line(page);
+    buffer_end_line(buffer);
 }
 
 static const char *const settings[] = {"output", NULL};

@@ -1,5 +1,5 @@
 /* Only the counts and the failures, on a cleared terminal. */
 #include "report/reporter.h"
 
-static const NarrationStyle style = {.clears = TRUE};
+static const TextStyle style = {.clears = TRUE};
 const Reporter min_reporter = {"min", .style = &style};

@@ -15,23 +15,23 @@ static void add_moment(cJSON *object, const char *key, gint64 ms)
     json_add_string(object, key, text);
 }
 
-cJSON *mocha_json_stats(const Account *account)
+cJSON *mocha_json_stats(const ResultList *list)
 {
-    gint64 now_ms = g_get_real_time() / US_PER_MS, duration_ms = llround(account->duration_ms);
+    gint64 now_ms = g_get_real_time() / US_PER_MS, duration_ms = llround(list->duration_ms);
     cJSON *stats = cJSON_CreateObject();
-    cJSON_AddNumberToObject(stats, "suites", account->suites);
+    cJSON_AddNumberToObject(stats, "suites", list->suites);
     cJSON_AddNumberToObject(stats, "tests",
-                            account->passed + account->pending + account->failed - account->errors);
-    cJSON_AddNumberToObject(stats, "passes", account->passed);
-    cJSON_AddNumberToObject(stats, "pending", account->pending);
-    cJSON_AddNumberToObject(stats, "failures", account->failed);
+                            list->passed + list->pending + list->failed - list->errors);
+    cJSON_AddNumberToObject(stats, "passes", list->passed);
+    cJSON_AddNumberToObject(stats, "pending", list->pending);
+    cJSON_AddNumberToObject(stats, "failures", list->failed);
     add_moment(stats, "start", now_ms - duration_ms);
     add_moment(stats, "end", now_ms);
     cJSON_AddNumberToObject(stats, "duration", (double)duration_ms);
     return stats;
 }
 
-static void add_attempts(cJSON *test, const Row *row)
+static void add_attempts(cJSON *test, const ResultRow *row)
 {
     cJSON *attempts = cJSON_AddArrayToObject(test, "failedAttempts");
     for (guint i = 0; i < row_failure_count(row); i++) {
@@ -42,7 +42,7 @@ static void add_attempts(cJSON *test, const Row *row)
     }
 }
 
-cJSON *mocha_json_test(const Page *page, const Row *row)
+cJSON *mocha_json_test(const TextBuffer *buffer, const ResultRow *row)
 {
     static const char *const speeds[] = {
         [SPEED_FAST] = "fast", [SPEED_MEDIUM] = "medium", [SPEED_SLOW] = "slow"};
@@ -55,7 +55,7 @@ cJSON *mocha_json_test(const Page *page, const Row *row)
         cJSON_AddNumberToObject(test, "duration", round(result->duration_ms));
     cJSON_AddNumberToObject(test, "currentRetry", MAX(result->attempts, 1) - 1);
     if (row_has_passed(row))
-        json_add_string(test, "speed", speeds[page_speed(page, result->duration_ms)]);
+        json_add_string(test, "speed", speeds[buffer_speed(buffer, result->duration_ms)]);
     if (row_has_passed(row) && row_failure_count(row) > 0)
         add_attempts(test, row);
     if (result->cached)

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "base/json.h"
-#include "report/account.h"
+#include "report/result_list.h"
 
-cJSON *mocha_json_stats(const Account *account);
+cJSON *mocha_json_stats(const ResultList *list);
 
 /* Without `err`, in which the formats differ. */
-cJSON *mocha_json_test(const Page *page, const Row *row);
+cJSON *mocha_json_test(const TextBuffer *buffer, const ResultRow *row);

@@ -15,15 +15,15 @@ static const char *face(const Score *score)
     return score->tally.passed ? "( ^ .^)" : "( - .-)";
 }
 
-static void draw_rainbow(Page *page, guint frame)
+static void draw_rainbow(TextBuffer *buffer, guint frame)
 {
     static const Ink inks[] = {INK_RED, INK_YELLOW, INK_GREEN, INK_CYAN, INK_BLUE, INK_MAGENTA};
-    guint longest = MAX(page->columns * 3 / 4 - CAT_COLUMNS, 1);
+    guint longest = MAX(buffer->columns * 3 / 4 - CAT_COLUMNS, 1);
     for (guint i = frame < longest ? 0 : frame + 1 - longest; i <= frame; i++)
-        page_add(page, inks[i / 2 % G_N_ELEMENTS(inks)], "%s", i % 2 ? "_" : "-");
+        buffer_add(buffer, inks[i / 2 % G_N_ELEMENTS(inks)], "%s", i % 2 ? "_" : "-");
 }
 
-static void draw(Page *page, const Score *score)
+static void draw(TextBuffer *buffer, const Score *score)
 {
     static const char *const cats[2][LINES] = {
         {"_,------,", "_|   /\\_/\\", "^|__", "  \"\"  \"\""},
@@ -35,14 +35,14 @@ static void draw(Page *page, const Score *score)
     int digits = MAX(4, g_snprintf(NULL, 0, "%u ", tally_total(tally)));
     for (guint line = 0; line < LINES; line++) {
         if (line < G_N_ELEMENTS(counts))
-            page_add(page, inks[line], " %-*u", digits, counts[line]);
+            buffer_add(buffer, inks[line], " %-*u", digits, counts[line]);
         else
-            page_add(page, INK_PLAIN, " %*s", digits, "");
-        draw_rainbow(page, score->results);
-        page_line(page, INK_PLAIN, "%s%s", cats[score->results % 2][line],
-                  line == 2 ? face(score) : "");
+            buffer_add(buffer, INK_PLAIN, " %*s", digits, "");
+        draw_rainbow(buffer, score->results);
+        buffer_line(buffer, INK_PLAIN, "%s%s", cats[score->results % 2][line],
+                    line == 2 ? face(score) : "");
     }
 }
 
-static const NarrationStyle style = {.picture = draw};
+static const TextStyle style = {.picture = draw};
 const Reporter nyan_reporter = {"nyan", .style = &style};

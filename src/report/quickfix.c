@@ -2,30 +2,30 @@
 #include "report/failures.h"
 #include "report/reporter.h"
 
-static void print_failure(Page *page, const Row *row, const Failure *failure)
+static void print_failure(TextBuffer *buffer, const ResultRow *row, const Failure *failure)
 {
     Place place = row_place(row, failure);
     g_autofree char *headline = failure_headline(failure);
     if (!place.file) {
-        page_line(page, INK_PLAIN, "perch: %s", headline);
+        buffer_line(buffer, INK_PLAIN, "perch: %s", headline);
         return;
     }
     place.line = MAX(place.line, 1);
     place.column = MAX(place.column, 1);
-    g_autofree char *shown = tree_place_text(page->tree, place);
+    g_autofree char *shown = tree_place_text(buffer->tree, place);
     g_autofree char *title = node_full_title(row->node, " > ");
-    page_add(page, INK_PLAIN, "%s: %s", shown, row_has_passed(row) ? "warning: flaky: " : "");
+    buffer_add(buffer, INK_PLAIN, "%s: %s", shown, row_has_passed(row) ? "warning: flaky: " : "");
     if (!g_str_has_prefix(title, shown)) /* a type error's title is its place */
-        page_add(page, INK_PLAIN, "%s: ", title);
-    page_line(page, INK_PLAIN, "%s", headline);
+        buffer_add(buffer, INK_PLAIN, "%s: ", title);
+    buffer_line(buffer, INK_PLAIN, "%s", headline);
 }
 
-static void print(const Account *account, Page *page)
+static void print(const ResultList *list, TextBuffer *buffer)
 {
-    for (guint i = 0; i < account->rows->len; i++) {
-        const Row *row = account->rows->pdata[i];
+    for (guint i = 0; i < list->rows->len; i++) {
+        const ResultRow *row = list->rows->pdata[i];
         for (guint attempt = 0; attempt < row_failure_count(row); attempt++)
-            print_failure(page, row, row_failure(row, attempt));
+            print_failure(buffer, row, row_failure(row, attempt));
     }
 }
 

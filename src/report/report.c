@@ -4,29 +4,29 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "report/choice.h"
 #include "report/custom.h"
 #include "report/destination.h"
 #include "report/failures.h"
+#include "report/reporter_flags.h"
 #include "report/summary.h"
 #include "report/ticker.h"
 #include "report/workflow.h"
 #include "tree/scope.h"
 
 typedef struct {
-    const Choice *choice;
-    const Reporter *reporter; /* NULL for a module */
-    Destination *destination; /* NULL once it has failed */
-    Narration *narration;     /* if the reporter has a style */
-    Page page;
+    const ReporterFlag *flag;
+    const Reporter *reporter;    /* NULL for a module */
+    Destination *destination;    /* NULL once it has failed */
+    TextReporter *text_reporter; /* if the reporter has a style */
+    TextBuffer buffer;
 } Output;
 
 struct Report {
     ReportOptions options; /* with its own copy of settings */
     const Tree *tree;
-    GPtrArray *choices;
-    GPtrArray *outputs, *modules;       /* Output; the second borrows those that have no reporter */
-    const NarrationStyle *stdout_style; /* NULL unless stdout has text for people */
+    GPtrArray *flags;
+    GPtrArray *outputs, *modules;  /* Output; the second borrows those that have no reporter */
+    const TextStyle *stdout_style; /* NULL unless stdout has text for people */
     gboolean stdout_has_format;
     Custom *custom;
     Ticker *ticker;
@@ -42,8 +42,8 @@ static void output_free(gpointer data)
 {
     Output *output = data;
     g_clear_pointer(&output->destination, destination_free);
-    g_clear_pointer(&output->narration, narration_free);
-    g_string_free(output->page.text, TRUE);
+    g_clear_pointer(&output->text_reporter, text_reporter_free);
+    g_string_free(output->buffer.text, TRUE);
     g_free(output);
 }
 
@@ -55,7 +55,7 @@ void report_free(Report *report)
     ticker_free(report->ticker);
     g_ptr_array_unref(report->modules);
     g_ptr_array_unref(report->outputs);
-    g_clear_pointer(&report->choices, g_ptr_array_unref);
+    g_clear_pointer(&report->flags, g_ptr_array_unref);
     g_strfreev((char **)report->options.settings);
     g_clear_error(&report->error);
     g_free((char *)report->verdict.note);
@@ -75,12 +75,12 @@ static void note_error(GError *error, gpointer data)
 /* With commit, what the output's file has been given so far replaces it. */
 static void flush(Report *report, Output *output, gboolean commit)
 {
-    GString *text = output->page.text;
+    GString *text = output->buffer.text;
     GError *error = NULL;
     /* A format for programs stays exact, and a module may mean its commands. */
-    if (output->narration && output->destination && !destination_is_file(output->destination))
+    if (output->text_reporter && output->destination && !destination_is_file(output->destination))
         workflow_defuse(text);
-    if (!output->choice->path)
+    if (!output->flag->path)
         ticker_make_way(report->ticker, text->str);
     if (output->destination &&
         ((text->len > 0 && !destination_write(output->destination, text, &error)) ||
@@ -112,11 +112,11 @@ static void on_module_printed(guint index, const char *text, gpointer data)
 {
     Report *report = data;
     Output *output = index < report->modules->len ? report->modules->pdata[index] : NULL;
-    if (!output || (!output->choice->path && report_owns_stdout(report))) {
+    if (!output || (!output->flag->path && report_owns_stdout(report))) {
         print_to_stderr(text, report);
         return;
     }
-    g_string_append(output->page.text, text);
+    g_string_append(output->buffer.text, text);
     flush(report, output, FALSE);
 }
 
@@ -138,27 +138,26 @@ static gboolean start_modules(Report *report, GError **error)
         return TRUE;
     g_autofree char **names = g_new0(char *, report->modules->len + 1);
     for (guint i = 0; i < report->modules->len; i++)
-        names[i] = ((const Output *)report->modules->pdata[i])->choice->name;
+        names[i] = ((const Output *)report->modules->pdata[i])->flag->name;
     report->custom = custom_start(names, &report->options, report->tree, &hooks, report, error);
     return report->custom != NULL;
 }
 
-static gboolean add_output(Report *report, const Choice *choice, GError **error)
+static gboolean add_output(Report *report, const ReporterFlag *flag, GError **error)
 {
-    const Reporter *reporter = choice->reporter;
-    const NarrationStyle *style = reporter ? reporter->style : NULL;
+    const Reporter *reporter = flag->reporter;
+    const TextStyle *style = reporter ? reporter->style : NULL;
     Output *output = g_new(Output, 1);
-    *output =
-        (Output){choice, reporter,
-                 destination_open(choice->name, choice->path, reporter && reporter->log, error),
-                 style ? narration_new(style) : NULL,
-                 (choice->path ? page_for_file : page_for_stdout)(report->tree, &report->options)};
+    *output = (Output){
+        flag, reporter, destination_open(flag->name, flag->path, reporter && reporter->log, error),
+        style ? text_reporter_new(style) : NULL,
+        (flag->path ? buffer_for_file : buffer_for_stdout)(report->tree, &report->options)};
     g_ptr_array_add(report->outputs, output);
     if (!reporter)
         g_ptr_array_add(report->modules, output);
-    else if (!choice->path && style)
+    else if (!flag->path && style)
         report->stdout_style = style;
-    else if (!choice->path)
+    else if (!flag->path)
         report->stdout_has_format = TRUE;
     return output->destination != NULL;
 }
@@ -166,16 +165,16 @@ static gboolean add_output(Report *report, const Choice *choice, GError **error)
 Report *report_new(const ReportOptions *options, const Tree *tree, GError **error)
 {
     g_autoptr(Report) report = g_new(Report, 1);
-    *report = (Report){*options, tree, choices_read(options, error),
+    *report = (Report){*options, tree, reporter_flags_read(options, error),
                        g_ptr_array_new_with_free_func(output_free), g_ptr_array_new()};
     report->options.settings = g_strdupv((char **)options->settings);
-    if (!report->choices)
+    if (!report->flags)
         return NULL;
-    for (guint i = 0; i < report->choices->len; i++) {
-        if (!add_output(report, report->choices->pdata[i], error))
+    for (guint i = 0; i < report->flags->len; i++) {
+        if (!add_output(report, report->flags->pdata[i], error))
             return NULL;
     }
-    g_autofree char *doubt = choices_doubt(report->choices, options);
+    g_autofree char *doubt = reporter_flags_doubt(report->flags, options);
     if (doubt)
         print_aside(report, "warning: ", doubt);
     report->ticker = ticker_new(tree, &report->options,
@@ -211,17 +210,17 @@ static gboolean is_news(const Report *report, const Verdict *verdict)
 
 static void close_outputs(Report *report, const Verdict *verdict, gboolean only_files)
 {
-    g_autoptr(Account) account = NULL;
+    g_autoptr(ResultList) list = NULL;
     for (guint i = 0; i < report->outputs->len; i++) {
         Output *output = report->outputs->pdata[i];
-        if (!output->reporter || output->reporter->log || (only_files && !output->choice->path))
+        if (!output->reporter || output->reporter->log || (only_files && !output->flag->path))
             continue;
-        if (output->narration) {
-            narration_close(output->narration, &output->page, verdict,
-                            report->has_run ? &report->run : NULL);
+        if (output->text_reporter) {
+            text_reporter_close(output->text_reporter, &output->buffer, verdict,
+                                report->has_run ? &report->run : NULL);
         } else {
-            account = account ? account : account_new(report->tree, verdict, report->run.total_ms);
-            output->reporter->print(account, &output->page);
+            list = list ? list : result_list_new(report->tree, verdict, report->run.total_ms);
+            output->reporter->print(list, &output->buffer);
         }
         flush(report, output, TRUE);
     }
@@ -258,10 +257,10 @@ gboolean report_handle(Report *report, const Event *event, GError **error)
 
     for (guint i = 0; i < report->outputs->len; i++) {
         Output *output = report->outputs->pdata[i];
-        if (output->narration)
-            narration_handle(output->narration, &output->page, event);
+        if (output->text_reporter)
+            text_reporter_handle(output->text_reporter, &output->buffer, event);
         else if (output->reporter && output->reporter->log)
-            output->reporter->log(event, &output->page);
+            output->reporter->log(event, &output->buffer);
         flush(report, output, FALSE);
     }
     if (report->custom)
@@ -298,16 +297,16 @@ void report_print_closing(const Tree *tree, const Verdict *verdict, const RunEnd
                           int color)
 {
     const ReportOptions options = {.color = color};
-    Page page = page_for_stdout(tree, &options);
-    g_autoptr(GString) text = page.text;
+    TextBuffer buffer = buffer_for_stdout(tree, &options);
+    g_autoptr(GString) text = buffer.text;
     g_autoptr(GPtrArray) failures = failures_in_scope(tree);
     for (guint i = 0; i < failures->len; i++)
-        failures_print(&page, failures->pdata[i], i + 1);
-    summary_print(&page, verdict, last_run);
+        failures_print(&buffer, failures->pdata[i], i + 1);
+    summary_print(&buffer, verdict, last_run);
 
     g_autofree char *scope = scope_argument(tree);
     if (scope)
-        page_line(&page, INK_PLAIN, "to reopen this scope: perch --scope %s", scope);
+        buffer_line(&buffer, INK_PLAIN, "to reopen this scope: perch --scope %s", scope);
     (void)fputs(text->str, stdout);
     (void)fflush(stdout);
 }

@@ -1,8 +1,8 @@
 /* What a reporter is. Each is one file with one constant, NAME_reporter, and a line in the list. */
 #pragma once
 
-#include "report/account.h"
-#include "report/narration.h"
+#include "report/result_list.h"
+#include "report/text_reporter.h"
 
 typedef struct {
     const char *name, *alias;
@@ -13,9 +13,10 @@ typedef struct {
     gboolean (*check)(const ReportOptions *options, GError **error);
 
     /* A reporter has one of these three. */
-    const NarrationStyle *style;                       /* text for people, as files end */
-    void (*print)(const Account *account, Page *page); /* the whole scope, once perch is idle */
-    void (*log)(const Event *event, Page *page);       /* a log that only grows */
+    const TextStyle *style; /* text for people, as files end */
+    void (*print)(const ResultList *list,
+                  TextBuffer *buffer);                   /* the whole scope, once perch is idle */
+    void (*log)(const Event *event, TextBuffer *buffer); /* a log that only grows */
 } Reporter;
 
 #define EACH_REPORTER(DO) \

@@ -5,28 +5,28 @@ enum {
     MAX_ONLY_FILES = 5,
 };
 
-static void add_count(Page *page, Ink ink, guint count, const char *what)
+static void add_count(TextBuffer *buffer, Ink ink, guint count, const char *what)
 {
     if (count == 0)
         return;
-    page_add(page, INK_PLAIN, ", ");
-    page_add(page, ink, "%u %s", count, what);
+    buffer_add(buffer, INK_PLAIN, ", ");
+    buffer_add(buffer, ink, "%u %s", count, what);
 }
 
-static void print_counts(Page *page, const Tally *tally)
+static void print_counts(TextBuffer *buffer, const Tally *tally)
 {
-    page_add(page, INK_PLAIN, "tests: ");
-    page_add(page, tally->passed ? INK_GREEN : INK_PLAIN, "%u passed", tally->passed);
-    add_count(page, INK_RED, tally->failed, "failed");
+    buffer_add(buffer, INK_PLAIN, "tests: ");
+    buffer_add(buffer, tally->passed ? INK_GREEN : INK_PLAIN, "%u passed", tally->passed);
+    add_count(buffer, INK_RED, tally->failed, "failed");
     if (tally->errors)
-        page_add(page, INK_RED, " (%u outside any test)", tally->errors);
-    add_count(page, INK_CYAN, tally->skipped, "skipped");
-    add_count(page, INK_CYAN, tally->todo, "todo");
-    add_count(page, INK_YELLOW, tally->stale, "stale");
-    add_count(page, INK_YELLOW, tally->only, "left out by .only");
-    add_count(page, INK_YELLOW, tally->flaky, "flaky");
-    add_count(page, INK_YELLOW, tally->cached, "cached");
-    page_end_line(page);
+        buffer_add(buffer, INK_RED, " (%u outside any test)", tally->errors);
+    add_count(buffer, INK_CYAN, tally->skipped, "skipped");
+    add_count(buffer, INK_CYAN, tally->todo, "todo");
+    add_count(buffer, INK_YELLOW, tally->stale, "stale");
+    add_count(buffer, INK_YELLOW, tally->only, "left out by .only");
+    add_count(buffer, INK_YELLOW, tally->flaky, "flaky");
+    add_count(buffer, INK_YELLOW, tally->cached, "cached");
+    buffer_end_line(buffer);
 }
 
 static gboolean gather_only(Node *node, gpointer titles)
@@ -36,51 +36,53 @@ static gboolean gather_only(Node *node, gpointer titles)
     return !node->file;
 }
 
-static void print_only(Page *page)
+static void print_only(TextBuffer *buffer)
 {
     g_autoptr(GPtrArray) titles = g_ptr_array_new();
-    node_walk(tree_root(page->tree), gather_only, titles);
+    node_walk(tree_root(buffer->tree), gather_only, titles);
     for (guint i = 0; i < MIN(titles->len, MAX_ONLY_FILES); i++)
-        page_add(page, INK_YELLOW, "%s%s", i ? ", " : ".only in: ", (const char *)titles->pdata[i]);
+        buffer_add(buffer, INK_YELLOW, "%s%s",
+                   i ? ", " : ".only in: ", (const char *)titles->pdata[i]);
     if (titles->len > MAX_ONLY_FILES)
-        page_add(page, INK_YELLOW, " and %u more", titles->len - MAX_ONLY_FILES);
+        buffer_add(buffer, INK_YELLOW, " and %u more", titles->len - MAX_ONLY_FILES);
     if (titles->len > 0)
-        page_end_line(page);
+        buffer_end_line(buffer);
 }
 
-static void print_outside(Page *page, const Tally *outside)
+static void print_outside(TextBuffer *buffer, const Tally *outside)
 {
     if (outside->failing || outside->stale)
-        page_line(page, INK_YELLOW, "outside the scope: %u failed, %u stale", outside->failing,
-                  outside->stale);
+        buffer_line(buffer, INK_YELLOW, "outside the scope: %u failed, %u stale", outside->failing,
+                    outside->stale);
 }
 
-static void add_time(Page *page, const char *before, double ms)
+static void add_time(TextBuffer *buffer, const char *before, double ms)
 {
     if (ms >= MS_PER_S)
-        page_add(page, INK_FAINT, "%s%.2f s", before, ms / MS_PER_S);
+        buffer_add(buffer, INK_FAINT, "%s%.2f s", before, ms / MS_PER_S);
     else
-        page_add(page, INK_FAINT, "%s%.0f ms", before, ms);
+        buffer_add(buffer, INK_FAINT, "%s%.0f ms", before, ms);
 }
 
-static void print_run(Page *page, const RunEnd *run)
+static void print_run(TextBuffer *buffer, const RunEnd *run)
 {
-    add_time(page, "time: ", run->total_ms);
-    add_time(page, " (find ", run->find_ms);
-    add_time(page, ", compile ", run->compile_ms);
-    add_time(page, ", test ", run->test_ms);
-    page_line(page, INK_FAINT, ")%s", run->cancelled ? ", cancelled" : "");
+    add_time(buffer, "time: ", run->total_ms);
+    add_time(buffer, " (find ", run->find_ms);
+    add_time(buffer, ", compile ", run->compile_ms);
+    add_time(buffer, ", test ", run->test_ms);
+    buffer_line(buffer, INK_FAINT, ")%s", run->cancelled ? ", cancelled" : "");
     if (run->cache)
-        page_line(page, INK_FAINT, "cache: %s", run->cache);
+        buffer_line(buffer, INK_FAINT, "cache: %s", run->cache);
 }
 
-void summary_print(Page *page, const Verdict *verdict, const RunEnd *run)
+void summary_print(TextBuffer *buffer, const Verdict *verdict, const RunEnd *run)
 {
-    print_counts(page, &verdict->tally);
-    print_only(page);
-    print_outside(page, &verdict->outside);
+    print_counts(buffer, &verdict->tally);
+    print_only(buffer);
+    print_outside(buffer, &verdict->outside);
     if (verdict->note)
-        page_block(page, verdict->exit_code == EXIT_GREEN ? INK_YELLOW : INK_RED, 0, verdict->note);
+        buffer_block(buffer, verdict->exit_code == EXIT_GREEN ? INK_YELLOW : INK_RED, 0,
+                     verdict->note);
     if (run)
-        print_run(page, run);
+        print_run(buffer, run);
 }

@@ -1,8 +1,8 @@
 /* The closing lines of every text reporter. */
 #pragma once
 
-#include "report/page.h"
+#include "report/text_buffer.h"
 
 /* The counts, all that a green could hide, and the verdict's note. Then, unless run is NULL, the
  * time by phase and what the cache did. */
-void summary_print(Page *page, const Verdict *verdict, const RunEnd *run);
+void summary_print(TextBuffer *buffer, const Verdict *verdict, const RunEnd *run);

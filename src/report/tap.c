@@ -1,11 +1,11 @@
 /* The Test Anything Protocol, version 12 or 13, as Mocha writes it. */
 #include "base/error.h"
 #include "base/text.h"
-#include "report/choice.h"
+#include "report/reporter_flags.h"
 
 static const char *version_of(const ReportOptions *options)
 {
-    return choice_setting(options, "tapVersion", "12");
+    return reporter_setting(options, "tapVersion", "12");
 }
 
 static gboolean check(const ReportOptions *options, GError **error)
@@ -17,86 +17,87 @@ static gboolean check(const ReportOptions *options, GError **error)
 }
 
 /* A bare # would start a directive, and could turn a failure into a todo. */
-static void add_escaped(Page *page, const char *text)
+static void add_escaped(TextBuffer *buffer, const char *text)
 {
     g_autofree char *line = text_line(text);
     for (const char *at = line; *at; at++) {
         if (*at == '#' || *at == '\\')
-            g_string_append_c(page->text, '\\');
-        g_string_append_c(page->text, *at);
+            g_string_append_c(buffer->text, '\\');
+        g_string_append_c(buffer->text, *at);
     }
 }
 
 /* Version 12 has no way to quote, and parsers take indented TAP for a subtest. */
-static void print_loose(Page *page, const char *text)
+static void print_loose(TextBuffer *buffer, const char *text)
 {
     static const char tap[] =
         "^\\s*((not )?ok\\b|\\d+\\.\\.\\d|bail out!|tap version|pragma |---|\\.\\.\\.|#)";
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     for (char **line = lines; *line; line++) {
         gboolean is_tap = g_regex_match_simple(tap, *line, G_REGEX_CASELESS, 0);
-        page_line(page, INK_PLAIN, "  %s%s", is_tap ? "> " : "", *line);
+        buffer_line(buffer, INK_PLAIN, "  %s%s", is_tap ? "> " : "", *line);
     }
 }
 
-static void print_yaml_field(Page *page, const char *key, const char *text)
+static void print_yaml_field(TextBuffer *buffer, const char *key, const char *text)
 {
     if (!*text)
         return;
     /* YAML guesses the indentation from the first line, unless it is told. */
-    page_line(page, INK_PLAIN, "    %s: |%s-", key, g_ascii_isspace(*text) ? "2" : "");
+    buffer_line(buffer, INK_PLAIN, "    %s: |%s-", key, g_ascii_isspace(*text) ? "2" : "");
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     for (char **line = lines; *line; line++)
-        page_line(page, INK_PLAIN, "      %s", *line);
+        buffer_line(buffer, INK_PLAIN, "      %s", *line);
 }
 
-static void print_failure(Page *page, const Row *row, gboolean as_yaml)
+static void print_failure(TextBuffer *buffer, const ResultRow *row, gboolean as_yaml)
 {
     g_autofree char *messages = row_messages(row);
     g_autofree char *stacks = row->node ? row_stacks(row) : g_strdup("");
     if (as_yaml) {
-        page_line(page, INK_PLAIN, "  ---");
-        print_yaml_field(page, "message", messages);
-        print_yaml_field(page, "stack", stacks);
-        page_line(page, INK_PLAIN, "  ...");
+        buffer_line(buffer, INK_PLAIN, "  ---");
+        print_yaml_field(buffer, "message", messages);
+        print_yaml_field(buffer, "stack", stacks);
+        buffer_line(buffer, INK_PLAIN, "  ...");
     } else {
-        print_loose(page, messages);
-        print_loose(page, stacks);
+        print_loose(buffer, messages);
+        print_loose(buffer, stacks);
     }
 }
 
-static void print_row(Page *page, const Row *row, guint number, gboolean as_yaml)
+static void print_row(TextBuffer *buffer, const ResultRow *row, guint number, gboolean as_yaml)
 {
-    page_add(page, INK_PLAIN, "%s %u ", row_has_failed(row) ? "not ok" : "ok", number);
-    add_escaped(page, row->full_title);
+    buffer_add(buffer, INK_PLAIN, "%s %u ", row_has_failed(row) ? "not ok" : "ok", number);
+    add_escaped(buffer, row->full_title);
     if (!row_has_failed(row) && !row_has_passed(row)) {
-        page_add(page, INK_PLAIN, " # SKIP ");
-        add_escaped(page, row->result->note ? row->result->note : "-");
+        buffer_add(buffer, INK_PLAIN, " # SKIP ");
+        add_escaped(buffer, row->result->note ? row->result->note : "-");
     }
-    page_end_line(page);
+    buffer_end_line(buffer);
     if (row_has_failed(row))
-        print_failure(page, row, as_yaml);
+        print_failure(buffer, row, as_yaml);
     for (guint i = 0; row_has_passed(row) && i < row_failure_count(row); i++)
-        page_line(page, INK_PLAIN, "# flaky: attempt %u: %s", i + 1, row_failure(row, i)->message);
+        buffer_line(buffer, INK_PLAIN, "# flaky: attempt %u: %s", i + 1,
+                    row_failure(row, i)->message);
     if (row->result->cached)
-        page_line(page, INK_PLAIN, "# reused");
+        buffer_line(buffer, INK_PLAIN, "# reused");
 }
 
-static void print(const Account *account, Page *page)
+static void print(const ResultList *list, TextBuffer *buffer)
 {
-    gboolean as_yaml = g_str_equal(version_of(page->options), "13");
+    gboolean as_yaml = g_str_equal(version_of(buffer->options), "13");
     if (as_yaml)
-        page_line(page, INK_PLAIN, "TAP version 13");
+        buffer_line(buffer, INK_PLAIN, "TAP version 13");
     guint count = 0;
-    for (guint i = 0; i < account->rows->len; i++) {
-        const Row *row = account->rows->pdata[i];
+    for (guint i = 0; i < list->rows->len; i++) {
+        const ResultRow *row = list->rows->pdata[i];
         if (row->result)
-            print_row(page, row, ++count, as_yaml);
+            print_row(buffer, row, ++count, as_yaml);
     }
-    page_line(page, INK_PLAIN, "# tests %u", account->passed + account->failed);
-    page_line(page, INK_PLAIN, "# pass %u", account->passed);
-    page_line(page, INK_PLAIN, "# fail %u", account->failed);
-    page_line(page, INK_PLAIN, "1..%u", count);
+    buffer_line(buffer, INK_PLAIN, "# tests %u", list->passed + list->failed);
+    buffer_line(buffer, INK_PLAIN, "# pass %u", list->passed);
+    buffer_line(buffer, INK_PLAIN, "# fail %u", list->failed);
+    buffer_line(buffer, INK_PLAIN, "1..%u", count);
 }
 
 static const char *const settings[] = {"tapVersion", NULL};

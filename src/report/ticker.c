@@ -13,7 +13,7 @@ enum {
 };
 
 struct Ticker {
-    Page page;
+    TextBuffer buffer;
     PictureFunc picture;
     guint source;
     guint files, ended, results, frames; /* of the run */
@@ -29,15 +29,15 @@ Ticker *ticker_new(const Tree *tree, const ReportOptions *options, PictureFunc p
     if (options->has_screen || is_piped || terminal_columns(STDERR_FILENO) == 0)
         return NULL;
     Ticker *ticker = g_new(Ticker, 1);
-    *ticker = (Ticker){page_for_stdout(tree, options), picture};
+    *ticker = (Ticker){buffer_for_stdout(tree, options), picture};
     return ticker;
 }
 
-/* Puts the page in the place of the last one. Wrapping is off, or the lines could not be counted.
+/* Puts the text in the place of the last one. Wrapping is off, or the lines could not be counted.
  */
 static void show(Ticker *ticker)
 {
-    GString *text = ticker->page.text;
+    GString *text = ticker->buffer.text;
     g_autoptr(GString) frame = g_string_new(NULL);
     if (ticker->lines > 0)
         g_string_printf(frame, "\r\033[%uA\033[J", ticker->lines);
@@ -61,30 +61,30 @@ void ticker_free(Ticker *ticker)
     if (!ticker)
         return;
     stop(ticker);
-    g_string_free(ticker->page.text, TRUE);
+    g_string_free(ticker->buffer.text, TRUE);
     g_free(ticker);
 }
 
 static void draw_line(Ticker *ticker, const Tally *tally)
 {
-    Page *page = &ticker->page;
-    page_add(page, INK_FAINT, "  %u of %u files, %u passed", ticker->ended, ticker->files,
-             tally->passed);
+    TextBuffer *buffer = &ticker->buffer;
+    buffer_add(buffer, INK_FAINT, "  %u of %u files, %u passed", ticker->ended, ticker->files,
+               tally->passed);
     if (tally->failed)
-        page_add(page, INK_RED, ", %u failed", tally->failed);
-    page_line(page, INK_FAINT, " (%u s)", ticker->frames * FRAME_MS / MS_PER_S);
+        buffer_add(buffer, INK_RED, ", %u failed", tally->failed);
+    buffer_line(buffer, INK_FAINT, " (%u s)", ticker->frames * FRAME_MS / MS_PER_S);
 }
 
 static gboolean on_frame(gpointer data)
 {
     Ticker *ticker = data;
-    Tally tally = scope_tally(ticker->page.tree);
+    Tally tally = scope_tally(ticker->buffer.tree);
     ticker->frames++;
     if (ticker->is_line_open)
         return G_SOURCE_CONTINUE;
     double done = (double)ticker->ended / MAX(ticker->files, 1);
     if (ticker->picture)
-        ticker->picture(&ticker->page, &(Score){tally, ticker->results, done, tally.failed > 0});
+        ticker->picture(&ticker->buffer, &(Score){tally, ticker->results, done, tally.failed > 0});
     else if (ticker->frames >= QUIET_FRAMES)
         draw_line(ticker, &tally);
     show(ticker);

@@ -1,7 +1,7 @@
 /* Shows on the terminal how far a run has come, and wipes that before anything else is printed. */
 #pragma once
 
-#include "report/narration.h"
+#include "report/text_reporter.h"
 
 typedef struct Ticker Ticker;
 

@@ -205,8 +205,8 @@ static void refresh_one(Entry *entry, gboolean is_named, DiskChanges *changes)
                       old.misread ||
                       (entry->is_config && entry->kind == ENTRY_FILE &&
                        !hash_equal(old.fingerprint, entry_fingerprint(entry, ASPECT_CONTENT)));
-    if (shapes && !changes->shaper)
-        changes->shaper = entry;
+    if (shapes && !changes->resolution_input)
+        changes->resolution_input = entry;
     g_ptr_array_add(changes->touched, entry);
 }
 

@@ -63,8 +63,9 @@ Entry *disk_lookup(Disk *disk, const char *path);
 Entry *disk_known(const Disk *disk, const char *path);
 
 typedef struct {
-    GPtrArray *touched;  /* Entry: each that may have changed */
-    const Entry *shaper; /* the first whose change may alter any import's resolution, or NULL */
+    GPtrArray *touched; /* Entry: each that may have changed */
+    const Entry
+        *resolution_input; /* the first whose change may alter any import's resolution, or NULL */
 } DiskChanges;
 
 /* Looks again at path and all that is known beneath it, and adds to changes. */

@@ -9,10 +9,10 @@ enum {
     WEEK_S = 7 * DAY_S
 };
 
-static const struct Shelf {
+static const struct Section {
     const char *folder, *name;
     gboolean is_swept;
-} shelves[] = {
+} sections[] = {
     {"emit", "emitted modules", TRUE},
     {"latest", "latest module keys", TRUE},
     {"bytecode", "compiled copies of the harness", TRUE},
@@ -29,10 +29,10 @@ static const char sweep_marker[] = "swept";
 /* Returns FALSE to stop. */
 typedef gboolean (*EntryFunc)(const char *path, const GStatBuf *info, gpointer data);
 
-static gboolean each_entry(const char *dir, const struct Shelf *shelf, EntryFunc visit,
+static gboolean each_entry(const char *dir, const struct Section *section, EntryFunc visit,
                            gpointer data)
 {
-    g_autofree char *folder = g_build_filename(dir, shelf->folder, NULL);
+    g_autofree char *folder = g_build_filename(dir, section->folder, NULL);
     g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
         g_autofree char *path = g_build_filename(folder, name, NULL);
@@ -45,18 +45,18 @@ static gboolean each_entry(const char *dir, const struct Shelf *shelf, EntryFunc
 
 static gboolean count_entry(const char *path, const GStatBuf *info, gpointer data)
 {
-    CacheShelf *shelf = data;
-    shelf->entries++;
-    shelf->bytes += (guint64)info->st_size;
+    CacheSection *section = data;
+    section->entries++;
+    section->bytes += (guint64)info->st_size;
     return TRUE;
 }
 
 GArray *cache_measure(const char *dir)
 {
-    GArray *measures = g_array_new(FALSE, FALSE, sizeof(CacheShelf));
-    for (gsize i = 0; i < G_N_ELEMENTS(shelves); i++) {
-        CacheShelf measure = {shelves[i].name};
-        each_entry(dir, &shelves[i], count_entry, &measure);
+    GArray *measures = g_array_new(FALSE, FALSE, sizeof(CacheSection));
+    for (gsize i = 0; i < G_N_ELEMENTS(sections); i++) {
+        CacheSection measure = {sections[i].name};
+        each_entry(dir, &sections[i], count_entry, &measure);
         g_array_append_val(measures, measure);
     }
     return measures;
@@ -74,10 +74,10 @@ static gboolean remove_entry(const char *path, const GStatBuf *info, gpointer er
 
 gboolean cache_clear(const char *dir, GError **error)
 {
-    for (gsize i = 0; i < G_N_ELEMENTS(shelves); i++) {
-        if (!each_entry(dir, &shelves[i], remove_entry, error))
+    for (gsize i = 0; i < G_N_ELEMENTS(sections); i++) {
+        if (!each_entry(dir, &sections[i], remove_entry, error))
             return FALSE;
-        g_autofree char *folder = g_build_filename(dir, shelves[i].folder, NULL);
+        g_autofree char *folder = g_build_filename(dir, sections[i].folder, NULL);
         g_rmdir(folder);
     }
     g_autofree char *marker = g_build_filename(dir, sweep_marker, NULL);
@@ -101,8 +101,8 @@ void cache_sweep(const char *dir, gint64 now_s)
         return;
     if (!g_file_set_contents_full(marker, "", 0, G_FILE_SET_CONTENTS_NONE, 0666, NULL))
         return;
-    for (gsize i = 0; i < G_N_ELEMENTS(shelves); i++) {
-        if (shelves[i].is_swept)
-            each_entry(dir, &shelves[i], remove_if_old, &now_s);
+    for (gsize i = 0; i < G_N_ELEMENTS(sections); i++) {
+        if (sections[i].is_swept)
+            each_entry(dir, &sections[i], remove_if_old, &now_s);
     }
 }

@@ -8,9 +8,9 @@ typedef struct {
     const char *name; /* "emitted modules" */
     guint entries;
     guint64 bytes;
-} CacheShelf;
+} CacheSection;
 
-/* Returns a CacheShelf for each kind of entry. The caller frees it. */
+/* Returns a CacheSection for each kind of entry. The caller frees it. */
 GArray *cache_measure(const char *dir);
 
 gboolean cache_clear(const char *dir, GError **error);

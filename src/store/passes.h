@@ -8,7 +8,7 @@
 typedef struct {
     GStrv variables; /* the names of those that it read */
     Hash values;     /* of those */
-    GArray *nodes;   /* Row */
+    GArray *nodes;   /* StoredNode */
     GVariant *storage;
 } Pass;
 

@@ -88,15 +88,16 @@ GArray *rows_unpack(GVariant *packed)
     const Packed *each = g_variant_get_fixed_array(numbers, &count, sizeof *each);
     const char *texts = g_variant_get_fixed_array(block, &left, 1);
 
-    GArray *rows = g_array_sized_new(FALSE, FALSE, sizeof(Row), (guint)count);
+    GArray *rows = g_array_sized_new(FALSE, FALSE, sizeof(StoredNode), (guint)count);
     for (; rows->len < count; each++) {
-        Row row = {each->parent,
-                   index_of(kind_letters, sizeof kind_letters, each->kind, NODE_TEST),
-                   index_of(status_letters, sizeof status_letters, each->status, STATUS_NOT_RUN),
-                   each->line,
-                   each->column,
-                   each->assertions,
-                   each->duration_ms > 0 ? MIN(each->duration_ms, G_MAXINT) : 0};
+        StoredNode row = {
+            each->parent,
+            index_of(kind_letters, sizeof kind_letters, each->kind, NODE_TEST),
+            index_of(status_letters, sizeof status_letters, each->status, STATUS_NOT_RUN),
+            each->line,
+            each->column,
+            each->assertions,
+            each->duration_ms > 0 ? MIN(each->duration_ms, G_MAXINT) : 0};
         row.title = take_text(&texts, &left);
         row.message = take_text(&texts, &left);
         if (!row.message || row.parent > rows->len)

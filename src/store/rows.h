@@ -15,11 +15,11 @@ typedef struct {
     double duration_ms;
     const char *title;
     const char *message; /* the start of its first failure's, or empty */
-} Row;
+} StoredNode;
 
 /* Returns a floating ROWS_TYPE. */
 GVariant *rows_pack(const Node *file);
 
-/* Returns an array of Row, parents first, whose texts belong to packed. It ends before the first
- * row that makes no sense. */
+/* Returns an array of StoredNode, parents first, whose texts belong to packed. It ends before the
+ * first row that makes no sense. */
 GArray *rows_unpack(GVariant *packed);

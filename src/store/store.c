@@ -67,7 +67,7 @@ static void restore_nodes(Tree *tree, Node *file, GVariant *packed)
     g_autofree Node **nodes = g_new(Node *, rows->len + 1);
     nodes[0] = file;
     for (guint i = 0; i < rows->len; i++) {
-        const Row *row = &g_array_index(rows, Row, i);
+        const StoredNode *row = &g_array_index(rows, StoredNode, i);
         Node *node = nodes[i + 1] =
             roster_declare(roster, nodes[row->parent], row->kind, row->title);
         node->line = row->line;

@@ -1,4 +1,4 @@
-/* One run's account of what a file holds. It matches declared titles to the nodes of earlier runs,
+/* One run's list of what a file holds. It matches declared titles to the nodes of earlier runs,
  * which keep their ids and results, and at the end removes the nodes that have gone. */
 #pragma once
 

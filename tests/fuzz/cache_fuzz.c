@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "base/sealed.h"
-#include "compile/whole_record.h"
+#include "compile/tsc_record.h"
 #include "program/compare.h"
 #include "program/record.h"
 #include "store/coverage.h"
@@ -20,13 +20,13 @@ gsize LLVMFuzzerMutate(guint8 *data, gsize size, gsize most);
 gsize LLVMFuzzerCustomMutator(guint8 *data, gsize size, gsize most, guint seed);
 
 static GBytes *payload;
-static const char *shelf; /* a part of the path of the entries that have it */
+static const char *section; /* a part of the path of the entries that have it */
 
 GVariant *__wrap_sealed_read(const char *path, const SealedFormat *format, SealedMiss *miss)
 {
     if (miss)
         *miss = SEALED_ABSENT;
-    if (!strstr(path + strlen(fuzz_dir()), shelf))
+    if (!strstr(path + strlen(fuzz_dir()), section))
         return NULL;
     return g_variant_ref_sink(
         g_variant_new_from_bytes(G_VARIANT_TYPE(format->type), payload, FALSE));
@@ -64,14 +64,14 @@ static void read_whole(void)
 {
     g_autofree char *path = g_build_filename(fuzz_dir(), "whole", NULL);
     g_autoptr(Disk) disk = disk_new(NULL, NULL);
-    whole_record_free(whole_record_new(disk, fuzz_dir(), path));
+    tsc_record_free(tsc_record_new(disk, fuzz_dir(), path));
 }
 
 static void read_pass(void)
 {
     g_autoptr(Pass) pass = pass_find(fuzz_dir(), (Hash){0});
     for (guint i = 0; pass && i < pass->nodes->len; i++) {
-        const Row *node = &g_array_index(pass->nodes, Row, i);
+        const StoredNode *node = &g_array_index(pass->nodes, StoredNode, i);
         g_assert_cmpuint(node->parent, <=, i);
         g_assert_true(node->duration_ms >= 0 && node->duration_ms <= G_MAXINT);
         fuzz_check_text(node->title);
@@ -140,8 +140,8 @@ int LLVMFuzzerTestOneInput(const guint8 *data, gsize size)
     g_autofree char *name = fuzz_take_line(&data, &size);
     g_autoptr(GBytes) bytes = payload = serialised(data, size);
     for (gsize i = 0; i < G_N_ELEMENTS(kinds); i++) {
-        shelf = kinds[i].name;
-        if (g_str_equal(name, shelf))
+        section = kinds[i].name;
+        if (g_str_equal(name, section))
             kinds[i].read();
     }
     return 0;

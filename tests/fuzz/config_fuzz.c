@@ -12,12 +12,12 @@
 
 static void read_package(const Config *config)
 {
-    Notes notes = {g_new0(char *, 1), g_new0(char *, 1)};
+    Diagnostics diagnostics = {g_new0(char *, 1), g_new0(char *, 1)};
     g_autoptr(GError) error = NULL;
-    g_autoptr(GPtrArray) setups = package_read(config, fuzz_dir(), FALSE, &notes, &error);
+    g_autoptr(GPtrArray) setups = package_read(config, fuzz_dir(), FALSE, &diagnostics, &error);
     fuzz_check_outcome(setups, error);
-    g_strfreev(notes.sources);
-    g_strfreev(notes.warnings);
+    g_strfreev(diagnostics.sources);
+    g_strfreev(diagnostics.warnings);
 }
 
 static void load(char *const *argv)

@@ -6,7 +6,7 @@
 #include "event/coverage.h"
 #include "exec/job_start.h"
 #include "fake_child.h"
-#include "program/tracking.h"
+#include "program/inputs.h"
 #include "support.h"
 #include "tree/edit.h"
 #include "tree/roster.h"
@@ -16,12 +16,12 @@ typedef struct {
     GPtrArray *nodes; /* Node, by number */
     GPtrArray *coverage;
     gboolean ended;
-} Account;
+} Observed;
 
-static Node *node_at(const Account *account, guint n)
+static Node *node_at(const Observed *observed, guint n)
 {
-    g_assert_cmpuint(n, <, account->nodes->len);
-    return account->nodes->pdata[n];
+    g_assert_cmpuint(n, <, observed->nodes->len);
+    return observed->nodes->pdata[n];
 }
 
 static void check_failure(const Failure *failure)
@@ -33,14 +33,14 @@ static void check_failure(const Failure *failure)
         fuzz_check_text(texts[i]);
 }
 
-static gboolean on_declared(const Declared *declared, gpointer data)
+static gboolean on_declared(const DeclaredNode *declared, gpointer data)
 {
-    Account *account = data;
-    Node *node = roster_declare(account->roster, node_at(account, declared->parent),
+    Observed *observed = data;
+    Node *node = roster_declare(observed->roster, node_at(observed, declared->parent),
                                 declared->is_test ? NODE_TEST : NODE_SUITE, declared->title);
     fuzz_check_text(node->title);
-    g_ptr_array_add(account->nodes, node);
-    return account->nodes->len % 4 != 0;
+    g_ptr_array_add(observed->nodes, node);
+    return observed->nodes->len % 4 != 0;
 }
 
 static void on_finished(guint n, Result *result, gpointer data)
@@ -56,11 +56,11 @@ static void on_finished(guint n, Result *result, gpointer data)
 
 static void on_failed(guint n, const char *title, Failure *failure, gpointer data)
 {
-    Account *account = data;
+    Observed *observed = data;
     check_failure(failure);
     Result result = {STATUS_FAILED};
     result_add_failure(&result, failure);
-    node_set_result(roster_declare(account->roster, node_at(account, n), NODE_ERROR, title),
+    node_set_result(roster_declare(observed->roster, node_at(observed, n), NODE_ERROR, title),
                     &result, 1);
 }
 
@@ -94,15 +94,15 @@ static void on_prepared(char *const *env, gpointer data)
 
 static void on_covered(const cJSON *message, gpointer data)
 {
-    Account *account = data;
+    Observed *observed = data;
     g_autoptr(FileCoverage) file = file_coverage_parse(message, fuzz_dir(), NULL);
     if (file)
-        coverage_add(account->coverage, file);
+        coverage_add(observed->coverage, file);
 }
 
 static void on_ended(JobEnd end, gpointer data)
 {
-    ((Account *)data)->ended = TRUE;
+    ((Observed *)data)->ended = TRUE;
 }
 
 static void ignore_log(const char *text, gpointer data)
@@ -120,7 +120,7 @@ static void speak(const guint8 *bytes, gsize length, gboolean speaks_tap)
     fake_child_exit(length % 2);
 }
 
-static void run_job(const JobSpec *spec, Account *account, const guint8 *bytes, gsize length)
+static void run_job(const JobSpec *spec, Observed *observed, const guint8 *bytes, gsize length)
 {
     static const JobHooks hooks = {
         .declared = on_declared,
@@ -136,9 +136,9 @@ static void run_job(const JobSpec *spec, Account *account, const guint8 *bytes, 
     };
     g_autoptr(Pool) pool = pool_new(ignore_log, NULL, NULL);
     pool_configure(pool, &(PoolOptions){.node = &(NodeJs){"node", "v24.0.0"}, .root = fuzz_dir()});
-    Job *job = job_start(pool, spec, &hooks, account);
+    Job *job = job_start(pool, spec, &hooks, observed);
     speak(bytes, length, spec->settings->speaks_tap);
-    while (!account->ended)
+    while (!observed->ended)
         g_main_context_iteration(NULL, TRUE);
     job_free(job);
 }
@@ -149,7 +149,7 @@ void fake_job_run(const guint8 *bytes, gsize length, gboolean speaks_tap)
     if (!path)
         path = fuzz_write("a.t", "one\r\ntwo\n\xff\n", strlen("one\r\ntwo\n\xff\n"));
 
-    g_autoptr(RunSettings) settings = run_settings_new();
+    g_autoptr(RunnerSettings) settings = runner_settings_new();
     settings->runner = g_strdup("command");
     settings->dir = g_strdup(fuzz_dir());
     settings->speaks_tap = speaks_tap;
@@ -167,7 +167,7 @@ void fake_job_run(const guint8 *bytes, gsize length, gboolean speaks_tap)
     g_ptr_array_add(nodes, file);
 
     const JobSpec spec = {path, settings, program, .ask = length % 3 == 0, .wants_extents = TRUE};
-    run_job(&spec, &(Account){roster, nodes, coverage}, bytes, length);
+    run_job(&spec, &(Observed){roster, nodes, coverage}, bytes, length);
     program_end_run(program, TRUE);
     roster_complete(roster, 1);
     cJSON_Delete(coverage_describe(coverage, fuzz_dir()));

@@ -3,14 +3,14 @@
 
 #include <string.h>
 
-#include "exec/kept.h"
+#include "exec/kept_runner.h"
 #include "exec/protocol.h"
 #include "fake_child.h"
 #include "project/foreign.h"
 #include "support.h"
 
 typedef struct {
-    Kept *kept;
+    KeptRunner *kept;
     FileList *list;
     gboolean is_listing;
     Link *link;
@@ -38,7 +38,7 @@ static void on_listed(const cJSON *listed, Hash sources, gpointer data)
     g_assert_true(scene->is_listing);
     scene->is_listing = FALSE;
     file_list_take(scene->list, listed);
-    const RunSettings *failure = file_list_failure(scene->list);
+    const RunnerSettings *failure = file_list_failure(scene->list);
     fuzz_check_text(failure ? failure->refusal : NULL);
     g_assert_true(!failure || g_hash_table_size(file_list_files(scene->list)) == 0);
 }
@@ -47,8 +47,8 @@ static void configure(Scene *scene)
 {
     char *argv[] = {(char[]){"node"}, NULL};
     g_autoptr(cJSON) start = protocol_message("start");
-    kept_configure(scene->kept, &(ChildSpec){argv, fuzz_dir(), argv + 1}, start,
-                   (Hash){++scene->version});
+    kept_runner_configure(scene->kept, &(ChildSpec){argv, fuzz_dir(), argv + 1}, start,
+                          (Hash){++scene->version});
 }
 
 static void drop_job(Scene *scene)
@@ -63,7 +63,7 @@ static void start_job(Scene *scene)
 {
     static const LinkHooks hooks = {on_message, on_log, on_ended};
     drop_job(scene);
-    scene->link = kept_open_link(scene->kept);
+    scene->link = kept_runner_open_link(scene->kept);
     scene->link->hooks = &hooks;
     g_autoptr(cJSON) run = protocol_message("run");
     g_autofree char *name = g_strdup_printf("%u", ++scene->jobs);
@@ -75,7 +75,7 @@ static void act(Scene *scene, char letter)
 {
     if (letter == 'l' && !scene->is_listing) {
         scene->is_listing = TRUE;
-        kept_list(scene->kept, on_listed, scene);
+        kept_runner_list(scene->kept, on_listed, scene);
     } else if (letter == 'r') {
         start_job(scene);
     } else if (letter == 'k') {
@@ -89,10 +89,10 @@ static void act(Scene *scene, char letter)
 
 int LLVMFuzzerTestOneInput(const guint8 *data, gsize size)
 {
-    g_autoptr(RunSettings) settings = run_settings_new();
+    g_autoptr(RunnerSettings) settings = runner_settings_new();
     settings->runner = g_strdup("vitest");
     settings->dir = g_strdup(fuzz_dir());
-    Scene scene = {kept_new("vitest", on_log, on_message, NULL), file_list_new(settings)};
+    Scene scene = {kept_runner_new("vitest", on_log, on_message, NULL), file_list_new(settings)};
     configure(&scene);
 
     for (const guint8 *line = data, *end = data + size; line < end;) {
@@ -106,7 +106,7 @@ int LLVMFuzzerTestOneInput(const guint8 *data, gsize size)
     }
 
     drop_job(&scene);
-    kept_free(scene.kept);
+    kept_runner_free(scene.kept);
     fake_child_exit(0);
     file_list_free(scene.list);
     return 0;

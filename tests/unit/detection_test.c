@@ -1,7 +1,7 @@
 #include "project_support.h"
 
 #include "base/error.h"
-#include "project/imports.h"
+#include "project/imported_runner.h"
 #include "project/script.h"
 
 #define FOR_NODE "import test from 'node:test';"
@@ -12,7 +12,7 @@ static void install(void)
     touch("node_modules/vitest/package.json node_modules/jest/package.json");
 }
 
-static const RunSettings *foreign_at(const Opened *opened, guint index)
+static const RunnerSettings *foreign_at(const Opened *opened, guint index)
 {
     if (opened->error)
         fail_msg("%s", opened->error->message);
@@ -38,7 +38,7 @@ static void assert_runs(const Opened *opened, const char *expected)
     g_autoptr(GPtrArray) rows = g_ptr_array_new_null_terminated(1, g_free, TRUE);
     for (guint i = 0; i < opened->files->len; i++) {
         const TestFile *file = opened->files->pdata[i];
-        const RunSettings *settings = file->settings;
+        const RunnerSettings *settings = file->settings;
         g_autofree char *name = path_relative(file->path, dir);
         g_ptr_array_add(rows, g_strconcat(name, ":", settings->label, *settings->project ? "@" : "",
                                           settings->project, settings->refusal ? "!" : "", NULL));
@@ -102,10 +102,10 @@ static void node_test_script_gives_its_flags_and_files(void **state)
              "$(find test lib -type f -name \\\"*.test.js\\\")'}}");
     g_auto(Opened) opened = open_project("");
     assert_runs(&opened, "test/in/b.test.js:node");
-    const RunSettings *settings = settings_of(&opened, "test/in/b.test.js");
+    const RunnerSettings *settings = settings_of(&opened, "test/in/b.test.js");
     assert_list(settings->require, "~/set.ts");
     assert_list(settings->node_args, "--conditions=dev --test-only");
-    assert_true(settings->alone && !settings->serial && settings->timeout_ms == 50);
+    assert_true(settings->serial && !settings->retry_alone && settings->timeout_ms == 50);
 }
 
 static void only_a_script_can_leave_a_value_in_doubt(void **state)
@@ -187,10 +187,10 @@ static void list_gives_a_file_for_each_project_and_patterns_narrow_it(void **sta
     assert_true(project_may_be_test(opened.project, scratch_path(dir, "new.tsx")));
     assert_false(project_may_be_test(opened.project, scratch_path(dir, "notes.md")));
 
-    const RunSettings *before = settings_of(&opened, "b.ts");
+    const RunnerSettings *before = settings_of(&opened, "b.ts");
     answer(&opened, 0, LISTED);
     assert_ptr_equal(settings_of(&opened, "b.ts"), before);
-    assert_true(before->alone);
+    assert_true(before->serial);
 
     g_auto(Opened) narrowed = open_project("b.ts old unlisted.test.ts");
     answer(&narrowed, 0, LISTED);
@@ -268,7 +268,7 @@ static void custom_runner_takes_files_of_any_kind_first(void **state)
                          " 'triggers': 'lib', 'cwd': 't'}}}");
     g_auto(Opened) opened = open_project("");
     assert_runs(&opened, "a.test.js:builtin t/b.sh:shell t/c.test.js:shell");
-    const RunSettings *settings = settings_of(&opened, "t/b.sh");
+    const RunnerSettings *settings = settings_of(&opened, "t/b.sh");
     assert_string_equal(settings->runner, "command");
     assert_string_equal(settings->dir, scratch_path(dir, "t"));
     assert_list(settings->args, "sh -c run \"$PERCH_FILE\" -v");
@@ -305,7 +305,7 @@ static void a_script_that_calls_itself_is_read_once(void **state)
         cJSON_Parse("{\"test\": \"run-s t:*\", \"t:all\": \"run-s test\", \"t:a\": \"jest\"}");
     g_autoptr(GPtrArray) calls = script_interpret(scripts, "/");
     assert_int_equal(calls->len, 1);
-    assert_int_equal(((const Invocation *)calls->pdata[0])->tool, TOOL_JEST);
+    assert_int_equal(((const RunnerCall *)calls->pdata[0])->tool, TOOL_JEST);
 }
 
 int main(void)

@@ -131,7 +131,7 @@ static void each_member_of_a_workspace_runs_in_its_own_way(void **state)
     assert_finds("", "p/a/qa/x.js p/build/test/y.js");
 
     g_auto(Opened) opened = open_project("p/a/stray.test.js p/build");
-    const RunSettings *a = settings_of(&opened, "p/a/stray.test.js");
+    const RunnerSettings *a = settings_of(&opened, "p/a/stray.test.js");
     assert_string_equal(a->package, "@s/a");
     assert_string_equal(a->dir, scratch_path(dir, "p/a"));
     assert_string_equal(a->ui, "tdd");

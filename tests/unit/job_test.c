@@ -4,7 +4,7 @@
 
 #include "base/child.h"
 #include "exec/job_start.h"
-#include "program/tracking.h"
+#include "program/inputs.h"
 
 /* Sends its argument as printf reads it, with the job's id for each JOB. */
 static const char runner[] = "read -r run <&$PERCH_FD; [[ $run =~ \\\"job\\\":\\\"([0-9a-f]+) ]];"
@@ -54,7 +54,7 @@ static void assert_calls(const char *messages, const char *expected)
                                    .ended = on_ended};
     g_autoptr(Scratch) dir = scratch_new();
     const char *path = scratch_write(dir, "a.t", "");
-    g_autoptr(RunSettings) settings = run_settings_new();
+    g_autoptr(RunnerSettings) settings = runner_settings_new();
     settings->runner = g_strdup("command");
     settings->dir = g_strdup(dir);
     g_strfreev(settings->args);

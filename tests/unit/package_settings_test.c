@@ -32,7 +32,7 @@ static void mocharc_reads_alike_in_every_language(void **state)
     for (gsize i = 0; i < G_N_ELEMENTS(files); i++) {
         put_json(files[i][0], files[i][1]);
         g_auto(Opened) opened = open_project("");
-        const RunSettings *settings = settings_of(&opened, TEST_FILE);
+        const RunnerSettings *settings = settings_of(&opened, TEST_FILE);
         assert_string_equal(settings->ui, "tdd");
         assert_int_equal(settings->timeout_ms, 3000);
         assert_list(settings->node_args, "--expose-gc");
@@ -50,18 +50,18 @@ static void perch_wins_over_the_script_which_wins_over_mocharc(void **state)
     g_auto(Opened) own = open_project("");
     assert_int_equal(settings_of(&own, TEST_FILE)->timeout_ms, 2);
     assert_string_equal(settings_of(&own, TEST_FILE)->ui, "tdd");
-    assert_false(settings_of(&own, TEST_FILE)->serial);
+    assert_false(settings_of(&own, TEST_FILE)->retry_alone);
 
     put_json(".perchrc", "{'env': {'B': 'perch'}}");
     g_auto(Opened) opened = open_project("-t 2000 --ui bdd -r two -r three");
-    const RunSettings *settings = settings_of(&opened, TEST_FILE);
+    const RunnerSettings *settings = settings_of(&opened, TEST_FILE);
     assert_int_equal(settings->timeout_ms, 2000);
     assert_string_equal(settings->ui, "bdd");
     assert_list(settings->env, "A=script B=perch");
     assert_list(settings->require, "one two three");
     assert_list(settings->file, "~/set.js");
-    assert_false(hash_equal(run_settings_hash(settings, dir),
-                            run_settings_hash(settings_of(&own, TEST_FILE), dir)));
+    assert_false(hash_equal(runner_settings_hash(settings, dir),
+                            runner_settings_hash(settings_of(&own, TEST_FILE), dir)));
 }
 
 static void mochas_retries_bail_and_forbid_only_apply_until_perch_overrides_them(void **state)
@@ -69,12 +69,12 @@ static void mochas_retries_bail_and_forbid_only_apply_until_perch_overrides_them
     put_script("mocha --retries 3 -b");
     put_json(".mocharc.json", "{'forbidOnly': true}");
     g_auto(Opened) own = open_project("");
-    const RunSettings *mocha = settings_of(&own, TEST_FILE);
-    assert_true(mocha->retries == 3 && mocha->bail && mocha->forbid_only && mocha->serial);
+    const RunnerSettings *mocha = settings_of(&own, TEST_FILE);
+    assert_true(mocha->retries == 3 && mocha->bail && mocha->forbid_only && mocha->retry_alone);
 
     g_auto(Opened) opened = open_project("--retries 0 --no-bail --no-forbid-only --parallel");
-    const RunSettings *perch = settings_of(&opened, TEST_FILE);
-    assert_false(perch->retries || perch->bail || perch->forbid_only || perch->serial);
+    const RunnerSettings *perch = settings_of(&opened, TEST_FILE);
+    assert_false(perch->retries || perch->bail || perch->forbid_only || perch->retry_alone);
 }
 
 static void typescript_loaders_are_skipped(void **state)
@@ -83,7 +83,7 @@ static void typescript_loaders_are_skipped(void **state)
                "ts-node/esm node_modules/mocha/bin/mocha.js -r ts-node/register -r tsx-helpers");
     put_json(".mocharc.json", "{'import': 'tsx/esm', 'node-option': ['import=tsx', 'expose-gc']}");
     g_auto(Opened) opened = open_project("");
-    const RunSettings *settings = settings_of(&opened, TEST_FILE);
+    const RunnerSettings *settings = settings_of(&opened, TEST_FILE);
     assert_list(settings->require, "tsx-helpers");
     assert_list(settings->node_args, "--expose-gc");
     assert_string_equal(g_environ_getenv(settings->env, "NODE_OPTIONS"), "--no-warnings");
@@ -185,7 +185,7 @@ static void random_scripts_always_give_an_invocation(void **state)
         g_autoptr(cJSON) scripts = cJSON_CreateObject();
         json_add_string(scripts, "test", script->str);
         g_autoptr(GPtrArray) calls = script_interpret(scripts, dir);
-        const Invocation *call = calls->pdata[0];
+        const RunnerCall *call = calls->pdata[0];
         assert_true(call->tool != TOOL_MOCHA || strstr(script->str, "mocha"));
         for (char **entry = call->env; *entry; entry++)
             assert_non_null(strchr(*entry, '='));

@@ -9,10 +9,10 @@
 #include "base/child.h"
 #include "base/path.h"
 #include "base/sealed.h"
-#include "compile/choice.h"
+#include "compile/needs_tsc.h"
 #include "program/compare.h"
+#include "program/inputs.h"
 #include "program/program.h"
-#include "program/tracking.h"
 
 typedef struct {
     Scratch *dir;
@@ -279,14 +279,14 @@ static void a_sealed_file_is_whole_or_a_miss(void **state)
 }
 
 /* Empty when t.ts, with this text, is compiled by itself. */
-static const char *whole_reason(Fixture *fixture, const char *text)
+static const char *tsc_reason(Fixture *fixture, const char *text)
 {
-    Chooser *chooser = chooser_new(graph_resolver(fixture->graph)->disk);
+    NeedsTsc *needs_tsc = needs_tsc_new(graph_resolver(fixture->graph)->disk);
     const char *path = scratch_path(fixture->dir, "t.ts");
     const Source source = {path, text,
                            manifests_tsconfig_of(graph_resolver(fixture->graph)->manifests, path)};
-    g_autofree char *reason = chooser_reason(chooser, &source, TRUE);
-    chooser_free(chooser);
+    g_autofree char *reason = needs_tsc_reason(needs_tsc, &source, TRUE);
+    needs_tsc_free(needs_tsc);
     return g_intern_string(reason ? reason : "");
 }
 
@@ -315,7 +315,7 @@ static void only_what_one_file_cannot_show_needs_the_whole_program(void **state)
     scratch_write(fixture->dir, "old/x.d.ts", "declare const enum Excluded { A }");
     start(fixture);
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++)
-        assert_string_equal(whole_reason(fixture, cases[i][0]), cases[i][1]);
+        assert_string_equal(tsc_reason(fixture, cases[i][0]), cases[i][1]);
 }
 
 static void a_module_follows_a_const_enum_that_comes_and_goes(void **state)

@@ -55,7 +55,7 @@ static inline void assert_finds(const char *line, const char *expected)
     assert_list((char **)names->pdata, expected);
 }
 
-static inline const RunSettings *settings_of(const Opened *opened, const char *name)
+static inline const RunnerSettings *settings_of(const Opened *opened, const char *name)
 {
     for (guint i = 0; i < opened->files->len; i++) {
         const TestFile *file = opened->files->pdata[i];

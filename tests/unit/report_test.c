@@ -22,8 +22,8 @@ typedef struct {
 static Fixture start(const char *reporter, gboolean watching)
 {
     Fixture f = {scratch_new(), tree_new("/p", "/p")};
-    g_autofree char *choice = g_strconcat(reporter, "=", scratch_path(f.dir, "out/report"), NULL);
-    f.report = report_new(&(ReportOptions){(char *[]){choice, NULL}, 1, watching}, f.tree, NULL);
+    g_autofree char *flag = g_strconcat(reporter, "=", scratch_path(f.dir, "out/report"), NULL);
+    f.report = report_new(&(ReportOptions){(char *[]){flag, NULL}, 1, watching}, f.tree, NULL);
     f.files[0] = tree_add_file(f.tree, &(FileSpec){"/p/a.test.ts", "", "builtin"})->id;
     f.files[1] = tree_add_file(f.tree, &(FileSpec){"/p/b.test.ts", "", "builtin"})->id;
     Event event = {EVENT_RUN_START, 1, .run_start = {f.files, 2, "start", "node"}};
@@ -249,7 +249,7 @@ static char *body_of(Fixture *f, const char *source, gssize length)
     assert_true(g_file_set_contents(path, source, length, NULL));
     g_auto(Bodies) bodies = {0};
     const Node node = {.kind = NODE_TEST, .line = 1, .column = 1};
-    return bodies_find(&bodies, &(Row){&node, .path = path});
+    return bodies_find(&bodies, &(ResultRow){&node, .path = path});
 }
 
 static void body_is_found_past_strings_comments_and_patterns(void **state)

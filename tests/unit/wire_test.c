@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/json_lines.h"
-#include "compile/packet.h"
+#include "compile/esbuild_wire.h"
 #include "compile/source_map.h"
 #include "exec/failure.h"
 #include "exec/tap.h"
@@ -14,7 +14,7 @@ static GByteArray *sample_response(void)
 {
     GByteArray *packet = g_byte_array_new();
     g_autoptr(GBytes) source = g_bytes_new_static("let é", strlen("let é"));
-    packet_add_transform(packet, 7, (char *[]){"--a", "--b", NULL}, source);
+    wire_add_transform(packet, 7, (char *[]){"--a", "--b", NULL}, source);
     packet->data[4] |= 1;
     return packet;
 }
@@ -22,10 +22,10 @@ static GByteArray *sample_response(void)
 static void a_packet_reads_back_as_written(void **state)
 {
     g_autoptr(GByteArray) packet = sample_response();
-    assert_int_equal(packet_size(packet->data, packet->len - 1), 0);
-    assert_int_equal(packet_size(packet->data, packet->len), packet->len);
+    assert_int_equal(wire_packet_size(packet->data, packet->len - 1), 0);
+    assert_int_equal(wire_packet_size(packet->data, packet->len), packet->len);
     guint32 id = 0;
-    g_autoptr(cJSON) value = packet_read_response(packet->data, packet->len, &id);
+    g_autoptr(cJSON) value = wire_read_response(packet->data, packet->len, &id);
     g_autofree char *text = json_print(value);
     assert_int_equal(id, 7);
     assert_string_equal(text, "{\"command\":\"transform\",\"flags\":[\"--a\",\"--b\"],\"inputFS\":"
@@ -37,12 +37,12 @@ static void a_cut_packet_is_refused_and_a_damaged_one_survived(void **state)
     g_autoptr(GByteArray) packet = sample_response();
     guint32 id = 0;
     for (guint length = 0; length < packet->len; length++)
-        assert_null(packet_read_response(packet->data, length, &id));
+        assert_null(wire_read_response(packet->data, length, &id));
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (int i = 0; i < 5000; i++) {
         g_autofree guint8 *copy = g_memdup2(packet->data, packet->len);
         copy[g_rand_int_range(random, 0, (gint32)packet->len)] = (guint8)g_rand_int(random);
-        g_autoptr(cJSON) value = packet_read_response(copy, packet->len, &id);
+        g_autoptr(cJSON) value = wire_read_response(copy, packet->len, &id);
         assert_true(!value || cJSON_IsObject(value));
     }
 }

@@ -114,7 +114,7 @@ test('a dead compiler and dead waiting processes are replaced', async (t) => {
   const app = project(t, TWO_MODULES);
   const session = await app.watch();
   const helpers = () =>
-    app.processes().filter(({ command }) => !/keeper|perch watch/.test(command));
+    app.processes().filter(({ command }) => !/supervisor|perch watch/.test(command));
   await eventually(() => helpers().length >= 3);
   const victims = helpers().map(({ pid }) => pid);
   for (const pid of victims) process.kill(pid, 'SIGKILL');

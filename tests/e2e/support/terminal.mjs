@@ -148,7 +148,7 @@ export class Terminal {
       async () => {
         await this.screen();
         const title = await this.format('#{pane_title}');
-        // After a SIGKILL, the terminal's keeper may put the old title back over this one.
+        // After a SIGKILL, the terminal's supervisor may put the old title back over this one.
         return /^exit (\d+)$/.exec(title) ?? /\\033\]2;exit (\d+)\\007/.exec(this.#printed);
       },
       () => `the end of the program, on this screen:\n${this.#screen}`,

@@ -1,0 +1,160 @@
+#include "exec/job_modules.h"
+
+#include "exec/protocol.h"
+#include "program/inputs.h"
+
+struct JobModules {
+    Program *program;
+    gboolean with_maps;
+    GHashTable *sent; /* a module's path to its Emit, or to NULL */
+};
+
+static void unref_if_any(gpointer emit)
+{
+    if (emit)
+        emit_unref(emit);
+}
+
+JobModules *job_modules_new(Program *program, gboolean with_maps)
+{
+    JobModules *given = g_new0(JobModules, 1);
+    *given = (JobModules){program, with_maps,
+                          g_hash_table_new_full(g_str_hash, g_str_equal, NULL, unref_if_any)};
+    return given;
+}
+
+void job_modules_free(JobModules *given)
+{
+    g_hash_table_unref(given->sent);
+    g_free(given);
+}
+
+static void add_position(cJSON *object, Position position)
+{
+    cJSON_AddNumberToObject(object, "line", position.line);
+    cJSON_AddNumberToObject(object, "column", position.column);
+}
+
+static void add_imports(const JobModules *given, const Module *module, cJSON *object)
+{
+    cJSON *imports = cJSON_AddArrayToObject(object, "imports");
+    for (guint i = 0; i < module->edges->len; i++) {
+        const Edge *edge = &g_array_index(module->edges, Edge, i);
+        const Import *import = &g_array_index(module->emit->imports, Import, i);
+        if (edge->target && program_is_output(given->program, edge->target))
+            continue; /* the test has yet to write it, and will ask */
+        cJSON *item = cJSON_CreateObject();
+        cJSON_AddStringToObject(item, "specifier", import->specifier);
+        cJSON_AddStringToObject(item, "kind", import->is_require ? "require" : "import");
+        add_position(item, import->position);
+        if (edge->target && !edge->left_to_node)
+            json_add_string(item, "path", edge->target->entry->path);
+        cJSON_AddItemToArray(imports, item);
+    }
+}
+
+static void add_map(const Module *module, cJSON *object)
+{
+    g_autofree char *url = g_filename_to_uri(module->entry->path, NULL, NULL);
+    g_autoptr(cJSON) map = cJSON_CreateObject();
+    cJSON_AddNumberToObject(map, "version", 3);
+    json_add_strv(map, "sources", (char *[]){url, NULL});
+    json_add_strv(map, "names", NULL);
+    cJSON_AddStringToObject(map, "mappings", module->emit->mappings);
+    g_autofree char *text = json_print(map);
+    cJSON_AddStringToObject(object, "map", text);
+}
+
+static cJSON *describe_module(const JobModules *given, const Module *module)
+{
+    const Emit *emit = module->emit;
+    cJSON *object = cJSON_CreateObject();
+    json_add_string(object, "path", module->entry->path);
+    add_imports(given, module, object);
+    if (emit && emit->error) {
+        cJSON *error = cJSON_AddObjectToObject(object, "error");
+        json_add_string(error, "name", emit->error_position.line ? "SyntaxError" : "Error");
+        json_add_string(error, "message", emit->error);
+        json_add_string(error, "file", module->entry->path);
+        add_position(error, emit->error_position);
+    } else if (emit && emit->code) {
+        cJSON_AddItemToObject(object, "code", cJSON_CreateStringReference(emit->code));
+        cJSON_AddStringToObject(object, "format",
+                                emit->format == FORMAT_MODULE ? "module" : "commonjs");
+        if (given->with_maps)
+            add_map(module, object);
+    }
+    return object;
+}
+
+static void add_unsent(JobModules *given, const GPtrArray *modules, cJSON *message)
+{
+    cJSON *list = cJSON_AddArrayToObject(message, "modules");
+    for (guint i = 0; modules && i < modules->len; i++) {
+        Module *module = modules->pdata[i];
+        gpointer sent = NULL;
+        if (g_hash_table_lookup_extended(given->sent, module->entry->path, NULL, &sent) &&
+            (sent == module->emit || !program_is_output(given->program, module)))
+            continue;
+        g_hash_table_insert(given->sent, module->entry->path,
+                            module->emit ? emit_ref(module->emit) : NULL);
+        graph_count(module);
+        cJSON_AddItemToArray(list, describe_module(given, module));
+    }
+}
+
+void job_modules_add_to(JobModules *given, cJSON *message)
+{
+    add_unsent(given, program_modules(given->program), message);
+}
+
+cJSON *job_modules_answer_import(JobModules *given, const cJSON *request)
+{
+    Graph *graph = program_graph(given->program);
+    const char *from = json_string(request, "from"), *specifier = json_string(request, "specifier");
+    g_autoptr(GPtrArray) missed = g_ptr_array_new();
+    Resolution found = {0};
+    if (specifier) {
+        g_autofree char *importer = g_canonicalize_filename(from ? from : specifier, "/");
+        gboolean is_require = g_strcmp0(json_string(request, "kind"), "require") == 0;
+        found = resolve_import(graph_resolver(graph), importer, specifier, is_require, missed);
+    }
+
+    g_autoptr(GPtrArray) reached =
+        found.entry ? program_note_module(given->program, module_of(graph, found.entry)) : NULL;
+    if (found.entry && !reached)
+        return NULL;
+    for (guint i = 0; i < missed->len; i++)
+        program_note_input(given->program, ((Entry *)missed->pdata[i])->path, ASPECT_EXISTS,
+                           "absent");
+
+    cJSON *answer = protocol_message("imported");
+    if (found.entry && !found.left_to_node)
+        json_add_string(answer, "path", found.entry->path);
+    add_unsent(given, reached, answer);
+    return answer;
+}
+
+Position job_modules_locate(const JobModules *given, const char *path, Position reported)
+{
+    return emit_locate(path ? g_hash_table_lookup(given->sent, path) : NULL, reported);
+}
+
+static guint number_at(const cJSON *array, int index)
+{
+    const cJSON *item = cJSON_GetArrayItem(array, index);
+    return cJSON_IsNumber(item) ? (guint)MAX(item->valueint, 0) : 0;
+}
+
+cJSON *job_modules_answer_locate(const JobModules *given, const cJSON *request)
+{
+    cJSON *answer = protocol_message("located");
+    cJSON *positions = cJSON_AddArrayToObject(answer, "positions");
+    JSON_EACH (item, json_get(request, "positions")) {
+        Position source = job_modules_locate(given, cJSON_GetStringValue(item->child),
+                                             (Position){number_at(item, 1), number_at(item, 2)});
+        cJSON_AddItemToArray(
+            positions, cJSON_CreateIntArray((int[]){(int)source.line, (int)source.column}, 2));
+    }
+    return answer;
+}

@@ -1,0 +1,23 @@
+/* Supplies one job with emitted modules, and remembers which, so that its positions are mapped by
+ * the code that really ran. See "Emitted modules" in docs/protocol.md. */
+#pragma once
+
+#include "base/json.h"
+#include "program/program.h"
+
+typedef struct JobModules JobModules;
+
+/* program is loaded. With with_maps each module carries its source map, for a debugger. */
+JobModules *job_modules_new(Program *program, gboolean with_maps);
+void job_modules_free(JobModules *given);
+
+/* Adds `modules` to a `run`. The message borrows from given. */
+void job_modules_add_to(JobModules *given, cJSON *message);
+
+/* The answer to an `import`, or NULL while something is compiling; ask again after the graph's
+ * `compiled`. */
+cJSON *job_modules_answer_import(JobModules *given, const cJSON *request);
+
+cJSON *job_modules_answer_locate(const JobModules *given, const cJSON *request);
+
+Position job_modules_locate(const JobModules *given, const char *path, Position reported);

@@ -1,0 +1,168 @@
+#include "project/merge_settings.h"
+
+#include <string.h>
+
+#include "config/values.h"
+#include "project/applicability.h"
+#include "project/loaders.h"
+#include "project/startup.h"
+
+const char *launching_script(void)
+{
+    const char *script = g_getenv("npm_lifecycle_script");
+    gboolean by_npx = g_strcmp0(g_getenv("npm_lifecycle_event"), "npx") == 0;
+    return script && !by_npx && strstr(script, "perch") ? script : NULL;
+}
+
+static void set_variable(RunnerSettings *settings, const char *entry)
+{
+    g_autofree char *name = g_strndup(entry, strcspn(entry, "="));
+    settings->env = g_environ_setenv(settings->env, name, entry + strlen(name) + 1, TRUE);
+}
+
+static void add_all(GStrv *list, GStrv items)
+{
+    for (; *items; items++)
+        strv_take(list, g_strdup(*items));
+}
+
+void merge_script_settings(RunnerSettings *settings, const RunnerCall *call)
+{
+    /* In "test:staging": "DB=staging perch run", the `test` script's DB is not what is meant. */
+    const char *launcher = launching_script();
+    for (char **entry = call->env; *entry; entry++) {
+        g_autofree char *assignment = g_strndup(*entry, strcspn(*entry, "=") + 1);
+        if (!launcher || !strstr(launcher, assignment))
+            set_variable(settings, *entry);
+    }
+    add_all(&settings->node_args, call->node_args);
+}
+
+static void add_new(GStrv *list, GStrv items, gboolean (*is_needless)(const char *))
+{
+    for (; *items; items++) {
+        if (!g_strv_contains((const char *const *)*list, *items) &&
+            !(is_needless && is_needless(*items)))
+            strv_take(list, g_strdup(*items));
+    }
+}
+
+static void merge_modules(RunnerSettings *settings, const Config *config)
+{
+    g_auto(GStrv) require = settings->require;
+    settings->require = g_new0(char *, 1);
+    add_new(&settings->require, require, loader_is_needless);
+    add_new(&settings->require, config->require, loader_is_needless);
+
+    g_auto(GStrv) node_args = settings->node_args;
+    settings->node_args = g_new0(char *, 1);
+    loader_filter_args(node_args, &settings->node_args);
+}
+
+static const char *variable(const RunnerSettings *settings, const char *name)
+{
+    const char *own = g_environ_getenv(settings->env, name);
+    return own ? own : g_getenv(name);
+}
+
+static void filter_node_options(RunnerSettings *settings)
+{
+    const char *options = variable(settings, "NODE_OPTIONS");
+    g_autofree char *kept = options ? loader_filter_node_options(options) : NULL;
+    if (g_strcmp0(kept, options) != 0)
+        settings->env = g_environ_setenv(settings->env, "NODE_OPTIONS", kept, TRUE);
+}
+
+/* The skipped loaders would have taken their tsconfig from these variables. */
+static void choose_tsconfig(RunnerSettings *settings, const Config *config)
+{
+    const char *chosen = config->project ? config->project : settings->tsconfig;
+    if (!chosen)
+        chosen = variable(settings, "TSX_TSCONFIG_PATH");
+    if (!chosen)
+        chosen = variable(settings, "TS_NODE_PROJECT");
+    char *path = chosen && *chosen ? g_canonicalize_filename(chosen, settings->dir) : NULL;
+    g_free(settings->tsconfig);
+    settings->tsconfig = path;
+}
+
+static gboolean is_given(const Config *config, const char *key, Tool tool)
+{
+    return config_origin(config, key) && option_applies_to(key, tool);
+}
+
+static void apply_values(RunnerSettings *settings, const Config *config, Tool tool)
+{
+    if (is_given(config, "ui", tool)) {
+        g_free(settings->ui);
+        settings->ui = g_strdup(config->ui);
+    }
+    if (is_given(config, "timeout", tool))
+        settings->timeout_ms = config->timeout_ms;
+    if (is_given(config, "retries", tool))
+        settings->retries = config->retries;
+    if (is_given(config, "repeat", tool))
+        settings->repeat = config->repeat;
+    if (is_given(config, "bail", tool))
+        settings->bail = config->bail;
+    if (is_given(config, "forbidOnly", tool))
+        settings->forbid_only = config->forbid_only;
+    settings->trace = is_given(config, "trace", tool) && config->trace;
+    settings->shared = is_given(config, "isolation", tool) && config->isolation == ISOLATION_NONE;
+    settings->waive_hooks = !config->fail_on_hook;
+    settings->shuffle = config->shuffle;
+    settings->seed = config->shuffle ? config->seed : 0;
+}
+
+/* Takes flag, which is NAME=value. Vitest refuses a flag that is given twice, so the script's goes.
+ */
+static void replace_flag(GStrv *args, char *flag)
+{
+    gsize length = strcspn(flag, "=");
+    g_auto(GStrv) old = *args;
+    *args = g_new0(char *, 1);
+    for (char **arg = old; *arg; arg++) {
+        if (strncmp(*arg, flag, length) != 0 || !strchr("=", (*arg)[length]))
+            strv_take(args, g_strdup(*arg));
+        else if (!(*arg)[length] && arg[1] && g_ascii_isdigit(*arg[1]))
+            arg++;
+    }
+    strv_take(args, flag);
+}
+
+static void add_foreign_flags(RunnerSettings *settings, const Config *config, Tool tool)
+{
+    const RunnerFlags *flags = &tool_runner(tool)->flags;
+    GStrv *args = &settings->args;
+    if (flags->shuffle && config->shuffle) {
+        replace_flag(args, g_strdup(flags->shuffle));
+        replace_flag(args, g_strdup_printf("%s=%u", flags->seed, config->seed));
+    }
+    if (flags->retries && config_origin(config, "retries"))
+        replace_flag(args, g_strdup_printf("%s=%d", flags->retries, config->retries));
+    if (flags->allow_only && config_origin(config, "forbidOnly"))
+        replace_flag(args,
+                     g_strconcat(flags->allow_only, config->forbid_only ? "=false" : "", NULL));
+}
+
+void merge_config_settings(RunnerSettings *settings, const Config *config, Tool tool)
+{
+    for (char **entry = config->env; *entry; entry++)
+        set_variable(settings, *entry);
+    if (config->debug_stack || g_getenv("PERCH_DEBUG_STACK"))
+        set_variable(settings, config->debug_stack ? "PERCH_DEBUG_STACK=1" : "PERCH_DEBUG_STACK=0");
+    add_all(&settings->node_args, config->node_args);
+    apply_values(settings, config, tool);
+
+    add_foreign_flags(settings, config, tool);
+    if (option_applies_to("runnerArgs", tool))
+        add_all(tool == TOOL_NODE ? &settings->node_args : &settings->args, config->runner_args);
+    if (option_applies_to("file", tool))
+        add_new(&settings->file, config->file, NULL);
+    if (option_applies_to("require", tool)) {
+        merge_modules(settings, config);
+        filter_node_options(settings);
+        choose_tsconfig(settings, config);
+    }
+    startup_add_node_files(settings, variable(settings, "NODE_OPTIONS"));
+}

@@ -1,0 +1,16 @@
+/* The layers of a RunnerSettings that lie below and above the runner's own config. */
+#pragma once
+
+#include "config/config.h"
+#include "config/runner_settings.h"
+#include "project/script.h"
+
+/* The text of the package script that started perch, or NULL if none did. */
+const char *launching_script(void);
+
+/* The test script's variables and Node arguments. */
+void merge_script_settings(RunnerSettings *settings, const RunnerCall *call);
+
+/* Those of perch's own settings that apply to tool. They win. Where perch compiles the tests, it
+ * then takes out the TypeScript loaders of every layer. */
+void merge_config_settings(RunnerSettings *settings, const Config *config, Tool tool);
