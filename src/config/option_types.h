@@ -41,13 +41,9 @@ extern const OptionType type_shuffle;          /* gboolean; it also sets seed */
 extern const OptionType type_compiler_options; /* cJSON *; given a path, it sets project instead */
 extern const OptionType type_thresholds;       /* double[THRESHOLD_COUNT] */
 extern const OptionType type_node_options;     /* GStrv, which another option owns */
-
-/* type_launch.c */
-extern const OptionType type_launch;          /* char * */
-extern const OptionType type_launch_shortcut; /* the same field, which another option owns */
-
-/* type_shard.c */
-extern const OptionType type_shard; /* Shard */
+extern const OptionType type_launch;           /* char * */
+extern const OptionType type_launch_shortcut;  /* the same field, which another option owns */
+extern const OptionType type_shard;            /* Shard */
 
 /* type_runners.c */
 extern const OptionType type_runners; /* GPtrArray of CustomRunner */

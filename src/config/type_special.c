@@ -1,4 +1,4 @@
-/* Options that set more than their own field. */
+/* Options that have a syntax of their own, or set more than their own field. */
 #include <string.h>
 
 #include "base/text.h"
@@ -127,3 +127,68 @@ const OptionType type_shuffle = {apply_shuffle};
 const OptionType type_compiler_options = {apply_compiler_options, .clear = clear_compiler_options};
 const OptionType type_thresholds = {apply_thresholds};
 const OptionType type_node_options = {apply_node_options};
+
+static const char *const launch_ways[] = {"headless", "open", "manual", "puppeteer", NULL};
+static const char *const launch_styles[] = {"classic", "slate", NULL};
+
+static gboolean check_launch_word(const char *word, const char *const *names,
+                                  const OptionValue *given, GError **error)
+{
+    return g_strv_contains(names, word) ||
+           option_value_fail(given, given->value, error, "there is no \"%s\"\nDid you mean \"%s\"?",
+                             word, text_nearest(word, names));
+}
+
+static gboolean store_launch(char **field, const char *way, const char *style,
+                             const OptionValue *given, GError **error)
+{
+    if (!check_launch_word(way, launch_ways, given, error) ||
+        (style && !check_launch_word(style, launch_styles, given, error)))
+        return FALSE;
+    g_free(*field);
+    *field = g_strjoin(":", strcmp(way, "puppeteer") == 0 ? "headless" : way, style, NULL);
+    return TRUE;
+}
+
+static gboolean apply_launch(gpointer field, const OptionValue *given, GError **error)
+{
+    const char *text = cJSON_GetStringValue(given->value);
+    g_auto(GStrv) parts = g_strsplit(text && *text ? text : ":", ":", 2);
+    return store_launch(field, parts[0], parts[1], given, error);
+}
+
+/* The way is the first word of the option's name. */
+static gboolean apply_shortcut(gpointer field, const OptionValue *given, GError **error)
+{
+    if (cJSON_IsFalse(given->value))
+        return store_launch(field, "headless", NULL, given, error);
+    const char *name = given->option->name, *style = cJSON_GetStringValue(given->value);
+    g_autofree char *way = g_strndup(name, strcspn(name, "-"));
+    return store_launch(field, way, style && *style ? style : NULL, given, error);
+}
+
+static void clear_launch(gpointer field)
+{
+    g_clear_pointer((char **)field, g_free);
+}
+
+const OptionType type_launch = {apply_launch, .clear = clear_launch};
+const OptionType type_launch_shortcut = {apply_shortcut};
+
+static gboolean apply_shard(gpointer field, const OptionValue *given, GError **error)
+{
+    const char *text = cJSON_GetStringValue(given->value);
+    g_auto(GStrv) parts = g_strsplit(text ? text : "", "/", 2);
+    guint64 index = 0, total = 0;
+    if (g_strv_length(parts) != 2 ||
+        !g_ascii_string_to_unsigned(parts[1], 10, 1, G_MAXINT, &total, NULL) ||
+        !g_ascii_string_to_unsigned(parts[0], 10, 1, total, &index, NULL)) {
+        return option_value_fail(
+            given, given->value, error,
+            "expected I/N, with I from 1 to N\nThe first of three shards is 1/3.");
+    }
+    *(Shard *)field = (Shard){(int)index, (int)total};
+    return TRUE;
+}
+
+const OptionType type_shard = {apply_shard};

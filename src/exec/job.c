@@ -1,13 +1,57 @@
-#include "exec/job_private.h"
+#include "exec/job.h"
 
+#include <stdlib.h>
 #include <string.h>
 
+#include "base/path.h"
 #include "exec/failure.h"
+#include "exec/job_modules.h"
 #include "exec/protocol.h"
+#include "program/inputs.h"
 
 enum {
     /* A runner times its tests itself, and perch steps in only when it cannot: it is spinning. */
     DEADLINE_GRACE_MS = 1000,
+
+    MOST_NODES = 1000000,
+    MOST_DEPTH = 100,
+    EXIT_GRACE_MS = 1000, /* for the process's own exit handlers */
+    TEARDOWN_GRACE_MS = 500,
+
+    /* No runner limits loading, and large packages take seconds on a busy machine. */
+    LOAD_BASE_MS = 10000,
+    LOAD_TIMEOUTS = 5,
+    FOREIGN_LOAD_MS = 120000, /* they compile, and may run a global setup, in that time */
+};
+
+typedef struct {
+    guint depth;
+    Position position;
+    gboolean is_test, has_result;
+} JobNode;
+
+struct Job {
+    char id[17];
+    char *path;
+    JobSpec spec;
+    const JobHooks *hooks;
+    gpointer data;
+    Link *link;        /* NULL when it could not start, or has ended */
+    char *start_error; /* why it could not start */
+    JobModules *modules;
+
+    GArray *nodes;     /* JobNode, by number */
+    guint current;     /* the node of the last `begin` */
+    char *hook;        /* the kind of hook that it was for, or NULL */
+    guint timeout_ms;  /* that it gave */
+    cJSON *import;     /* a request that waits for the compiler */
+    GPtrArray *writes; /* paths written since the last import */
+
+    GStrv variables; /* NULL until it has said which it read */
+    gboolean uses_outside, has_warned, has_failed, has_effects, was_suspended, is_suspended;
+    gboolean is_over; /* how it ends is settled; only its process is left to go */
+    JobEnd end;
+    guint deadline_source, file_source, end_source;
 };
 
 static JobNode *current_node(const Job *job)
@@ -39,7 +83,8 @@ static gboolean on_grace_over(gpointer data)
     return G_SOURCE_REMOVE;
 }
 
-void job_wind_down(Job *job, JobEnd end, guint grace_ms)
+/* Settles how the job ends, and gives its process grace_ms to go by itself. */
+static void wind_down(Job *job, JobEnd end, guint grace_ms)
 {
     stop_timers(job);
     job->is_over = TRUE;
@@ -47,10 +92,11 @@ void job_wind_down(Job *job, JobEnd end, guint grace_ms)
     job->end_source = g_timeout_add(grace_ms, on_grace_over, job);
 }
 
-void job_abandon(Job *job, Failure *failure)
+/* Fails the file with failure, which it takes, and kills the process. */
+static void abandon(Job *job, Failure *failure)
 {
     job->hooks->failed(0, "The file did not finish", failure, job->data);
-    job_wind_down(job, JOB_DIED, 0);
+    wind_down(job, JOB_DIED, 0);
 }
 
 /* Puts failure, which it takes, on whatever was running. */
@@ -60,7 +106,7 @@ static void blame_current(Job *job, Failure *failure)
     failure_set_place(failure, job->path, node->position.line, node->position.column);
     failure->hook = g_strdup(job->hook);
     if (!node->is_test || node->has_result || job->hook) {
-        job_abandon(job, failure);
+        abandon(job, failure);
         return;
     }
     Result result = {STATUS_FAILED, .attempts = 1};
@@ -68,7 +114,7 @@ static void blame_current(Job *job, Failure *failure)
     result_add_failure(&result, failure);
     job->hooks->finished(job->current, &result, job->data);
     result_clear(&result);
-    job_wind_down(job, JOB_DIED_IN_TEST, 0);
+    wind_down(job, JOB_DIED_IN_TEST, 0);
 }
 
 static char *describe_current(const Job *job)
@@ -99,7 +145,8 @@ static gboolean on_deadline(gpointer data)
     return G_SOURCE_REMOVE;
 }
 
-void job_arm_deadline(Job *job)
+/* Restarts the deadline of whatever runs now. */
+static void arm_deadline(Job *job)
 {
     g_clear_handle_id(&job->deadline_source, g_source_remove);
     if (job->timeout_ms == 0 || job->spec.inspect || job->is_over || job->is_suspended)
@@ -116,18 +163,20 @@ static gboolean on_file_timeout(gpointer data)
                                    "Split the file, or raise --file-timeout.",
                                    job->spec.file_timeout_ms);
     failure->timed_out = TRUE;
-    job_abandon(job, failure);
+    abandon(job, failure);
     return G_SOURCE_REMOVE;
 }
 
-void job_arm_timers(Job *job)
+/* The same, and the whole file's. */
+static void arm_timers(Job *job)
 {
-    job_arm_deadline(job);
+    arm_deadline(job);
     if (job->spec.file_timeout_ms > 0 && !job->spec.inspect)
         job->file_source = g_timeout_add((guint)job->spec.file_timeout_ms, on_file_timeout, job);
 }
 
-void job_lose_link(Job *job, const LinkEnd *end)
+/* Its process, or its share of one, has gone. */
+static void lose_link(Job *job, const LinkEnd *end)
 {
     g_autofree char *output = g_strstrip(g_strdup(job->link->kind->last_output(job->link)));
     const char *heading = *output ? " Its last output:\n" : "";
@@ -137,13 +186,14 @@ void job_lose_link(Job *job, const LinkEnd *end)
         g_autofree char *when = describe_current(job);
         blame_current(job, failure_new("The process %s %s.%s%s", end->how, when, heading, output));
     } else if (job->end == JOB_DONE && end->is_failure && !job->has_failed) {
-        job_abandon(job, failure_new("The process %s, though no test failed.%s%s", end->how,
-                                     heading, output));
+        abandon(job, failure_new("The process %s, though no test failed.%s%s", end->how, heading,
+                                 output));
     }
-    job_wind_down(job, job->end, 0);
+    wind_down(job, job->end, 0);
 }
 
-void job_send(Job *job, cJSON *message)
+/* Sends message with the job's id. */
+static void send_message(Job *job, cJSON *message)
 {
     cJSON_AddStringToObject(message, "job", job->id);
     job->link->kind->send(job->link, message);
@@ -173,9 +223,9 @@ void job_cancel(Job *job, guint grace_ms)
     }
     if (job->link && grace_ms > 0) {
         g_autoptr(cJSON) message = protocol_message("cancel");
-        job_send(job, message);
+        send_message(job, message);
     }
-    job_wind_down(job, JOB_CANCELLED, job->link && !job->spec.inspect ? grace_ms : 0);
+    wind_down(job, JOB_CANCELLED, job->link && !job->spec.inspect ? grace_ms : 0);
 }
 
 void job_tear_down(Job *job, guint patience_ms)
@@ -183,9 +233,9 @@ void job_tear_down(Job *job, guint patience_ms)
     if (job->is_over || !job->link)
         return;
     g_autoptr(cJSON) message = protocol_message("cancel");
-    job_send(job, message);
+    send_message(job, message);
     job->timeout_ms = patience_ms;
-    job_arm_deadline(job);
+    arm_deadline(job);
 }
 
 void job_suspend(Job *job, gboolean suspended)
@@ -198,7 +248,7 @@ void job_suspend(Job *job, gboolean suspended)
     if (suspended)
         stop_timers(job);
     else
-        job_arm_timers(job);
+        arm_timers(job);
 }
 
 void job_flush(Job *job)
@@ -228,4 +278,426 @@ GStrv job_variables(const Job *job)
     if (job->variables || !job->spec.wants_variables)
         return g_strdupv(job->variables ? job->variables : (char *[]){NULL});
     return g_strdupv((char *[]){"*", NULL});
+}
+
+/* The node that message names, or the file. */
+static guint node_number(const Job *job, const cJSON *message)
+{
+    guint n = json_uint(message, "n");
+    return n < job->nodes->len ? n : 0;
+}
+
+static JobNode *node_at(const Job *job, guint n)
+{
+    return &g_array_index(job->nodes, JobNode, n);
+}
+
+static Failure *check_declared(const Job *job, const cJSON *item)
+{
+    guint parent = json_uint(item, "parent");
+    if (json_uint(item, "n") != job->nodes->len || parent >= job->nodes->len ||
+        !json_string(item, "title"))
+        return failure_new("The runner declared a test out of order, or with no title.");
+    if (job->nodes->len > MOST_NODES)
+        return failure_new("The file has more than %d suites and tests.\nSplit it.", MOST_NODES);
+    if (node_at(job, parent)->depth >= MOST_DEPTH)
+        return failure_new("Suites are nested more than %d deep.\nFlatten them.", MOST_DEPTH);
+    return NULL;
+}
+
+static Position position_of(const Job *job, const cJSON *item)
+{
+    Position position = {json_uint(item, "line"), json_uint(item, "column")};
+    return position.line ? job_modules_locate(job->modules, job->path, position) : position;
+}
+
+static guint next_line_after(const Job *job, const cJSON *item, guint line)
+{
+    for (item = item->next; item && job->spec.wants_extents; item = item->next) {
+        guint next = position_of(job, item).line;
+        if (next > line)
+            return next;
+    }
+    return G_MAXUINT;
+}
+
+static void on_declare(Job *job, const cJSON *message)
+{
+    g_autoptr(cJSON) answer = protocol_message("select");
+    cJSON *selected = cJSON_AddArrayToObject(answer, "tests");
+    JSON_EACH (item, json_get(message, "nodes")) {
+        Failure *failure = check_declared(job, item);
+        if (failure) {
+            abandon(job, failure);
+            return;
+        }
+        Position position = position_of(job, item);
+        const DeclaredNode node = {
+            .parent = json_uint(item, "parent"),
+            .is_test = g_strcmp0(json_string(item, "kind"), "suite") != 0,
+            .title = json_string(item, "title"),
+            .position = position,
+            .next_line = next_line_after(job, item, position.line),
+            .only = json_bool(item, "only"),
+            .left_out = json_bool(item, "leftOut"),
+        };
+        JobNode own = {node_at(job, node.parent)->depth + 1, node.position, node.is_test};
+        g_array_append_val(job->nodes, own);
+        if (job->hooks->declared(&node, job->data) && job->spec.ask)
+            cJSON_AddItemToArray(selected, cJSON_CreateNumber(job->nodes->len - 1));
+    }
+    if (job->spec.ask)
+        send_message(job, answer);
+}
+
+static void on_begin(Job *job, const cJSON *message)
+{
+    job->current = node_number(job, message);
+    g_free(job->hook);
+    job->hook = json_dup_text(message, "hook");
+    job->timeout_ms = json_uint(message, "timeout");
+    if (job->spec.settings->trace && job->hooks->began)
+        job->hooks->began(job->current, job->hook, job->data);
+    arm_deadline(job);
+}
+
+static gboolean blames_suspension(Job *job)
+{
+    if (job->was_suspended) {
+        job_cancel(job, TEARDOWN_GRACE_MS);
+        job->end = JOB_DISTURBED;
+    }
+    return job->was_suspended;
+}
+
+/* One that names no place of its own points at the node. */
+static Failure *failure_of(const Job *job, const cJSON *error, const JobNode *node)
+{
+    Failure *failure = failure_from_json(error);
+    if (!failure->place.file)
+        failure_set_place(failure, job->path, node->position.line, node->position.column);
+    if (job->spec.debug_stack)
+        failure_read_frames(failure, TRUE);
+    return failure;
+}
+
+static void on_result(Job *job, const cJSON *message)
+{
+    guint n = node_number(job, message);
+    Result result = {
+        .status = status_parse(json_string(message, "status")),
+        .attempts = MAX(json_uint(message, "attempts"), 1),
+        .assertions = json_uint(message, "assertions"),
+        .duration_ms = CLAMP(json_number(message, "duration", 0), 0, G_MAXINT),
+    };
+    gboolean failed = result.status == STATUS_FAILED;
+    JobNode *node = node_at(job, n);
+    if (!node->is_test && failed)
+        abandon(job, failure_new("The runner failed a test that it had not declared."));
+    if (!node->is_test || result.status == STATUS_NOT_RUN || (node->has_result && !failed) ||
+        (failed && blames_suspension(job)))
+        return;
+
+    node->has_result = TRUE;
+    result.note = json_dup_text(message, "note");
+    JSON_EACH (error, json_get(message, "errors"))
+        result_add_failure(&result, failure_of(job, error, node));
+    if (failed && !result.failures)
+        result_add_failure(&result, failure_of(job, NULL, node));
+    job->link->kind->flush(job->link, FALSE);
+    job->has_failed |= failed;
+    job->hooks->finished(n, &result, job->data);
+    result_clear(&result);
+    arm_deadline(job);
+}
+
+static void on_error(Job *job, const cJSON *message)
+{
+    if (blames_suspension(job))
+        return;
+    guint n = node_number(job, message);
+    const char *title = json_string(message, "title");
+    Failure *failure = failure_of(job, json_get(message, "error"), node_at(job, n));
+    job->has_failed = TRUE;
+    job->hooks->failed(n, title ? title : "Error", failure, job->data);
+}
+
+static void on_output(Job *job, const cJSON *message)
+{
+    g_autofree char *text = json_dup_text(message, "text");
+    guint n = json_get(message, "n") ? node_number(job, message) : job->current;
+    job->hooks->printed(n, text ? text : "", job->data);
+}
+
+static char *path_in(const cJSON *message)
+{
+    const char *path = json_string(message, "path");
+    return path && g_path_is_absolute(path) ? g_canonicalize_filename(path, "/") : NULL;
+}
+
+static void on_input(Job *job, const cJSON *message)
+{
+    static const char *const aspects[] = {
+        [ASPECT_CONTENT] = "content",
+        [ASPECT_EXISTS] = "exists",
+        [ASPECT_LISTING] = "listing",
+        [ASPECT_SOURCE] = "source",
+    };
+    g_autofree char *path = path_in(message);
+    const char *stamp = json_string(message, "stamp");
+    for (gsize i = 0; path && stamp && i < G_N_ELEMENTS(aspects); i++) {
+        if (aspects[i] && g_strcmp0(json_string(message, "aspect"), aspects[i]) == 0)
+            program_note_input(job->spec.program, path, (Aspect)i, stamp);
+    }
+}
+
+static void on_wrote(Job *job, const cJSON *message)
+{
+    g_autofree char *named = path_in(message);
+    if (!named)
+        return;
+    char *path = path_real(named); /* as the watcher will name it */
+    program_note_write(job->spec.program, path);
+    g_ptr_array_add(job->writes, path);
+}
+
+static void on_effect(Job *job, const cJSON *message)
+{
+    const char *kind = json_string(message, "kind");
+    if (g_strcmp0(kind, "network") == 0 || g_strcmp0(kind, "setup") == 0) /* these write nothing */
+        job->uses_outside = TRUE;
+    else
+        job->has_effects = TRUE;
+}
+
+static void on_variables(Job *job, const cJSON *message)
+{
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    if (job->variables)
+        g_strv_builder_addv(names, (const char **)job->variables);
+    JSON_EACH (name, json_get(message, "names")) {
+        if (cJSON_IsString(name) && g_utf8_validate(name->valuestring, -1, NULL))
+            g_strv_builder_add(names, name->valuestring);
+    }
+    g_strfreev(job->variables);
+    job->variables = g_strv_builder_end(names);
+}
+
+void job_resume_import(Job *job)
+{
+    g_autoptr(cJSON) answer =
+        job->import && job->link ? job_modules_answer_import(job->modules, job->import) : NULL;
+    if (!answer)
+        return;
+    g_clear_pointer(&job->import, cJSON_Delete);
+    send_message(job, answer);
+    arm_deadline(job);
+}
+
+/* The test may have just made what it imports, and the watcher, if any, has yet to say so. */
+static void on_import(Job *job, const cJSON *message)
+{
+    const char *from = json_string(message, "from"), *name = json_string(message, "specifier");
+    if (job->has_effects && from && *from == '/' && name && (*name == '.' || *name == '/')) {
+        g_autofree char *dir = g_path_get_dirname(from);
+        g_autofree char *path = g_canonicalize_filename(name, dir);
+        g_ptr_array_add(job->writes, path_real(path));
+    }
+    if (job->writes->len > 0)
+        job->hooks->wrote(job->writes, job->data);
+    g_ptr_array_set_size(job->writes, 0);
+    cJSON_Delete(job->import);
+    job->import = cJSON_Duplicate(message, TRUE);
+    job_resume_import(job);
+}
+
+static void on_locate(Job *job, const cJSON *message)
+{
+    g_autoptr(cJSON) answer = job_modules_answer_locate(job->modules, message);
+    send_message(job, answer);
+}
+
+static void on_inspector(Job *job, const cJSON *message)
+{
+    g_autofree char *url = json_dup_text(message, "url");
+    if (url && job->hooks->paused)
+        job->hooks->paused(url, job->data);
+}
+
+static void on_log(Job *job, const cJSON *message)
+{
+    job->has_warned |= json_bool(message, "warning");
+    g_autofree char *text = json_dup_text(message, "text");
+    if (text)
+        job->hooks->log(text, json_bool(message, "warning"), job->data);
+}
+
+static void on_prepared(Job *job, const cJSON *message)
+{
+    if (!job->hooks->prepared)
+        return;
+    g_autoptr(GStrvBuilder) variables = g_strv_builder_new();
+    const cJSON *changed = json_get(message, "env");
+    JSON_EACH (variable, cJSON_IsObject(changed) ? changed : NULL) {
+        g_autofree char *text =
+            g_strjoin("=", variable->string, cJSON_GetStringValue(variable), NULL);
+        if (*variable->string && *text != '=')
+            g_strv_builder_add(variables, text);
+    }
+    g_auto(GStrv) env = g_strv_builder_end(variables);
+    job->hooks->prepared(env, job->data);
+}
+
+static void on_coverage(Job *job, const cJSON *message)
+{
+    if (job->hooks->covered)
+        job->hooks->covered(message, job->data);
+}
+
+/* The job lasts until its process has gone, since the next file may want its ports. */
+static void on_done(Job *job, const cJSON *message)
+{
+    wind_down(job, JOB_DONE, EXIT_GRACE_MS);
+}
+
+static const struct {
+    const char *type;
+    void (*handle)(Job *job, const cJSON *message);
+    gboolean when_over; /* teardown still needs it */
+} handlers[] = {
+    {"begin", on_begin},         {"result", on_result},
+    {"declare", on_declare},     {"error", on_error},
+    {"output", on_output, TRUE}, {"input", on_input, TRUE},
+    {"wrote", on_wrote, TRUE},   {"effect", on_effect, TRUE},
+    {"import", on_import, TRUE}, {"locate", on_locate, TRUE},
+    {"inspector", on_inspector}, {"log", on_log, TRUE},
+    {"done", on_done},           {"prepared", on_prepared},
+    {"coverage", on_coverage},   {"variables", on_variables, TRUE},
+};
+
+/* What a runner says is not trusted: the tests share its process. */
+static void receive(Job *job, const cJSON *message)
+{
+    const char *type = json_string(message, "type");
+    if (g_strcmp0(json_string(message, "job"), job->id) != 0 && strcmp(type, "log") != 0)
+        return;
+    for (gsize i = 0; i < G_N_ELEMENTS(handlers); i++) {
+        if (strcmp(type, handlers[i].type) == 0 && (!job->is_over || handlers[i].when_over))
+            handlers[i].handle(job, message);
+    }
+}
+
+static void on_received(const cJSON *message, gpointer job)
+{
+    receive(job, message);
+}
+
+static void on_printed(const char *text, gpointer data)
+{
+    Job *job = data;
+    job->hooks->printed(job->current, text, job->data);
+}
+
+static void on_link_ended(const LinkEnd *end, gpointer job)
+{
+    lose_link(job, end);
+}
+
+static void add_settings(cJSON *message, const RunnerSettings *settings)
+{
+    json_add_string(message, "project", settings->project);
+    json_add_strv(message, "args", settings->args);
+    json_add_string(message, "ui", settings->ui);
+    json_add_strv(message, "require", settings->require);
+    json_add_strv(message, "setup", settings->file);
+    cJSON_AddNumberToObject(message, "retries", MAX(settings->retries, 0));
+    cJSON_AddNumberToObject(message, "repeat", MAX(settings->repeat, 1));
+    cJSON_AddBoolToObject(message, "bail", settings->bail);
+    if (settings->waive_hooks)
+        cJSON_AddTrueToObject(message, "waiveHooks");
+    cJSON_AddBoolToObject(message, "trace", settings->trace);
+    cJSON_AddBoolToObject(message, "forbidOnly", settings->forbid_only);
+    if (settings->shuffle)
+        cJSON_AddNumberToObject(message, "seed", settings->seed);
+    JSON_EACH (field, settings->extra)
+        cJSON_AddItemReferenceToObject(message, field->string, (cJSON *)field);
+}
+
+static void send_run(Job *job)
+{
+    const JobSpec *spec = &job->spec;
+    const RunnerSettings *settings = spec->settings;
+    g_autoptr(cJSON) message = protocol_message("run");
+    cJSON_AddNumberToObject(message, "version", PROTOCOL_VERSION);
+    if (spec->global != GLOBAL_REQUIRED)
+        json_add_string(message, "file", job->path);
+    cJSON_AddBoolToObject(message, "global", spec->global != GLOBAL_NONE);
+    cJSON_AddBoolToObject(message, "ci", spec->ci);
+    cJSON_AddBoolToObject(message, "variables", spec->wants_variables);
+    json_add_string(message, "root", graph_resolver(program_graph(spec->program))->root);
+    cJSON_AddNumberToObject(message, "worker", spec->worker_id);
+    cJSON_AddBoolToObject(message, "ask", spec->ask);
+    if (spec->inspect || settings->timeout_ms >= 0)
+        cJSON_AddNumberToObject(message, "timeout", spec->inspect ? 0 : settings->timeout_ms);
+    cJSON_AddBoolToObject(message, "inspect", spec->inspect);
+    cJSON_AddBoolToObject(message, "update", spec->update);
+    if (spec->coverage)
+        cJSON_AddItemReferenceToObject(message, "coverage", (cJSON *)spec->coverage);
+    add_settings(message, settings);
+    if (runner_has(settings, RUNNER_USES_EMIT))
+        job_modules_add_to(job->modules, message);
+    send_message(job, message);
+}
+
+static gboolean report_failed_start(gpointer data)
+{
+    Job *job = data;
+    job->end_source = 0;
+    job->hooks->failed(0, "The file cannot be run", failure_new("%s", job->start_error), job->data);
+    wind_down(job, JOB_DIED, 0);
+    return G_SOURCE_REMOVE;
+}
+
+static guint load_timeout_ms(const RunnerSettings *settings)
+{
+    gint64 timeout_ms = settings->timeout_ms;
+    if (timeout_ms == 0)
+        return 0;
+    gboolean is_foreign = timeout_ms < 0 || runner_of(settings)->process == PROCESS_KEPT;
+    return (guint)CLAMP(LOAD_BASE_MS + LOAD_TIMEOUTS * timeout_ms, is_foreign ? FOREIGN_LOAD_MS : 0,
+                        G_MAXINT);
+}
+
+Job *job_start(Pool *pool, const JobSpec *spec, const JobHooks *hooks, gpointer data)
+{
+    static const LinkHooks link_hooks = {on_received, on_printed, on_link_ended};
+    Job *job = g_new0(Job, 1);
+    g_snprintf(job->id, sizeof job->id, "%08x%08x", g_random_int(), g_random_int());
+    job->path = g_strdup(spec->path);
+    job->spec = *spec;
+    job->spec.settings = runner_settings_ref(spec->settings);
+    job->hooks = hooks;
+    job->data = data;
+    gboolean is_kept = runner_of(spec->settings)->process == PROCESS_KEPT;
+    job->modules = job_modules_new(spec->program, spec->inspect || spec->coverage || is_kept);
+    job->nodes = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(JobNode)), 1);
+    job->writes = g_ptr_array_new_with_free_func(g_free);
+
+    g_autoptr(GError) error = NULL;
+    const char *refusal = spec->refusal ? spec->refusal : spec->settings->refusal;
+    job->link = refusal ? NULL
+                        : pool_open_link(pool, spec->settings, spec->path, spec->worker_id,
+                                         spec->reserve, &error);
+    if (!job->link) {
+        job->start_error = g_strdup(refusal ? refusal : error->message);
+        job->end_source = g_idle_add(report_failed_start, job);
+        return job;
+    }
+    job->link->hooks = &link_hooks;
+    job->link->data = job;
+    job->has_effects = runner_of(spec->settings)->process == PROCESS_PER_FILE;
+    job->timeout_ms = load_timeout_ms(spec->settings);
+    send_run(job);
+    arm_timers(job);
+    return job;
 }

@@ -1,9 +1,10 @@
-/* One test file in one process: its deadlines, and how it ends. job_start.h makes one, and
- * job_messages.h reads what it says. See docs/protocol.md. */
+/* One test file in one process: what it says, its deadlines, and how it ends. See docs/protocol.md.
+ */
 #pragma once
 
 #include "config/runner_settings.h"
 #include "event/result.h"
+#include "exec/pool.h"
 #include "program/program.h"
 
 typedef struct Job Job;
@@ -67,6 +68,9 @@ typedef struct {
     const cJSON *coverage; /* the field of `run`, or NULL. Read only within job_start */
 } JobSpec;
 
+/* No hook is called before it returns. The program must outlive the job. */
+Job *job_start(Pool *pool, const JobSpec *spec, const JobHooks *hooks, gpointer data);
+
 /* Kills its process, if that is still there. */
 void job_free(Job *job);
 
@@ -78,6 +82,9 @@ void job_tear_down(Job *job, guint patience_ms);
 
 /* Stops, or continues, its processes and its deadlines. */
 void job_suspend(Job *job, gboolean suspended);
+
+/* Call it when the graph has compiled something, for which the job may be waiting. */
+void job_resume_import(Job *job);
 
 /* Handles the messages that it has sent so far. */
 void job_flush(Job *job);

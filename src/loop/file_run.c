@@ -1,7 +1,7 @@
 #include "loop/file_run.h"
 
 #include "base/path.h"
-#include "exec/job_start.h"
+#include "exec/job.h"
 #include "loop/changes.h"
 #include "loop/covering.h"
 #include "loop/fixtures.h"

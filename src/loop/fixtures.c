@@ -2,8 +2,7 @@
 
 #include <string.h>
 
-#include "exec/job_messages.h"
-#include "exec/job_start.h"
+#include "exec/job.h"
 #include "loop/changes.h"
 #include "program/compare.h"
 #include "program/inputs.h"

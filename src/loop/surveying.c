@@ -3,7 +3,7 @@
 #include "base/path.h"
 #include "base/task.h"
 #include "config/load.h"
-#include "exec/job_messages.h"
+#include "exec/job.h"
 #include "loop/fixtures.h"
 #include "loop/intake.h"
 #include "loop/runs.h"

@@ -3,7 +3,13 @@
 
 #include "config/runners.h"
 #include "project/diagnostics.h"
-#include "project/manifest.h"
+
+/* A package's package.json. */
+typedef struct {
+    const char *dir;
+    const char *path;  /* NULL when the folder has none, as a root may not */
+    const cJSON *json; /* likewise */
+} Manifest;
 
 /* NULL if Node would find the foreign tool from dir; else what to tell the user, which the caller
  * frees. */

@@ -14,3 +14,6 @@ void merge_script_settings(RunnerSettings *settings, const RunnerCall *call);
 /* Those of perch's own settings that apply to tool. They win. Where perch compiles the tests, it
  * then takes out the TypeScript loaders of every layer. */
 void merge_config_settings(RunnerSettings *settings, const Config *config, Tool tool);
+
+/* Warns of each option that the user gave and that tool cannot follow. */
+void warn_of_inapplicable(const Config *config, Tool tool, Diagnostics *diagnostics);

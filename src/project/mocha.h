@@ -3,10 +3,11 @@
 
 #include "config/config.h"
 #include "config/runner_settings.h"
+#include "project/detect_runner.h"
 #include "project/diagnostics.h"
-#include "project/manifest.h"
 #include "project/mocha_options.h"
 #include "project/script.h"
+#include "project/search.h"
 
 /* Gathers the options in Mocha's order: the script's arguments, .mocharc.*, then the `mocha` key.
  * Returns a list of MochaOption. *source, which is borrowed, names the first file that has Mocha
@@ -17,3 +18,11 @@ GPtrArray *mocha_read(const Config *config, const Manifest *manifest, const Runn
 /* Sets in settings all that the options say, but not which files are tests. */
 gboolean mocha_apply(const GPtrArray *options, RunnerSettings *settings, Diagnostics *diagnostics,
                      GError **error);
+
+/* Adds each Search to searches, and each Glob to ignore. is_called says that the test script runs
+ * Mocha itself. */
+gboolean mocha_add_searches(const GPtrArray *options, const char *dir, gboolean is_called,
+                            GPtrArray *searches, GPtrArray *ignore, GError **error);
+
+/* The files that a folder given by the user stands for. The caller frees them. */
+GStrv mocha_folder_globs(const GPtrArray *options);

@@ -4,10 +4,10 @@
 
 #include "base/error.h"
 #include "base/path.h"
-#include "project/applicability.h"
 #include "project/discovery.h"
 #include "project/first_test.h"
 #include "project/imported_runner.h"
+#include "project/merge_settings.h"
 #include "project/mocha_root_hooks.h"
 #include "project/pick_runner.h"
 

@@ -4,7 +4,6 @@
 #include "config/values.h"
 #include "project/merge_settings.h"
 #include "project/mocha.h"
-#include "project/mocha_search.h"
 #include "project/node_test.h"
 #include "project/refusal.h"
 #include "project/startup.h"

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "event/coverage.h"
-#include "exec/job_start.h"
+#include "exec/job.h"
 #include "fake_child.h"
 #include "program/inputs.h"
 #include "support.h"

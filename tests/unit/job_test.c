@@ -3,7 +3,7 @@
 #include "support.h"
 
 #include "base/child.h"
-#include "exec/job_start.h"
+#include "exec/job.h"
 #include "program/inputs.h"
 
 /* Sends its argument as printf reads it, with the job's id for each JOB. */
