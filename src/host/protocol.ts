@@ -1,13 +1,23 @@
 // The messages of docs/protocol.md.
 
-import type { CoverageMessage } from './coverage/counters';
+import type { FileCoverageData } from 'istanbul-lib-coverage';
+
+export const VERSION = 1;
 
 export type HookKind = 'before all' | 'before each' | 'after each' | 'after all';
 export type Status = 'passed' | 'failed' | 'skipped' | 'todo';
-export type Aspect = 'content' | 'exists' | 'listing';
+export type Aspect = 'content' | 'source' | 'exists' | 'listing';
 export type Effect = 'process' | 'thread' | 'addon' | 'network' | 'setup';
 export type ImportKind = 'import' | 'require';
 export type Position = [path: string, line: number, column: number];
+
+/** By the names that Jest and Vitest share, in the order in which the hooks run. */
+export const HOOK_KINDS = {
+  beforeAll: 'before all',
+  beforeEach: 'before each',
+  afterEach: 'after each',
+  afterAll: 'after all',
+} as const satisfies Record<string, HookKind>;
 
 export interface Place {
   file?: string;
@@ -54,6 +64,11 @@ export interface ProjectModule {
   imports?: Import[];
 }
 
+export interface CoverageRequest {
+  files: string[];
+  cacheDir?: string;
+}
+
 export interface Run {
   type: 'run';
   version: number;
@@ -67,6 +82,15 @@ export interface Run {
   update?: boolean;
   ci?: boolean;
   variables?: boolean;
+  coverage?: CoverageRequest;
+
+  // For the runners that use perch's emit.
+  ui?: string;
+  require?: string[];
+  setup?: string[];
+  modules?: ProjectModule[];
+
+  // For the built-in runner.
   retries?: number;
   repeat?: number;
   seed?: number;
@@ -77,24 +101,101 @@ export interface Run {
   global?: boolean;
   shared?: boolean;
   fixtures?: boolean;
-  ui?: string;
-  require?: string[];
-  setup?: string[];
-  modules?: ProjectModule[];
+
+  // For kept runners.
+  project?: string;
+
+  // For targets.
+  target?: string;
+  dir?: string;
+  env?: string[];
+}
+
+export interface ServerOptions {
+  /** The one at perch's start. */
+  target: string;
+  launch: string;
+  style?: string;
+  browser?: string;
+  bindAddress: string;
+  root: string;
+  bundle: boolean;
+  sourceMaps: boolean;
+  verbose: boolean;
+}
+
+export interface Start {
+  type: 'start';
+  version: number;
+  root: string;
+  args?: string[];
+  jobs?: number;
+  watching?: boolean;
+  ci?: boolean;
+  cacheDir?: string;
+  timeout?: number;
+  /** For targets. */
+  server?: ServerOptions;
+}
+
+export interface ViewError {
+  name?: string;
+  message?: string;
+  diff?: string;
+  file?: string;
+  line: number;
+  excerpt?: string[];
+  excerptLine: number;
+}
+
+export interface ViewNode {
+  id: string;
+  kind: 'file' | 'suite' | 'test' | 'error';
+  title: string;
+  state: string;
+  failing: boolean;
+  durationMs: number;
+  output?: string;
+  errors: ViewError[];
+  children: ViewNode[];
+}
+
+export interface View extends Record<'passed' | 'failed' | 'skipped' | 'todo' | 'stale', number> {
+  type: 'view';
+  failingOutside: number;
+  running: boolean;
+  autoRerun: boolean;
+  target: string;
+  scope: string;
+  order: string[];
+  files: ViewNode[];
 }
 
 export type FromPerch =
   | Run
-  | { type: 'select'; tests: number[] }
-  | { type: 'cancel' }
+  | Start
+  | View
+  | { type: 'select'; job: string; tests: number[] }
+  | { type: 'cancel'; job: string }
+  | { type: 'kill'; job: string }
   | { type: 'go' }
   | { type: 'imported'; path?: string; modules?: ProjectModule[] }
-  | { type: 'located'; positions: [line: number, column: number][] };
+  | { type: 'located'; positions: [line: number, column: number][] }
+  | { type: 'list' }
+  | { type: 'changed'; paths: string[] }
+  | { type: 'finish' };
+
+export interface Input {
+  type: 'input';
+  path: string;
+  aspect: Aspect;
+  stamp: string;
+}
 
 export type InputMessage =
-  | { type: 'input'; path: string; aspect: Aspect; stamp: string }
-  | { type: 'wrote'; path: string }
-  | { type: 'effect'; kind: Effect };
+  Input | { type: 'wrote'; path: string } | { type: 'effect'; kind: Effect };
+
+export type CoverageMessage = { type: 'coverage' } & FileCoverageData;
 
 export interface Result {
   type: 'result';
@@ -107,19 +208,48 @@ export interface Result {
   note?: string;
 }
 
-export type FromRunner =
+/** What a runner says about a job. The job's id is added as it is sent. */
+export type JobMessage =
   | CoverageMessage
   | InputMessage
   | Result
-  | { type: 'ready' }
   | { type: 'declare'; nodes: DeclaredNode[] }
   | { type: 'begin'; n: number; timeout: number; hook?: HookKind }
   | { type: 'error'; n: number; title: string; error: Failure }
   | { type: 'output'; text: string; n?: number }
   | { type: 'inspector'; url: string }
-  | { type: 'log'; text: string }
+  | { type: 'log'; text: string; warning?: boolean }
   | { type: 'variables'; names: string[] }
   | { type: 'import'; from: string; specifier: string; kind: ImportKind }
   | { type: 'locate'; positions: Position[] }
   | { type: 'prepared'; env: Record<string, string | null> }
   | { type: 'done' };
+
+export interface ListedFile {
+  path: string;
+  project: string;
+  serial?: boolean;
+}
+
+export interface Listing {
+  files: ListedFile[];
+  sources: string[];
+}
+
+export interface Command {
+  type: 'command';
+  name: 'scope' | 'run' | 'cancel' | 'auto-rerun' | 'target' | 'finish';
+  nodes?: string[];
+  target?: string;
+}
+
+export type FromRunner =
+  | (JobMessage & { job?: string })
+  | Command
+  | { type: 'ready' }
+  | ({ type: 'listed' } & Listing)
+  | { type: 'listed'; error: Failure; sources?: string[] }
+  | { type: 'retire' }
+  | { type: 'serving'; url: string }
+  | { type: 'notice'; text: string; warning?: boolean }
+  | { type: 'watch' };

@@ -1,17 +1,11 @@
 // Reads the counters of instrumented code. It runs wherever tests do, so it imports nothing.
 
 import type { FileCoverageData } from 'istanbul-lib-coverage';
+import type { CoverageMessage } from '../protocol';
 
 /** The global in which instrumented modules keep their counters, by path. */
 export const COUNTERS = '__perch_coverage__';
 
-/** The `coverage` field of `run`. */
-export interface CoverageRequest {
-  files: string[];
-  cacheDir?: string;
-}
-
-export type CoverageMessage = { type: 'coverage' } & FileCoverageData;
 export type Shape = Pick<FileCoverageData, 'statementMap' | 'fnMap' | 'branchMap'>;
 export type Counts = Pick<FileCoverageData, 's' | 'f' | 'b'>;
 

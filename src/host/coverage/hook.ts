@@ -5,12 +5,11 @@ import { createRequire } from 'node:module';
 import { loadTimeout } from '../harness/limits';
 import { unrecorded } from '../inputs/fs-calls';
 import { withRealFs } from '../node/real-fs';
-import type { Position, ProjectModule, Run } from '../protocol';
-import type { CoverageMessage, CoverageRequest } from './counters';
+import type { JobMessage, Position, ProjectModule, Run } from '../protocol';
 import type { CoveredModules } from './modules';
 
 interface Line {
-  send(message: CoverageMessage | { type: 'begin'; n: number; timeout: number }): void;
+  send(message: JobMessage): void;
 }
 
 function unseen(work: () => void): void {
@@ -23,7 +22,7 @@ export class Coverage {
   private modules?: CoveredModules;
 
   /** Instruments the modules of `run` in place, if it asks for coverage. */
-  start(run: Run & { coverage?: CoverageRequest }, line: Line): void {
+  start(run: Run, line: Line): void {
     const { coverage: request } = run;
     if (!request) return;
     unseen(() => {

@@ -4,9 +4,10 @@ import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import type { FileCoverageData } from 'istanbul-lib-coverage';
 import { createInstrumenter } from 'istanbul-lib-instrument';
+import type { CoverageMessage } from '../protocol';
 import { planAsIs, planCompiled } from './align';
 import { Entry } from './cache';
-import { COUNTERS, type CoverageMessage, type Plan, type Shape, toMessage } from './counters';
+import { COUNTERS, type Plan, type Shape, toMessage } from './counters';
 import { entryOf, type Outcome, readSource, type Subject } from './subject';
 
 const TYPESCRIPT = /\.[cm]?ts$/;

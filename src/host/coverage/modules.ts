@@ -5,8 +5,8 @@ import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { originalPositionFor, TraceMap } from '@jridgewell/trace-mapping';
-import type { Position, ProjectModule } from '../protocol';
-import { type CoverageMessage, type CoverageRequest, takeCoverage } from './counters';
+import type { CoverageMessage, CoverageRequest, Position, ProjectModule } from '../protocol';
+import { takeCoverage } from './counters';
 import { entryOf, type Outcome, readSource, type Subject, subjectOf } from './subject';
 
 function isInModulePackage(path: string): boolean {

@@ -1,6 +1,6 @@
 // All that the harness needs from the place where it runs. Nothing in this folder uses Node.
 
-import type { DeclaredNode, Failure, FromRunner } from '../protocol';
+import type { DeclaredNode, Failure, JobMessage } from '../protocol';
 import type { Test } from './suite';
 
 export interface Clock {
@@ -19,9 +19,9 @@ export interface Clock {
 /** Where the messages about one file go. */
 export interface Outlet {
   /** Sends at once. */
-  send(message: FromRunner): void;
+  send(message: JobMessage): void;
   /** Sends with the next message that cannot wait. */
-  queue(message: FromRunner): void;
+  queue(message: JobMessage): void;
   /** Declares nodes, and calls back with the tests to run, or with nothing for all not left out. */
   declare(nodes: DeclaredNode[], selected: (tests?: number[]) => void): void;
 }

@@ -2,9 +2,7 @@
 
 import type { Config } from '@jest/types';
 import type { SerializableModuleMap } from 'jest-haste-map';
-import type { CoverageRequest } from '../coverage/counters';
-import type { JobMessage } from '../kept/messages';
-import type { DeclaredNode } from '../protocol';
+import type { CoverageRequest, DeclaredNode, JobMessage } from '../protocol';
 
 export const WORKER_FD = 3;
 /** Tells a worker that is waiting for a test to `poll`. */

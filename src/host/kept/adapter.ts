@@ -2,9 +2,8 @@
 
 import { stripVTControlCharacters } from 'node:util';
 import { cut } from '../errors/text';
-import type { Failure } from '../protocol';
+import type { Failure, Listing, Start } from '../protocol';
 import type { Job } from './job';
-import type { Listing, Start } from './messages';
 
 export interface Session {
   start: Start;

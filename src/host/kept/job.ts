@@ -1,5 +1,4 @@
-import type { DeclaredNode } from '../protocol';
-import type { FromKept, JobMessage, KeptRun } from './messages';
+import type { DeclaredNode, FromRunner, JobMessage, Run } from '../protocol';
 
 /** One `run`, as an adapter sees it. Nothing is sent for it after its `done`. */
 export class Job {
@@ -12,8 +11,8 @@ export class Job {
   private isDone = false;
 
   constructor(
-    readonly run: KeptRun,
-    private readonly deliver: (message: FromKept) => void,
+    readonly run: Run,
+    private readonly deliver: (message: FromRunner) => void,
   ) {}
 
   send(message: JobMessage): void {

@@ -1,17 +1,17 @@
 // The main loop of a kept runner's process: it turns perch's messages into calls of an adapter.
 
 import { Socket } from 'node:net';
+import { type FromPerch, type FromRunner, type Run, type Start, VERSION } from '../protocol';
 import { type Adapter, failureOf, Refusal, type StartAdapter } from './adapter';
 import { Growth } from './growth';
 import { Job } from './job';
 import { Link } from './link';
-import { type FromKept, type KeptRun, type Start, type ToKept, VERSION } from './messages';
 
 // Taken now, since runners replace it.
 const exit = process.exit.bind(process);
 
 class Server {
-  private readonly link: Link<ToKept, FromKept>;
+  private readonly link: Link<FromPerch, FromRunner>;
   private readonly jobs = new Map<string, Job>();
   private readonly growth = new Growth();
   private adapter?: Promise<Adapter>;
@@ -29,7 +29,7 @@ class Server {
     socket.on('close', () => exit(1));
   }
 
-  private receive(message: ToKept): void {
+  private receive(message: FromPerch): void {
     const job = 'job' in message ? this.jobs.get(message.job) : undefined;
     switch (message.type) {
       case 'start':
@@ -98,7 +98,7 @@ class Server {
     }
   }
 
-  private accept(run: KeptRun): void {
+  private accept(run: Run): void {
     const job = new Job(run, this.link.send.bind(this.link));
     this.jobs.set(run.job, job);
     // The adapter may be busy for long, and a job that it has not seen has nothing to tear down.

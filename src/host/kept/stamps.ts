@@ -1,9 +1,9 @@
 import { stampOf, statOf } from '../inputs/disk';
-import type { Input } from './messages';
+import type { Aspect, Input } from '../protocol';
 
 /** The `input` for a path as it is now. Take it before the path is read. */
-export function inputNow(path: string, aspect: Input['aspect']): Input {
-  const stamp = stampOf(statOf(path), aspect === 'source' ? 'content' : aspect);
+export function inputNow(path: string, aspect: Aspect): Input {
+  const stamp = stampOf(statOf(path), aspect);
   return { type: 'input', path, aspect, stamp };
 }
 

@@ -9,7 +9,7 @@ import { unrecorded } from '../inputs/fs-calls';
 import { Recorder, scratchFilter } from '../inputs/recorder';
 import { Variables } from '../inputs/variables';
 import { loadEntry } from '../loader/load';
-import type { DeclaredNode, Failure, FromRunner, Run } from '../protocol';
+import type { DeclaredNode, Failure, JobMessage, Run } from '../protocol';
 import { breakOnCall } from './debugger';
 import type { Host } from './host';
 import { toPath } from './paths';
@@ -32,10 +32,10 @@ export class BaseJob {
   ) {
     const { channel, modules, tracer } = host;
     this.clock = host.clock;
-    this.send = (message: FromRunner): void => {
+    this.send = (message: JobMessage): void => {
       channel.send(message, run.job);
     };
-    this.queue = (message: FromRunner): void => {
+    this.queue = (message: JobMessage): void => {
       channel.queue(message, run.job);
     };
     const isScratch = scratchFilter(run.root ?? dirname(run.file), run.file);

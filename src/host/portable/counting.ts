@@ -4,9 +4,8 @@
 import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import type { CoverageRequest } from '../coverage/counters';
 import { entryOf, type Outcome, type Subject, subjectOf } from '../coverage/subject';
-import type { ProjectModule } from '../protocol';
+import type { CoverageRequest, ProjectModule } from '../protocol';
 
 /** Code with counters, and the map from it to the code that perch knows. */
 export interface Counted {

@@ -4,22 +4,19 @@ import { existsSync, readFileSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import { dirname, isAbsolute, join, relative } from 'node:path';
 import type { Message } from 'esbuild';
-import type { CoverageRequest } from '../coverage/counters';
 import type { Import, ProjectModule, Run } from '../protocol';
 import { convert, type Converted, sourceOf } from './convert';
 import { addCounters, type Counted } from './counting';
-import { bundleInstalled, idOf, type Installed, lacksBuiltin } from './installed';
-import type { Surface, Wanted } from './installed';
+import {
+  bundleInstalled,
+  idOf,
+  type Installed,
+  lacksBuiltin,
+  type Surface,
+  type Wanted,
+} from './installed';
 import { type Edge, LIBRARY, type Plan, type PlannedModule, PROVIDED } from './plan';
 import type { Piece, Script } from './script';
-
-/** What "Targets" in docs/protocol.md adds to `run`. */
-export interface TargetRun extends Omit<Run, 'version'> {
-  target?: string;
-  dir?: string;
-  env?: string[];
-  coverage?: CoverageRequest;
-}
 
 export interface LinkOptions {
   target: string;
@@ -131,7 +128,7 @@ export class Linker {
   constructor(private readonly options: LinkOptions) {}
 
   /** Rejects if the installed packages cannot be bundled. */
-  async link(run: TargetRun): Promise<Linked> {
+  async link(run: Run): Promise<Linked> {
     const { modules = [], root = '/', dir = root, env = [] } = run;
     const edges = new Edges(this.options, root);
     const imports = modules.map(({ path, imports: list = [] }) =>

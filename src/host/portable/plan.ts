@@ -1,6 +1,6 @@
 // What the Node side and a place without Node tell each other about one file.
 
-import type { FromRunner, Place, Run } from '../protocol';
+import type { JobMessage, Place, Run } from '../protocol';
 
 /** Where an import leads: the id of a module, or the error that it throws. */
 export type Edge = string | { message: string; place?: Place };
@@ -30,7 +30,7 @@ export interface Plan extends Pick<Run, Settings | 'root' | 'bail' | 'waiveHooks
 export type ToPlace = { type: 'select'; tests: number[] } | { type: 'cancel' };
 
 /** Positions are those of the scripts, and errors are as `flatten` leaves them. */
-export type FromPlace = FromRunner;
+export type FromPlace = JobMessage;
 
 /** The id of the module that holds the installed packages, each as a function that loads it. */
 export const INSTALLED = 'installed:';

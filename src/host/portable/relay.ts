@@ -2,7 +2,6 @@
 
 import { describeThrown } from '../errors/describe';
 import type { Job } from '../kept/job';
-import type { JobMessage } from '../kept/messages';
 import type { DeclaredNode, Failure } from '../protocol';
 import type { Flat } from './place/flatten';
 import { type FromPlace, LIBRARY, type Plan, type ToPlace } from './plan';
@@ -48,7 +47,7 @@ export class Relay {
     } else if (message.type === 'error') {
       job.send({ ...message, error: this.describe(message.error) });
     } else if (PASSED_ON.has(message.type)) {
-      job.send(message as JobMessage);
+      job.send(message);
     }
   }
 

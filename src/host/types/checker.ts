@@ -7,13 +7,13 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { entriesOf } from '../inputs/disk';
 import type { Adapter, Session } from '../kept/adapter';
 import type { Job } from '../kept/job';
-import type { KeptRun, Listing, Start } from '../kept/messages';
+import type { Listing, Run, Start } from '../protocol';
 import { check, type Request } from './check';
 import { loadTypeScript } from './installation';
 import { messagesOf } from './report';
 import { type Options, Workspace } from './workspace';
 
-interface CheckRun extends KeptRun {
+interface CheckRun extends Run {
   testFiles?: string[];
   scope?: Request['scope'];
   strict?: boolean;

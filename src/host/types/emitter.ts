@@ -3,7 +3,7 @@
 import { Socket } from 'node:net';
 import { failureOf } from '../kept/adapter';
 import { Link } from '../kept/link';
-import type { Input } from '../kept/messages';
+import type { Input } from '../protocol';
 import type { Diagnostic } from './compiler';
 import { loadTypeScript } from './installation';
 import { type Options, type Project, Workspace } from './workspace';

@@ -3,9 +3,9 @@
 import { readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { entriesOf, realPathOf, statOf } from '../inputs/disk';
-import type { Input } from '../kept/messages';
 import { inputNow } from '../kept/stamps';
 import { isWithin } from '../node/paths';
+import type { Aspect, Input } from '../protocol';
 
 export interface Changes {
   /** Sources whose text may differ, by the names that the compiler used. */
@@ -36,7 +36,7 @@ export class Files {
   }
 
   /** Call it before the path is looked at. */
-  note(name: string, aspect: Input['aspect']): void {
+  note(name: string, aspect: Aspect): void {
     const key = `${aspect} ${name}`;
     if (this.seen.has(key) || this.virtual.has(name)) return;
     // A workspace's packages are reached through links in node_modules.

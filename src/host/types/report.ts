@@ -2,11 +2,9 @@
 
 import { relative } from 'node:path';
 import { cut } from '../errors/text';
-import type { JobMessage } from '../kept/messages';
+import type { JobMessage } from '../protocol';
 import type { Findings } from './check';
 import type { Diagnostic } from './compiler';
-
-export type Message = JobMessage | { type: 'log'; text: string; warning: true };
 
 export interface Setting {
   root: string;
@@ -18,7 +16,7 @@ export interface Setting {
 const MOST_ERRORS = 200;
 const MOST_NAMED_FILES = 20;
 
-function errorOf({ code, message, ...place }: Diagnostic, { root, tsconfig }: Setting): Message {
+function errorOf({ code, message, ...place }: Diagnostic, { root, tsconfig }: Setting): JobMessage {
   const { file = tsconfig, line, column } = place;
   const where = [relative(root, file), line, column].filter(Boolean).join(':');
   const name = `TS${String(code)}`;
@@ -26,7 +24,7 @@ function errorOf({ code, message, ...place }: Diagnostic, { root, tsconfig }: Se
   return { type: 'error', n: 0, title: `${where} ${name}`, error };
 }
 
-function errorsOf(diagnostics: Diagnostic[], setting: Setting): Message[] {
+function errorsOf(diagnostics: Diagnostic[], setting: Setting): JobMessage[] {
   const errors = diagnostics.slice(0, MOST_ERRORS).map((each) => errorOf(each, setting));
   if (diagnostics.length <= MOST_ERRORS) return errors;
   const title = `${String(diagnostics.length - MOST_ERRORS)} more type errors`;
@@ -51,8 +49,8 @@ function gapsOf({ isEmpty, outside }: Findings, { root, tsconfig }: Setting): [s
   ]);
 }
 
-export function messagesOf(findings: Findings, setting: Setting): Message[] {
-  const gaps = gapsOf(findings, setting).map(([name, text]): Message => {
+export function messagesOf(findings: Findings, setting: Setting): JobMessage[] {
+  const gaps = gapsOf(findings, setting).map(([name, text]): JobMessage => {
     if (!setting.strict) return { type: 'log', text, warning: true };
     return { type: 'error', n: 0, title: `${name} is not type-checked`, error: { message: text } };
   });

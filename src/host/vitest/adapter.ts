@@ -4,7 +4,7 @@
 import { projectVariables } from '../inputs/variables';
 import { type Adapter, failureOf, type Session } from '../kept/adapter';
 import type { Job } from '../kept/job';
-import type { Listing } from '../kept/messages';
+import type { Listing } from '../protocol';
 import { createVitest } from './create';
 import { type Installation, loadVitest } from './installation';
 import { Instance } from './instance';

@@ -1,9 +1,9 @@
 // Vitest's modules get perch's own counters before its plugins compile them, so no coverage provider
 // is needed.
 
-import type { CoverageRequest } from '../coverage/counters';
 import { instrumenter } from '../coverage/instrumenter';
 import { unrecorded } from '../inputs/fs-calls';
+import type { CoverageRequest } from '../protocol';
 
 interface PluginContainer {
   transform(code: string, id: string, options?: object): Promise<unknown>;

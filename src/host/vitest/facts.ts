@@ -2,11 +2,9 @@
 
 import { dirname } from 'node:path';
 import { statOf } from '../inputs/disk';
-import type { Input } from '../kept/messages';
 import { holds, inputNow, keyOf } from '../kept/stamps';
 import { isWithin } from '../node/paths';
-
-type Aspect = Input['aspect'];
+import type { Aspect, Input } from '../protocol';
 
 export class Facts {
   private readonly facts = new Map<string, Input>();

@@ -5,9 +5,9 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { statOf } from '../inputs/disk';
 import { unrecorded } from '../inputs/fs-calls';
 import { Recorder, scratchFilter } from '../inputs/recorder';
-import type { Input } from '../kept/messages';
 import { holds, keyOf } from '../kept/stamps';
 import { isInstalled, isScript, isWithin } from '../node/paths';
+import type { Input } from '../protocol';
 import {
   allProjects,
   type Environment,

@@ -3,8 +3,8 @@
 import { relative } from 'node:path';
 import { checkExitCode, failureOf, Refusal, type Session } from '../kept/adapter';
 import type { Job } from '../kept/job';
-import type { ListedFile, Listing } from '../kept/messages';
 import { warnOfThresholds } from '../kept/thresholds';
+import type { ListedFile, Listing } from '../protocol';
 import {
   allProjects,
   environmentsOf,

@@ -2,7 +2,7 @@
 
 import { readFileSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
-import type { Start } from '../kept/messages';
+import type { Start } from '../protocol';
 import type { Specification, Vitest } from './api';
 import type { Graph } from './graph';
 import type { Installation } from './installation';

@@ -3,9 +3,9 @@
 import { join } from 'node:path';
 import { statOf } from '../inputs/disk';
 import type { Job } from '../kept/job';
-import type { Input, JobMessage } from '../kept/messages';
 import { inputNow, keyOf } from '../kept/stamps';
 import { isWithin, toPath } from '../node/paths';
+import type { Input, JobMessage } from '../protocol';
 import type { Project } from './api';
 import { candidatesFor, fileOf } from './candidates';
 import type { Graph } from './graph';

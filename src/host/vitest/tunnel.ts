@@ -1,9 +1,7 @@
 // What the adapter and its agent in a worker say to each other. It travels on Vitest's own RPC,
 // which every pool has, as the parameter of `resolveSnapshotPath`.
 
-import { HOOK_KINDS } from '../kept/hook-kinds';
-import type { JobMessage } from '../kept/messages';
-import type { HookKind } from '../protocol';
+import { HOOK_KINDS, type HookKind, type JobMessage } from '../protocol';
 import type { Task, TaskResult } from './api';
 
 /** A task without its functions, and with what `.only` did to it. */

@@ -1,7 +1,8 @@
 // The pages that show results. With `open` and `manual`, the newest of them also holds the stages.
 
 import type { WebSocket } from 'ws';
-import type { Command, FromWeb, ToPanel, View } from './messages';
+import type { Command, FromRunner, View } from '../protocol';
+import type { ToPanel } from './messages';
 import type { Opener } from './stages';
 
 function parseCommand(text: string): Command | undefined {
@@ -22,7 +23,7 @@ export class Panels implements Opener {
   private readonly panels = new Set<WebSocket>();
   private readonly waiting = new Set<() => void>();
 
-  constructor(private readonly send: (message: FromWeb) => void) {}
+  constructor(private readonly send: (message: FromRunner) => void) {}
 
   add(panel: WebSocket): void {
     this.panels.add(panel);

@@ -7,7 +7,8 @@ import { pathToFileURL } from 'node:url';
 import { convert, sourceOf } from '../portable/convert';
 import type { Linked } from '../portable/linker';
 import { type Piece, Script } from '../portable/script';
-import { type Delivery, OWN, type ServerOptions } from './messages';
+import type { ServerOptions } from '../protocol';
+import { type Delivery, OWN } from './messages';
 import type { Server } from './server';
 
 /** DevTools may ask for a map after the run, so the scripts of the last jobs stay. */

@@ -4,13 +4,12 @@ import { Socket } from 'node:net';
 import { failureOf } from '../kept/adapter';
 import { Job } from '../kept/job';
 import { Link } from '../kept/link';
-import type { KeptRun } from '../kept/messages';
-import type { FromWeb, ToWeb } from './messages';
+import type { FromPerch, FromRunner, Run } from '../protocol';
 import { WebRunner } from './web-runner';
 
 export function serveWeb(): void {
   const socket = new Socket({ fd: Number(process.env.PERCH_FD) });
-  const link = new Link<ToWeb, FromWeb>(socket, receive);
+  const link = new Link<FromPerch, FromRunner>(socket, receive);
   const send = link.send.bind(link);
   const jobs = new Map<string, Job>();
   let runner: WebRunner | undefined;
@@ -26,7 +25,7 @@ export function serveWeb(): void {
     }
   }
 
-  async function execute(run: KeptRun): Promise<void> {
+  async function execute(run: Run): Promise<void> {
     const job = new Job(run, send);
     jobs.set(run.job, job);
     try {
@@ -45,9 +44,9 @@ export function serveWeb(): void {
     process.exit(status);
   }
 
-  function receive(message: ToWeb): void {
-    if (message.type === 'start') {
-      runner = new WebRunner(message, send);
+  function receive(message: FromPerch): void {
+    if (message.type === 'start' && message.server) {
+      runner = new WebRunner(message, message.server, send);
       listening = runner.listen();
       listening.catch(() => undefined);
     } else if (message.type === 'list') void list();

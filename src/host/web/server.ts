@@ -12,8 +12,8 @@ import { pipeline } from 'node:stream/promises';
 import mime from 'mime';
 import { type WebSocket, WebSocketServer } from 'ws';
 import { Refusal } from '../kept/adapter';
+import type { ServerOptions } from '../protocol';
 import { allowedHosts, hostsOf, isLoopback, objectionTo, servedPath } from './guards';
-import type { ServerOptions } from './messages';
 
 export interface ServerHooks {
   /** Called before a file is read, or found to be missing. */

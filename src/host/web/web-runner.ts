@@ -9,10 +9,10 @@ import { Refusal } from '../kept/adapter';
 import type { Job } from '../kept/job';
 import { inputNow } from '../kept/stamps';
 import { isWithin } from '../node/paths';
-import { Linker, type TargetRun } from '../portable/linker';
+import { Linker } from '../portable/linker';
 import { Relay } from '../portable/relay';
+import type { FromRunner, Run, ServerOptions, Start } from '../protocol';
 import { Chromium, findBrowser } from './chromium';
-import type { FromWeb, WebStart } from './messages';
 import { Panels } from './panels';
 import { Scripts } from './scripts';
 import { Server } from './server';
@@ -37,24 +37,25 @@ export class WebRunner {
   private stages?: Stages;
 
   constructor(
-    private readonly start: WebStart,
-    private readonly send: (message: FromWeb) => void,
+    private readonly start: Start,
+    private readonly options: ServerOptions,
+    private readonly send: (message: FromRunner) => void,
   ) {
-    this.way = start.server.launch.replace(/:.*/, '');
+    this.way = options.launch.replace(/:.*/, '');
     this.panels = new Panels(send);
-    this.server = new Server(start.server, {
+    this.server = new Server(options, {
       // A request does not say whose it is, so each job that might have made it depends on the file.
       reading: (path) => {
         for (const job of this.jobs) job.send(inputNow(path, 'content'));
       },
       log: this.notice.bind(this),
     });
-    this.scripts = new Scripts(this.server, start.server);
+    this.scripts = new Scripts(this.server, options);
   }
 
   async listen(): Promise<void> {
     const { server, panels, start } = this;
-    const { launch, style, browser, target } = start.server;
+    const { launch, style, browser, target } = this.options;
     const isHeadless = this.way === 'headless';
     const isSlate = (launch.split(':')[1] ?? style) === 'slate';
     offerSite(server, server.admit(panels.add.bind(panels)), isSlate ? 'slate' : 'classic');
@@ -73,12 +74,12 @@ export class WebRunner {
 
   /** Throws if the first run is bound to fail for want of a browser. */
   check(): void {
-    const { browser, target } = this.start.server;
+    const { browser, target } = this.options;
     if (this.chromium && isWebTarget(target)) findBrowser(browser);
   }
 
   async run(job: Job): Promise<void> {
-    const run = job.run as TargetRun;
+    const run = job.run;
     const { stages } = this;
     const { target = '' } = run;
     if (!stages || !isWebTarget(target))
@@ -115,7 +116,7 @@ export class WebRunner {
   private invite(url: string): void {
     this.notice(`The tests run in the page at ${url}`);
     if (this.way !== 'open') return;
-    const program = this.start.server.browser ?? 'xdg-open';
+    const program = this.options.browser ?? 'xdg-open';
     const failed = (): void => {
       this.send({
         type: 'notice',
@@ -131,7 +132,7 @@ export class WebRunner {
   }
 
   private linkerOf(target: keyof typeof CONDITIONS): Linker {
-    const { root } = this.start.server;
+    const { root } = this.options;
     const urlOf = (path: string): string =>
       isWithin(root, path)
         ? pathToFileURL(`/${relative(root, path)}`).pathname
@@ -143,7 +144,7 @@ export class WebRunner {
   }
 
   private async perform(job: Job, stage: Stage, linker: Linker): Promise<void> {
-    const run = job.run as TargetRun;
+    const run = job.run;
     // With an empty cache, adding counters may take longer than loading is allowed to.
     if (run.coverage) job.send({ type: 'begin', n: 0, timeout: 0 });
     const [linked, socket] = await Promise.all([linker.link(run), stage.connected]);
@@ -177,6 +178,6 @@ export class WebRunner {
   }
 }
 
-function loadTimeoutOf({ timeout = 2000 }: TargetRun): number {
+function loadTimeoutOf({ timeout = 2000 }: Run): number {
   return loadTimeout(timeout);
 }

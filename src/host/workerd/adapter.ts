@@ -6,11 +6,11 @@ import { isBuiltin } from 'node:module';
 import { pathToFileURL } from 'node:url';
 import { type Adapter, Refusal, type Session } from '../kept/adapter';
 import type { Job } from '../kept/job';
-import type { Listing } from '../kept/messages';
 import { inputNow } from '../kept/stamps';
-import { Linker, type TargetRun } from '../portable/linker';
+import { Linker } from '../portable/linker';
 import { Relay } from '../portable/relay';
 import { Script } from '../portable/script';
+import type { Listing } from '../protocol';
 import { workerCode } from './code';
 import { findInstallation, type Installation } from './installation';
 import type { Instance } from './instance';
@@ -54,7 +54,7 @@ export class WorkerdAdapter implements Adapter {
   }
 
   async run(job: Job): Promise<void> {
-    const { inspect, dir = process.cwd() } = job.run as TargetRun;
+    const { inspect, dir = process.cwd() } = job.run;
     if (inspect) throw new Refusal('perch cannot debug in workerd.\nDebug it with --target node.');
     const installation = (this.installation ??= findInstallation(dir));
     const compatibility = this.compatibilityOf(job, dir, installation);
@@ -91,7 +91,7 @@ export class WorkerdAdapter implements Adapter {
 
   private async perform(job: Job, instance: Instance, compatibility: Compatibility): Promise<void> {
     const linker = this.linkers[hasNode(compatibility) ? 'withNode' : 'plain'];
-    const linked = await linker.link(job.run as TargetRun);
+    const linked = await linker.link(job.run);
     const scripts = [
       new Script('perch-shared.js', linked.shared),
       new Script('perch-tests.js', linked.project),

@@ -2,9 +2,9 @@
 
 import { relative } from 'node:path';
 import type { FileCoverageData } from 'istanbul-lib-coverage';
-import type { CoverageMessage, CoverageRequest } from '../../coverage/counters';
 import { instrumenter } from '../../coverage/instrumenter';
 import { unrecorded } from '../../inputs/fs-calls';
+import type { CoverageMessage, CoverageRequest } from '../../protocol';
 
 /** What to lay over Jest's global config. */
 export function jestCoverageOptions(request: CoverageRequest | undefined, rootDir: string): object {

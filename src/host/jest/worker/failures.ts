@@ -4,8 +4,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { describeThrown } from '../../errors/describe';
 import { cut } from '../../errors/text';
 import { unrecorded } from '../../inputs/fs-calls';
-import type { JobMessage } from '../../kept/messages';
-import type { Failure, HookKind, Place } from '../../protocol';
+import type { Failure, HookKind, JobMessage, Place } from '../../protocol';
 
 const FRAMEWORK_FRAME =
   /^\s+at .*(\/node_modules\/(@jest\/|jest-[a-z-]+\/build\/|expect\/build\/)|\/jest-worker\.cjs:).*\n?/gm;

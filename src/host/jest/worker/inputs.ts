@@ -6,11 +6,10 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 import { unrecorded } from '../../inputs/fs-calls';
 import { Recorder, scratchFilter } from '../../inputs/recorder';
 import { Tracer } from '../../inputs/tracer';
-import type { Input } from '../../kept/messages';
 import { holds, inputNow, keyOf } from '../../kept/stamps';
 import { isOwnFile } from '../../node/libraries';
 import { isScript, isWithin } from '../../node/paths';
-import type { InputMessage } from '../../protocol';
+import type { Input, InputMessage } from '../../protocol';
 import type { Configure } from '../messages';
 import type { Line } from './line';
 

@@ -2,8 +2,8 @@
 
 import type { ScriptTransformer, TransformResult } from '@jest/transform';
 import type { Config } from '@jest/types';
-import type { Input } from '../../kept/messages';
 import { isWithin } from '../../node/paths';
+import type { Input } from '../../protocol';
 import type { Installation } from '../installation';
 import type { Claim, Inputs } from './inputs';
 import type { Probes } from './probes';

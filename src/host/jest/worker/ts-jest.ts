@@ -7,9 +7,9 @@ import { createRequire } from 'node:module';
 import type { Config } from '@jest/types';
 import { bytesOf } from '../../inputs/disk';
 import { unrecorded } from '../../inputs/fs-calls';
-import type { Input } from '../../kept/messages';
 import { inputNow } from '../../kept/stamps';
 import { isScript } from '../../node/paths';
+import type { Input } from '../../protocol';
 import type { Inputs } from './inputs';
 
 interface Compiler {

@@ -2,13 +2,13 @@
 
 import Module, { syncBuiltinESMExports } from 'node:module';
 import { dirname, resolve } from 'node:path';
+import { unrecorded } from '../../inputs/fs-calls';
 import { Recorder, scratchFilter } from '../../inputs/recorder';
 import { Tracer } from '../../inputs/tracer';
-import { unrecorded } from '../../inputs/fs-calls';
 import { Variables } from '../../inputs/variables';
-import type { JobMessage } from '../../kept/messages';
 import { breakAtStartOf, waitForDebugger } from '../../node/debugger';
 import { isPathSpecifier, isWithin } from '../../node/paths';
+import type { JobMessage } from '../../protocol';
 import { candidatesFor } from '../candidates';
 import type { Assignment } from '../tunnel';
 import { type Mocker, traceManualMocks } from './manual-mocks';

@@ -1,6 +1,7 @@
 // The script of /browser and /worker: it joins the panel to perch, and holds the stages.
 
-import { type Command, OWN, type ToPanel, type View } from '../messages';
+import type { Command, View } from '../../protocol';
+import { OWN, type ToPanel } from '../messages';
 import { element } from '../panel/dom';
 import { Panel } from '../panel/panel';
 

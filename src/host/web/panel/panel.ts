@@ -1,6 +1,6 @@
 // The page as a second screen. It draws what perch sends, and decides nothing.
 
-import type { Command, View, ViewNode } from '../messages';
+import type { Command, View, ViewNode } from '../../protocol';
 import { button, element } from './dom';
 import { rows } from './rows';
 import { entriesOf, ScopeBox } from './scope-box';

@@ -1,6 +1,6 @@
 // The tree of results.
 
-import type { ViewError, ViewNode } from '../messages';
+import type { ViewError, ViewNode } from '../../protocol';
 import { element } from './dom';
 
 const GLYPHS: Record<string, string> = {

@@ -1,6 +1,6 @@
 // A search over every file, suite and test. Terms are literal, in any case and any order.
 
-import type { ViewNode } from '../messages';
+import type { ViewNode } from '../../protocol';
 import { element } from './dom';
 
 const MOST_MATCHES = 50;
