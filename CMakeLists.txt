@@ -78,7 +78,7 @@ file(GLOB host_entries CONFIGURE_DEPENDS src/host/entry/*.ts)
 file(GLOB_RECURSE host_sources CONFIGURE_DEPENDS src/host/*.ts src/host/*.css)
 
 # Code for places without Node. What its libraries ask of Node is in portable/place/node-shims.ts.
-file(GLOB place_libraries CONFIGURE_DEPENDS src/host/portable/bundles/*.ts)
+file(GLOB place_libraries CONFIGURE_DEPENDS src/host/entry/portable/*.ts)
 file(GLOB place_scripts CONFIGURE_DEPENDS src/host/portable/place/runtime.ts src/host/web/pages/*.*)
 set(for_places --bundle --platform=browser --target=es2022 --minify-whitespace --log-level=warning
                --entry-names=[name] --outdir=${libexec}/portable)

@@ -1,6 +1,6 @@
 // `mock` and `clock`: spies from jest-mock, and timers from @sinonjs/fake-timers.
 
-import type { Libraries } from '../node/libraries';
+import type { Libraries } from '../util/libraries';
 
 /** Gives a library, which is loaded on the first call. */
 export type Load = <Name extends keyof Libraries>(name: Name) => Libraries[Name];

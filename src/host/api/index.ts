@@ -3,7 +3,7 @@
 import type { Builder } from '../harness/builder';
 import type { Witness } from '../harness/platform';
 import type { Test } from '../harness/suite';
-import type { Libraries } from '../node/libraries';
+import type { Libraries } from '../util/libraries';
 import { createAssertions } from './assertions';
 import { createDeclarations } from './declarations';
 import { createClock, createMock, type Load } from './doubles';

@@ -1,14 +1,14 @@
 // The process of the global setup. It lives, with whatever it started, until perch cancels it.
 
 import { asFailure } from '../harness/attempt';
+import { Fixtures } from '../harness/fixtures';
 import { LONGEST_TIMER_MS } from '../harness/limits';
+import { Waiter } from '../harness/waiter';
 import { loadEntry } from '../loader/load';
 import { BaseJob } from '../node/base-job';
 import type { Host } from '../node/host';
 import type { Run } from '../protocol';
-import { Fixtures } from './fixtures';
 import type { Supervised } from './lifetime';
-import { Waiter } from './waiter';
 
 const { setInterval, clearInterval } = globalThis;
 

@@ -3,21 +3,21 @@
 import { TestApi } from '../api';
 import { asFailure } from '../harness/attempt';
 import { Builder } from '../harness/builder';
+import { Fixtures } from '../harness/fixtures';
 import { addRootHooks, createInterfaces } from '../harness/interfaces';
 import type { Platform } from '../harness/platform';
 import { Skip } from '../harness/runnable';
 import { Runner, type Uncaught } from '../harness/runner';
 import { Suite } from '../harness/suite';
+import { Waiter } from '../harness/waiter';
 import { loadEntry } from '../loader/load';
 import { BaseJob } from '../node/base-job';
 import type { Host } from '../node/host';
-import { library } from '../node/libraries';
 import type { Failure, Run } from '../protocol';
-import { Fixtures } from './fixtures';
+import { library } from '../util/libraries';
 import type { Supervised } from './lifetime';
 import { createMochaModule } from './mocha-module';
 import { SnapshotFiles } from './snapshot-files';
-import { Waiter } from './waiter';
 
 /** The deadline for loading each of several files. perch's own would run for all of them at once. */
 const SHARED_LOAD_MS = 60_000;

@@ -6,10 +6,10 @@ import type { SnapshotClient, SnapshotEnvironment, SnapshotState } from '@vitest
 import type { SnapshotRequest, Snapshots } from '../api/snapshot-matchers';
 import { originOf } from '../errors/describe';
 import type { Suite, Test } from '../harness/suite';
-import { bytesOf, realPathOf, statOf } from '../inputs/disk';
 import { unrecorded } from '../inputs/fs-calls';
 import type { BaseJob } from '../node/base-job';
-import { library } from '../node/libraries';
+import { bytesOf, realPathOf, statOf } from '../util/disk';
+import { library } from '../util/libraries';
 
 const { mkdirSync, renameSync, rmSync, writeFileSync } = fs;
 

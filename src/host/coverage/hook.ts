@@ -1,11 +1,11 @@
 // What a process that runs perch's emit knows of coverage. The rest is a bundle of its own, which is
 // loaded only when a job asks for coverage.
 
-import { createRequire } from 'node:module';
 import { loadTimeout } from '../harness/limits';
 import { unrecorded } from '../inputs/fs-calls';
-import { withRealFs } from '../node/real-fs';
 import type { JobMessage, Position, ProjectModule, Run } from '../protocol';
+import { library } from '../util/libraries';
+import { withRealFs } from '../util/real-fs';
 import type { CoveredModules } from './modules';
 
 interface Line {
@@ -26,10 +26,7 @@ export class Coverage {
     const { coverage: request } = run;
     if (!request) return;
     unseen(() => {
-      const bundle = createRequire(__filename)(
-        './coverage.cjs',
-      ) as typeof import('../entry/coverage');
-      this.modules ??= new bundle.CoveredModules(request);
+      this.modules ??= new (library('coverage').CoveredModules)(request);
     });
     // With an empty cache this may take longer than loading is allowed to.
     line.send({ type: 'begin', n: 0, timeout: 0 });

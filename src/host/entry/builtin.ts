@@ -3,9 +3,9 @@
 import { GlobalJob } from '../builtin/global-job';
 import { Job } from '../builtin/job';
 import { superviseProcess } from '../builtin/lifetime';
-import type { Channel } from '../node/channel';
 import { serveOneJob } from '../node/serve';
 import type { Run } from '../protocol';
+import type { Channel } from '../transport/channel';
 
 /** The jobs that share the process with the first. */
 function receiveOthers(channel: Channel): Run[] {

@@ -2,8 +2,8 @@
 
 import { readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import type { Starter } from '../loader/starter';
 import { compileCached } from '../node/code-cache';
-import type { Starter } from '../node/starter';
 
 type Main = (require: NodeJS.Require, filename: string, folder: string, starter: Starter) => void;
 

@@ -2,7 +2,7 @@
 // it quotes the emit, or (before 22.19) whatever the source has at the emit's position.
 
 import fs from 'node:fs';
-import { callingScript } from './call-sites';
+import { callingScript } from '../util/call-sites';
 
 const { readFileSync } = fs;
 

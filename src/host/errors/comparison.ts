@@ -1,8 +1,8 @@
 // The expected and actual values that an assertion library put on its error, and their diff.
 
-import { library } from '../node/libraries';
 import type { Failure } from '../protocol';
-import { cut, spread } from './text';
+import { library } from '../util/libraries';
+import { cut, spread } from '../util/text';
 
 export interface Compared {
   expected?: unknown;

@@ -1,11 +1,10 @@
 // Turns whatever was thrown into the protocol's error.
 
-import { isOwnFile } from '../node/libraries';
-import { toPath } from '../node/paths';
 import type { Failure, Place, Position } from '../protocol';
+import { isOwnFile, toPath } from '../util/paths';
+import { brief, cut } from '../util/text';
 import { truthCheckMessage } from './assert-message';
 import { compare, type Compared, isTruthCheck } from './comparison';
-import { brief, cut } from './text';
 
 interface ErrorLike extends Compared {
   message: string;

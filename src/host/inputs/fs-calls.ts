@@ -4,8 +4,8 @@
 import fs from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { callingScript } from '../errors/call-sites';
 import type { Aspect } from '../protocol';
+import { callingScript } from '../util/call-sites';
 import type { Recorder } from './recorder';
 
 type Call = (...parameters: unknown[]) => unknown;

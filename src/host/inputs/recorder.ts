@@ -1,9 +1,10 @@
 // Decides which of the paths that a run touches are its inputs and which its outputs.
 
 import { dirname, join } from 'node:path';
-import { isInstalled, isScript, isWithin } from '../node/paths';
 import type { Aspect, Effect, InputMessage } from '../protocol';
-import { bytesOf, entriesOf, realPathOf, stampOf, statOf } from './disk';
+import { bytesOf, entriesOf, realPathOf, statOf } from '../util/disk';
+import { isInstalled, isScript, isWithin } from '../util/paths';
+import { stampOf } from './stamps';
 
 export type Sink = (message: InputMessage) => void;
 

@@ -1,7 +1,7 @@
 // Which environment variables a run depends on, for --cached.
 
-import { callersOf } from '../errors/call-sites';
-import { isOwnFile } from '../node/libraries';
+import { callersOf } from '../util/call-sites';
+import { isOwnFile } from '../util/paths';
 
 /** Stands for all of them, once the environment has been listed. */
 const EVERY_VARIABLE = '*';

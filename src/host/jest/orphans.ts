@@ -4,8 +4,8 @@
 import { existsSync, rmSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
 import type { TestContext } from '@jest/test-result';
+import { inputNow } from '../inputs/stamps';
 import type { Job } from '../kept/job';
-import { inputNow } from '../kept/stamps';
 import type { Installation } from './installation';
 
 export interface Orphan {

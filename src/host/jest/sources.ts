@@ -2,11 +2,10 @@
 
 import { Session } from 'node:inspector';
 import { isAbsolute, join } from 'node:path';
-import { entriesOf, statOf } from '../inputs/disk';
 import { fileCollector, scratchFilter } from '../inputs/recorder';
 import { Tracer } from '../inputs/tracer';
-import { isOwnFile } from '../node/libraries';
-import { isInstalled, isWithin, toPath } from '../node/paths';
+import { entriesOf, statOf } from '../util/disk';
+import { isInstalled, isOwnFile, isWithin, toPath } from '../util/paths';
 import type { Settings } from './settings';
 
 const CONVENTIONAL =

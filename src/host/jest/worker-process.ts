@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
 import type { SerializableModuleMap } from 'jest-haste-map';
 import type { Job } from '../kept/job';
-import { Link } from '../kept/link';
+import { Link } from '../transport/link';
 import {
   CANCEL_SIGNAL,
   type Condition,

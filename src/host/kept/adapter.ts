@@ -1,8 +1,8 @@
 // What an adapter gives to `serve`, and what it gets.
 
 import { stripVTControlCharacters } from 'node:util';
-import { cut } from '../errors/text';
 import type { Failure, Listing, Start } from '../protocol';
+import { cut } from '../util/text';
 import type { Job } from './job';
 
 export interface Session {

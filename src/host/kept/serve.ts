@@ -2,10 +2,10 @@
 
 import { Socket } from 'node:net';
 import { type FromPerch, type FromRunner, type Run, type Start, VERSION } from '../protocol';
+import { Link } from '../transport/link';
 import { type Adapter, failureOf, Refusal, type StartAdapter } from './adapter';
 import { Growth } from './growth';
 import { Job } from './job';
-import { Link } from './link';
 
 // Taken now, since runners replace it.
 const exit = process.exit.bind(process);

@@ -1,7 +1,7 @@
 // The three ways into Node's ES module loader, from the best to the slowest.
 
 import Module, { createRequire } from 'node:module';
-import { toPath, toUrl } from '../node/paths';
+import { toPath, toUrl } from '../util/paths';
 import type { EsmHooks } from './esm';
 import { answerHooksThread } from './esm-thread';
 import { commonJsFacade } from './facade';

@@ -1,7 +1,7 @@
 // The main thread's half of module.register, whose hooks run in a thread (entry/loader-thread.ts).
 
 import type { MessagePort } from 'node:worker_threads';
-import { toPath } from '../node/paths';
+import { toPath } from '../util/paths';
 import type { EsmHooks } from './esm';
 
 export type Question =

@@ -1,8 +1,7 @@
 // What `import` resolves to and loads, whichever way Node lets perch take part.
 
 import { isBuiltin } from 'node:module';
-import { isOwnFile } from '../node/libraries';
-import { toPath, toUrl } from '../node/paths';
+import { isOwnFile, toPath, toUrl } from '../util/paths';
 import { commonJsFacade, facade, jsonFacade } from './facade';
 import type { Modules } from './modules';
 

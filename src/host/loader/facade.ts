@@ -3,7 +3,7 @@
 
 import fs from 'node:fs';
 import { createRequire, isBuiltin } from 'node:module';
-import { library } from '../node/libraries';
+import { library } from '../util/libraries';
 import type { Modules } from './modules';
 
 const { readFileSync } = fs;

@@ -1,8 +1,8 @@
 import Module, { createRequire } from 'node:module';
 import { isAbsolute } from 'node:path';
-import { toUrl } from '../node/paths';
-import { starter } from '../node/starter';
+import { toUrl } from '../util/paths';
 import type { Modules } from './modules';
+import { starter } from './starter';
 
 /** Codes with which `require` turns down a module that `import` can load. */
 const NEEDS_IMPORT = new Set<unknown>([

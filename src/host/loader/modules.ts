@@ -2,10 +2,9 @@
 
 import { Coverage } from '../coverage/hook';
 import type { Sources } from '../errors/describe';
-import type { Channel } from '../node/channel';
-import { isOwnFile } from '../node/libraries';
-import { isInstalled, toPath } from '../node/paths';
 import type { Import, ImportKind, Place, ProjectModule, Run } from '../protocol';
+import type { Channel } from '../transport/channel';
+import { isInstalled, isOwnFile, toPath } from '../util/paths';
 import { Provided } from './provided';
 
 export type Emit = Required<Pick<ProjectModule, 'code' | 'format'>>;

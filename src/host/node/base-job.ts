@@ -2,7 +2,6 @@
 
 import { syncBuiltinESMExports } from 'node:module';
 import { dirname } from 'node:path';
-import { callersOf } from '../errors/call-sites';
 import { describeThrown } from '../errors/describe';
 import type { SourcePosition } from '../harness/runnable';
 import { unrecorded } from '../inputs/fs-calls';
@@ -10,10 +9,11 @@ import { Recorder, scratchFilter } from '../inputs/recorder';
 import { Variables } from '../inputs/variables';
 import { loadEntry } from '../loader/load';
 import type { DeclaredNode, Failure, JobMessage, Run } from '../protocol';
-import { breakOnCall } from './debugger';
+import { callersOf } from '../util/call-sites';
+import { breakOnCall } from '../util/debugger';
+import { toPath } from '../util/paths';
+import { withRealFs } from '../util/real-fs';
 import type { Host } from './host';
-import { toPath } from './paths';
-import { withRealFs } from './real-fs';
 
 /** How many helpers may lie between a test file and the `it` that it calls. */
 const DEEPEST_DECLARATION = 30;

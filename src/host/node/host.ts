@@ -1,15 +1,15 @@
 // The parts of a test process that are set up once, before it knows its job.
 
 import { hideSourceFromAssert } from '../errors/assert-message';
-import { mapStacks } from '../errors/stack';
 import { Tracer } from '../inputs/tracer';
 import { hookCommonJs } from '../loader/commonjs';
 import { EsmHooks } from '../loader/esm';
 import { hookEsm } from '../loader/esm-install';
 import { Modules } from '../loader/modules';
-import { Channel, Socket } from './channel';
+import { mapStacks } from '../loader/stacks';
+import { Channel, Socket } from '../transport/channel';
+import { captureOutput } from '../util/output';
 import { NodeClock } from './clock';
-import { captureOutput } from './output';
 
 export interface Host {
   channel: Channel;

@@ -1,12 +1,12 @@
 // The life of a process that runs one file: boot, warm up if there is time, wait, run and exit.
 
 import { unrecorded } from '../inputs/fs-calls';
+import { starter } from '../loader/starter';
 import type { Run } from '../protocol';
-import { waitForDebugger } from './debugger';
+import { waitForDebugger } from '../util/debugger';
+import { withRealFs } from '../util/real-fs';
 import { createHost, type Host, takeVariable } from './host';
 import { prepareToPostponeCollection } from './idle-collection';
-import { withRealFs } from './real-fs';
-import { starter } from './starter';
 import { type Rehearsal, warmUp } from './warm-up';
 
 const exit = process.exit.bind(process);

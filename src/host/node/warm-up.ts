@@ -3,7 +3,7 @@
 
 import { createRequire } from 'node:module';
 import type { FromRunner, ProjectModule, Run } from '../protocol';
-import type { Transport } from './channel';
+import type { Transport } from '../transport/channel';
 import type { Host } from './host';
 
 const ROUNDS = 4;

@@ -1,6 +1,6 @@
 // What the Node side and a place without Node tell each other about one file.
 
-import type { JobMessage, Place, Run } from '../protocol';
+import type { Failure, JobMessage, Place, Run } from '../protocol';
 
 /** Where an import leads: the id of a module, or the error that it throws. */
 export type Edge = string | { message: string; place?: Place };
@@ -25,6 +25,17 @@ export interface Plan extends Pick<Run, Settings | 'root' | 'bail' | 'waiveHooks
   env: Record<string, string>;
   /** The lines of a script that hold the test file. */
   span: { script: string; first: number; last: number };
+}
+
+/** Whatever was thrown, as plain data. */
+export interface Flat extends Failure {
+  cause?: Flat;
+  errors?: Flat[];
+  operator?: string;
+  showDiff?: boolean;
+  /** Set for a failed `assert.ok()`, whose message is to quote its call. */
+  checksTruth?: boolean;
+  perchPlace?: Place;
 }
 
 export type ToPlace = { type: 'select'; tests: number[] } | { type: 'cancel' };

@@ -3,8 +3,7 @@
 import { describeThrown } from '../errors/describe';
 import type { Job } from '../kept/job';
 import type { DeclaredNode, Failure } from '../protocol';
-import type { Flat } from './place/flatten';
-import { type FromPlace, LIBRARY, type Plan, type ToPlace } from './plan';
+import { type Flat, type FromPlace, LIBRARY, type Plan, type ToPlace } from './plan';
 import { type Script, through } from './script';
 
 /** V8's frames, and those of Firefox and Safari. */

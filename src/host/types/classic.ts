@@ -6,7 +6,7 @@ import { createRequire } from 'node:module';
 import { dirname } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type TS from 'typescript';
-import { realPathOf, statOf } from '../inputs/disk';
+import { realPathOf, statOf } from '../util/disk';
 import type { Diagnostic, ParsedConfig, Program, StartCompiler } from './compiler';
 import { type Files, isInstalled } from './files';
 

@@ -2,8 +2,8 @@
 
 import { Socket } from 'node:net';
 import { failureOf } from '../kept/adapter';
-import { Link } from '../kept/link';
 import type { Input } from '../protocol';
+import { Link } from '../transport/link';
 import type { Diagnostic } from './compiler';
 import { loadTypeScript } from './installation';
 import { type Options, type Project, Workspace } from './workspace';

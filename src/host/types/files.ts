@@ -2,10 +2,10 @@
 
 import { readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { entriesOf, realPathOf, statOf } from '../inputs/disk';
-import { inputNow } from '../kept/stamps';
-import { isWithin } from '../node/paths';
+import { inputNow } from '../inputs/stamps';
 import type { Aspect, Input } from '../protocol';
+import { entriesOf, realPathOf, statOf } from '../util/disk';
+import { isWithin } from '../util/paths';
 
 export interface Changes {
   /** Sources whose text may differ, by the names that the compiler used. */

@@ -3,7 +3,7 @@
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { Refusal } from '../kept/adapter';
-import { toUrl } from '../node/paths';
+import { toUrl } from '../util/paths';
 import type { Diagnostic, ParsedConfig, Program, StartCompiler } from './compiler';
 import type { Files } from './files';
 import type { Api, FsModule, NativeDiagnostic, Project, Snapshot, SyncModule } from './native-api';

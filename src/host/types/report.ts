@@ -1,8 +1,8 @@
 // What a type check found, as the messages of its job.
 
 import { relative } from 'node:path';
-import { cut } from '../errors/text';
 import type { JobMessage } from '../protocol';
+import { cut } from '../util/text';
 import type { Findings } from './check';
 import type { Diagnostic } from './compiler';
 

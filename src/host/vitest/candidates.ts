@@ -2,8 +2,8 @@
 // Vite's resolver and compiler may be native code, whose looks at the disk cannot be seen.
 
 import { dirname, extname, join, resolve } from 'node:path';
-import { bytesOf, statOf } from '../inputs/disk';
-import { isPathSpecifier, isWithin } from '../node/paths';
+import { bytesOf, statOf } from '../util/disk';
+import { isPathSpecifier, isWithin } from '../util/paths';
 
 const RELATIVE_IMPORT = /\b(?:from|import|require)\s*\(?\s*['"](\.\.?\/[^'"\n]+)['"]/g;
 const TSCONFIG_LINK = /"(?:extends|path)"\s*:\s*(\[[^\]]*\]|"[^"]*")/g;

@@ -1,9 +1,9 @@
 // Vitest's modules get perch's own counters before its plugins compile them, so no coverage provider
 // is needed.
 
-import { instrumenter } from '../coverage/instrumenter';
 import { unrecorded } from '../inputs/fs-calls';
 import type { CoverageRequest } from '../protocol';
+import { library } from '../util/libraries';
 
 interface PluginContainer {
   transform(code: string, id: string, options?: object): Promise<unknown>;
@@ -36,7 +36,9 @@ export class ViteCoverage {
 
   /** The maps that Vite's plugins leave are too coarse to lead from compiled code to each statement. */
   private instrument(path: string, source: string): { code: string; map: object } | undefined {
-    const outcome = unrecorded(() => instrumenter().instrument({ path, source }, this.cacheDir));
+    const outcome = unrecorded(() =>
+      library('coverage-instrument').instrument({ path, source }, this.cacheDir),
+    );
     if ('problem' in outcome) return undefined;
     const { code, mappings } = outcome;
     return {

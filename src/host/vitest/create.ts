@@ -4,8 +4,8 @@
 import { resolve } from 'node:path';
 import { fileCollector } from '../inputs/recorder';
 import { failureOf, Refusal } from '../kept/adapter';
-import { isInstalled, isScript, isWithin } from '../node/paths';
 import type { Start } from '../protocol';
+import { isInstalled, isScript, isWithin } from '../util/paths';
 import { allProjects, type Vitest } from './api';
 import type { Installation } from './installation';
 import { recordingAll } from './plugins';

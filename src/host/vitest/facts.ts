@@ -1,10 +1,10 @@
 // What the paths were when Vite used them. All that it has cached rests on these.
 
 import { dirname } from 'node:path';
-import { statOf } from '../inputs/disk';
-import { holds, inputNow, keyOf } from '../kept/stamps';
-import { isWithin } from '../node/paths';
+import { holds, inputNow, keyOf } from '../inputs/stamps';
 import type { Aspect, Input } from '../protocol';
+import { statOf } from '../util/disk';
+import { isWithin } from '../util/paths';
 
 export class Facts {
   private readonly facts = new Map<string, Input>();

@@ -2,8 +2,8 @@
 
 import { stripVTControlCharacters } from 'node:util';
 import { compare } from '../errors/comparison';
-import { brief, cut } from '../errors/text';
 import type { Failure, Place } from '../protocol';
+import { brief, cut } from '../util/text';
 import type { TaskError } from './api';
 
 const MOST_CAUSES = 5;

@@ -2,12 +2,12 @@
 
 import { dirname, relative } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { statOf } from '../inputs/disk';
 import { unrecorded } from '../inputs/fs-calls';
 import { Recorder, scratchFilter } from '../inputs/recorder';
-import { holds, keyOf } from '../kept/stamps';
-import { isInstalled, isScript, isWithin } from '../node/paths';
+import { holds, keyOf } from '../inputs/stamps';
 import type { Input } from '../protocol';
+import { statOf } from '../util/disk';
+import { isInstalled, isScript, isWithin } from '../util/paths';
 import {
   allProjects,
   type Environment,

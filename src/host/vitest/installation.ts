@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { Refusal } from '../kept/adapter';
-import { toUrl } from '../node/paths';
+import { toUrl } from '../util/paths';
 import type { NodeApi } from './api';
 
 const OLDEST = { major: 3, minor: 2 };

@@ -5,9 +5,9 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
-import { bytesOf } from '../inputs/disk';
 import { traceFs, unrecorded } from '../inputs/fs-calls';
 import type { Recorder } from '../inputs/recorder';
+import { bytesOf } from '../util/disk';
 import type { Hook, Plugin } from './api';
 import { fileOf } from './candidates';
 

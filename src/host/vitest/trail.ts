@@ -1,11 +1,11 @@
 // The inputs of one job.
 
 import { join } from 'node:path';
-import { statOf } from '../inputs/disk';
+import { inputNow, keyOf } from '../inputs/stamps';
 import type { Job } from '../kept/job';
-import { inputNow, keyOf } from '../kept/stamps';
-import { isWithin, toPath } from '../node/paths';
 import type { Input, JobMessage } from '../protocol';
+import { statOf } from '../util/disk';
+import { isWithin, toPath } from '../util/paths';
 import type { Project } from './api';
 import { candidatesFor, fileOf } from './candidates';
 import type { Graph } from './graph';

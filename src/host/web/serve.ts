@@ -3,8 +3,8 @@
 import { Socket } from 'node:net';
 import { failureOf } from '../kept/adapter';
 import { Job } from '../kept/job';
-import { Link } from '../kept/link';
 import type { FromPerch, FromRunner, Run } from '../protocol';
+import { Link } from '../transport/link';
 import { WebRunner } from './web-runner';
 
 export function serveWeb(): void {

@@ -2,9 +2,9 @@
 
 import { relative } from 'node:path';
 import type { FileCoverageData } from 'istanbul-lib-coverage';
-import { instrumenter } from '../../coverage/instrumenter';
 import { unrecorded } from '../../inputs/fs-calls';
 import type { CoverageMessage, CoverageRequest } from '../../protocol';
+import { library } from '../../util/libraries';
 
 /** What to lay over Jest's global config. */
 export function jestCoverageOptions(request: CoverageRequest | undefined, rootDir: string): object {
@@ -24,5 +24,7 @@ export function jestCoverage(
 ): CoverageMessage[] {
   if (!request || !counted) return [];
   const files = Object.values(counted) as FileCoverageData[];
-  return unrecorded(() => files.map((file) => instrumenter().translate(file, request.cacheDir)));
+  return unrecorded(() =>
+    files.map((file) => library('coverage-instrument').translate(file, request.cacheDir)),
+  );
 }

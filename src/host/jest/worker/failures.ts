@@ -2,9 +2,9 @@
 
 import { stripVTControlCharacters } from 'node:util';
 import { describeThrown } from '../../errors/describe';
-import { cut } from '../../errors/text';
 import { unrecorded } from '../../inputs/fs-calls';
 import type { Failure, HookKind, JobMessage, Place } from '../../protocol';
+import { cut } from '../../util/text';
 
 const FRAMEWORK_FRAME =
   /^\s+at .*(\/node_modules\/(@jest\/|jest-[a-z-]+\/build\/|expect\/build\/)|\/jest-worker\.cjs:).*\n?/gm;

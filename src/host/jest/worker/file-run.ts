@@ -6,7 +6,7 @@ import type { Config } from '@jest/types';
 import type { CallbackTestRunner, EmittingTestRunner } from 'jest-runner';
 import type Runtime from 'jest-runtime';
 import { projectVariables, Variables } from '../../inputs/variables';
-import { waitForDebugger } from '../../node/debugger';
+import { waitForDebugger } from '../../util/debugger';
 import { ENDLESS_MS, type RunFile } from '../messages';
 import { Cancellation } from './cancellation';
 import { CircusReport } from './circus';

@@ -5,11 +5,10 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { unrecorded } from '../../inputs/fs-calls';
 import { Recorder, scratchFilter } from '../../inputs/recorder';
+import { holds, inputNow, keyOf } from '../../inputs/stamps';
 import { Tracer } from '../../inputs/tracer';
-import { holds, inputNow, keyOf } from '../../kept/stamps';
-import { isOwnFile } from '../../node/libraries';
-import { isScript, isWithin } from '../../node/paths';
 import type { Input, InputMessage } from '../../protocol';
+import { isOwnFile, isScript, isWithin } from '../../util/paths';
 import type { Configure } from '../messages';
 import type { Line } from './line';
 

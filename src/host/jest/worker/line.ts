@@ -1,8 +1,8 @@
 // The worker's end of its socket. It blocks, so a message is out before a test can spin, and
 // nothing that a test left running uses the CPU between jobs.
 
-import { Socket } from '../../node/channel';
-import { toLine } from '../../node/json-line';
+import { Socket } from '../../transport/channel';
+import { toLine } from '../../transport/json-line';
 import { type FromWorker, type ToWorker, WORKER_FD } from '../messages';
 
 export class Line {

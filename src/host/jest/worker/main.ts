@@ -1,7 +1,7 @@
 // A worker's life: load Jest, take the configuration, then run one file after another.
 
 import { Growth } from '../../kept/growth';
-import { captureOutput } from '../../node/output';
+import { captureOutput } from '../../util/output';
 import { Installation } from '../installation';
 import { CANCEL_SIGNAL, type Condition, type RunFile } from '../messages';
 import { FileRun } from './file-run';

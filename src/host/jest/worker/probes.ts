@@ -6,9 +6,9 @@ import { dirname, isAbsolute, join, resolve } from 'node:path';
 import type { Config } from '@jest/types';
 import type { SerializableModuleMap } from 'jest-haste-map';
 import type Resolver from 'jest-resolve';
-import { inputNow } from '../../kept/stamps';
-import { isPathSpecifier, isScript, isWithin } from '../../node/paths';
+import { inputNow } from '../../inputs/stamps';
 import type { Input } from '../../protocol';
+import { isPathSpecifier, isScript, isWithin } from '../../util/paths';
 import type { Claim, Inputs } from './inputs';
 
 const MOCKS = '__mocks__';

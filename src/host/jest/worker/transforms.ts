@@ -2,8 +2,8 @@
 
 import type { ScriptTransformer, TransformResult } from '@jest/transform';
 import type { Config } from '@jest/types';
-import { isWithin } from '../../node/paths';
 import type { Input } from '../../protocol';
+import { isWithin } from '../../util/paths';
 import type { Installation } from '../installation';
 import type { Claim, Inputs } from './inputs';
 import type { Probes } from './probes';

@@ -5,11 +5,11 @@
 import { createHash } from 'node:crypto';
 import { createRequire } from 'node:module';
 import type { Config } from '@jest/types';
-import { bytesOf } from '../../inputs/disk';
 import { unrecorded } from '../../inputs/fs-calls';
-import { inputNow } from '../../kept/stamps';
-import { isScript } from '../../node/paths';
+import { inputNow } from '../../inputs/stamps';
 import type { Input } from '../../protocol';
+import { bytesOf } from '../../util/disk';
+import { isScript } from '../../util/paths';
 import type { Inputs } from './inputs';
 
 interface Compiler {

@@ -4,7 +4,7 @@ import type { TestContext } from '@jest/test-result';
 import type { Config } from '@jest/types';
 import type { SerializableModuleMap } from 'jest-haste-map';
 import { projectVariables } from '../../inputs/variables';
-import { isInstalled } from '../../node/paths';
+import { isInstalled } from '../../util/paths';
 import type { Installation } from '../installation';
 import type { Configure, RunFile } from '../messages';
 import { Inputs } from './inputs';

@@ -1,17 +1,8 @@
 // Whatever was thrown, as plain data from which the Node side can make the protocol's error.
 
 import { inspect } from 'node-inspect-extracted';
-import type { Failure, Place } from '../../protocol';
-
-export interface Flat extends Failure {
-  cause?: Flat;
-  errors?: Flat[];
-  operator?: string;
-  showDiff?: boolean;
-  /** Set for a failed `assert.ok()`, whose message is to quote its call. */
-  checksTruth?: boolean;
-  perchPlace?: Place;
-}
+import type { Place } from '../../protocol';
+import type { Flat } from '../plan';
 
 const DEEPEST_CAUSE = 5;
 const MOST_MEMBERS = 10;

@@ -2,17 +2,17 @@
 
 import { TestApi } from '../../api';
 import type { Load } from '../../api/doubles';
-import { Fixtures } from '../../builtin/fixtures';
-import { Waiter } from '../../builtin/waiter';
 import { takeCoverage } from '../../coverage/counters';
 import { asFailure } from '../../harness/attempt';
 import { Builder } from '../../harness/builder';
+import { Fixtures } from '../../harness/fixtures';
 import { addRootHooks, createInterfaces } from '../../harness/interfaces';
 import { STACK_FRAMES } from '../../harness/limits';
 import type { Clock, Outlet, Platform } from '../../harness/platform';
 import { Skip, type SourcePosition } from '../../harness/runnable';
 import { Runner, type Uncaught } from '../../harness/runner';
 import { Suite } from '../../harness/suite';
+import { Waiter } from '../../harness/waiter';
 import type { DeclaredNode } from '../../protocol';
 import { type FromPlace, LIBRARY, type Plan, type ToPlace } from '../plan';
 import { PlaceClock } from './clock';

@@ -4,7 +4,7 @@
 import { basename, dirname, isAbsolute, join } from 'node:path';
 import { unrecorded } from '../../inputs/fs-calls';
 import type { Tracer } from '../../inputs/tracer';
-import { isPathSpecifier } from '../../node/paths';
+import { isPathSpecifier } from '../../util/paths';
 
 /**
  * `external` is the name of an installed package. Without it, `path` is a file or one of Node's

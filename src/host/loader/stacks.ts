@@ -1,12 +1,11 @@
 // Makes `error.stack` show positions in the source. V8 asks only when a stack is first read, so an
 // error that is caught and dropped costs nothing.
 
+import type { Sources } from '../errors/describe';
 import { STACK_FRAMES } from '../harness/limits';
-import type { Channel } from '../node/channel';
-import { isOwnFile } from '../node/libraries';
-import { toPath } from '../node/paths';
 import type { Position } from '../protocol';
-import type { Sources } from './describe';
+import type { Channel } from '../transport/channel';
+import { isOwnFile, toPath } from '../util/paths';
 
 interface Frame {
   text: string;

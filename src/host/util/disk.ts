@@ -1,8 +1,7 @@
-// The recorder's own looks at the disk. None of them throws, and none is recorded.
+// The host's own looks at the disk. None of them throws, and none is recorded.
 
 import fs from 'node:fs';
-import { withRealFs } from '../node/real-fs';
-import type { Aspect } from '../protocol';
+import { withRealFs } from './real-fs';
 
 const { statSync, readFileSync, readdirSync } = fs;
 const realpathSync = fs.realpathSync.native;
@@ -20,12 +19,6 @@ function attempt<T>(look: () => T): T | undefined {
 
 export function statOf(path: string): fs.BigIntStats | undefined {
   return attempt(() => statSync(path, { bigint: true, throwIfNoEntry: false }));
-}
-
-export function stampOf(stats: fs.BigIntStats | undefined, aspect: Aspect): string {
-  if (!stats) return 'absent';
-  if (aspect === 'exists') return stats.isDirectory() ? 'dir' : 'file';
-  return [stats.size, stats.ctimeNs, stats.ino].join(':');
 }
 
 export function realPathOf(path: string): string {

@@ -5,6 +5,8 @@ import { createRequire } from 'node:module';
 import { withRealFs } from './real-fs';
 
 export interface Libraries {
+  coverage: typeof import('../entry/coverage');
+  'coverage-instrument': typeof import('../entry/coverage-instrument');
   diff: typeof import('../entry/diff');
   expect: typeof import('../entry/expect');
   snapshots: typeof import('../entry/snapshots');
@@ -18,9 +20,4 @@ const loaded: Partial<Libraries> = {};
 
 export function library<Name extends keyof Libraries>(name: Name): Libraries[Name] {
   return (loaded[name] ??= withRealFs(() => requireBeside(`./${name}.cjs`) as Libraries[Name]));
-}
-
-/** Whether a path is one of perch's own bundles. */
-export function isOwnFile(path: string): boolean {
-  return path.startsWith(`${__dirname}/`);
 }

@@ -33,3 +33,8 @@ export function isScript(path: string): boolean {
 export function isPathSpecifier(specifier: string): boolean {
   return /^(\.\.?(\/|$)|\/)/.test(specifier);
 }
+
+/** Whether a path is one of perch's own bundles. */
+export function isOwnFile(path: string): boolean {
+  return path.startsWith(`${__dirname}/`);
+}

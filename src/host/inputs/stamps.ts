@@ -1,5 +1,12 @@
-import { stampOf, statOf } from '../inputs/disk';
+import type { BigIntStats } from 'node:fs';
 import type { Aspect, Input } from '../protocol';
+import { statOf } from '../util/disk';
+
+export function stampOf(stats: BigIntStats | undefined, aspect: Aspect): string {
+  if (!stats) return 'absent';
+  if (aspect === 'exists') return stats.isDirectory() ? 'dir' : 'file';
+  return [stats.size, stats.ctimeNs, stats.ino].join(':');
+}
 
 /** The `input` for a path as it is now. Take it before the path is read. */
 export function inputNow(path: string, aspect: Aspect): Input {

@@ -3,8 +3,8 @@
 
 import fs from 'node:fs';
 import type { FromPerch, FromRunner } from '../protocol';
+import { withRealFs } from '../util/real-fs';
 import { toLine } from './json-line';
-import { withRealFs } from './real-fs';
 
 // Taken now, since tests replace such things.
 const { readSync, writeSync } = fs;

@@ -1,7 +1,7 @@
 // JSON lines on a socket, without blocking: a kept runner listens while its jobs run.
 
 import type { Duplex } from 'node:stream';
-import { toLine } from '../node/json-line';
+import { toLine } from './json-line';
 
 function parseObject(line: string): object | undefined {
   try {

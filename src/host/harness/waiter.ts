@@ -1,5 +1,5 @@
-import { asFailure } from '../harness/attempt';
-import type { Clock } from '../harness/platform';
+import { asFailure } from './attempt';
+import type { Clock } from './platform';
 
 /** Waits for one piece of work outside any test, in a way that an error or a cancel can end. */
 export class Waiter {
