@@ -5,12 +5,12 @@ import { join } from 'node:path';
 import type { FileCoverageData } from 'istanbul-lib-coverage';
 import { createInstrumenter } from 'istanbul-lib-instrument';
 import type { CoverageMessage } from '../protocol';
+import { isTypeScript } from '../util/paths';
 import { planAsIs, planCompiled } from './align';
 import { Entry } from './cache';
 import { COUNTERS, type Plan, type Shape, toMessage } from './counters';
 import { entryOf, type Outcome, readSource, type Subject } from './subject';
 
-const TYPESCRIPT = /\.[cm]?ts$/;
 const DECORATORS = ['decorators-legacy', 'decorators'];
 /** Where istanbul's preamble describes the module. It has a line to itself. */
 const DESCRIPTION = 'var coverageData = {';
@@ -51,7 +51,7 @@ function runIstanbul(code: string, path: string, syntax: string[]) {
 
 function syntaxOf(path: string): string[] {
   if (path.endsWith('.tsx')) return ['typescript', 'jsx'];
-  return TYPESCRIPT.test(path) ? ['typescript'] : ['jsx'];
+  return isTypeScript(path) ? ['typescript'] : ['jsx'];
 }
 
 function shapeOf(source: string, path: string): Shape {
@@ -95,7 +95,7 @@ export function translate(
 }
 
 function isErased(source: string, path: string): boolean {
-  if (!/\.[cm]?tsx?$/.test(path)) return false;
+  if (!isTypeScript(path)) return false;
   const flags = [
     `--loader=${path.endsWith('x') ? 'tsx' : 'ts'}`,
     '--minify',

@@ -1,6 +1,7 @@
 // Turns whatever was thrown into the protocol's error.
 
 import type { Failure, Place, Position } from '../protocol';
+import { isFrame, isNodeFrame, parseFrame } from '../util/frames';
 import { isOwnFile, toPath } from '../util/paths';
 import { brief, cut } from '../util/text';
 import { truthCheckMessage } from './assert-message';
@@ -27,8 +28,6 @@ export interface Sources {
 }
 
 const MOST_RELATED = 10;
-const NODE_FRAME = /[( ]node:|\(<anonymous>\)$/;
-const FRAME_POSITION = /(?:\(|at (?:async )?)((?:file:)?\/.*):(\d+):(\d+)\)?$/;
 
 function isErrorLike(value: unknown): value is ErrorLike {
   return typeof (value as Partial<ErrorLike> | null | undefined)?.message === 'string';
@@ -44,7 +43,7 @@ function framesOf({ stack, message }: ErrorLike, all = false): string[] {
   // The message may quote another stack.
   const start = message.includes('\n') ? stack.indexOf(message) : -1;
   const lines = stack.slice(start < 0 ? 0 : start + message.length).split('\n');
-  return lines.filter((line) => /^\s+at /.test(line) && (all || !NODE_FRAME.test(line)));
+  return lines.filter((line) => isFrame(line) && (all || !isNodeFrame(line)));
 }
 
 /** Causes and the members of an AggregateError, depth first, each with its label. */
@@ -72,18 +71,18 @@ function relatedLines(error: ErrorLike): { heading: string; frames: string[] }[]
 /** Where in the user's code an error was made, as its stack says. */
 export function originOf(error: Error): Required<Place> | undefined {
   for (const frame of framesOf(error)) {
-    const [, name, line, column] = FRAME_POSITION.exec(frame) ?? [];
-    const file = toPath(name ?? '');
-    if (name && !isOwnFile(file)) return { file, line: Number(line), column: Number(column) };
+    const { script = '', line = 0, column = 0 } = parseFrame(frame) ?? {};
+    const file = toPath(script);
+    if (file.startsWith('/') && !isOwnFile(file)) return { file, line, column };
   }
   return undefined;
 }
 
 function messageOf(error: ErrorLike, topFrame: string, sources: Sources): string {
   if (error.generatedMessage !== true || !isTruthCheck(error)) return error.message;
-  const [, path, line, column] = FRAME_POSITION.exec(topFrame) ?? [];
-  if (!path || !sources.isEmitted(path)) return error.message;
-  return truthCheckMessage(path, Number(line), Number(column)) ?? error.message;
+  const frame = parseFrame(topFrame);
+  if (!frame?.script.startsWith('/') || !sources.isEmitted(frame.script)) return error.message;
+  return truthCheckMessage(frame.script, frame.line, frame.column) ?? error.message;
 }
 
 function describeError(error: ErrorLike, sources: Sources): Failure {

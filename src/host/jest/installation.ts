@@ -1,8 +1,8 @@
 // Finds the project's own Jest, and loads its packages as they find each other.
 
-import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { Refusal } from '../kept/adapter';
+import { findPackage } from '../util/packages';
 
 interface Packages {
   '@jest/core': typeof import('@jest/core');
@@ -21,36 +21,27 @@ type Cli = Pick<typeof import('jest-cli'), 'buildArgv'>;
 const OLDEST_MAJOR = 29;
 const NEWEST_KNOWN_MAJOR = 30;
 
-function manifestOf(name: string, from: string): string | undefined {
-  try {
-    return createRequire(from).resolve(`${name}/package.json`);
-  } catch {
-    return undefined;
-  }
-}
-
 export class Installation {
   readonly version: string;
   readonly major: number;
   /** Whether perch was written against this version's internals. */
   readonly isKnown: boolean;
-  private readonly cliManifest: string;
+  private readonly cliFolder: string;
   private readonly require: NodeJS.Require;
 
   constructor(folder: string) {
-    const own = join(folder, 'package.json');
-    const cli = manifestOf('jest-cli', manifestOf('jest', own) ?? own);
-    const core = cli && manifestOf('@jest/core', cli);
+    const cli = findPackage(folder, 'jest-cli', 'jest') ?? findPackage(folder, 'jest-cli');
+    const core = cli && findPackage(cli.folder, '@jest/core');
     if (!cli || !core) {
       throw new Refusal(
         `Jest is not installed in ${folder}.\n` +
           "Install the package's dependencies, or choose another runner with --runner.",
       );
     }
-    this.cliManifest = cli;
-    this.require = createRequire(core);
-    this.version = (this.require(cli) as { version: string }).version;
-    this.major = Number.parseInt(this.version);
+    this.cliFolder = cli.folder;
+    this.require = core.require;
+    this.version = cli.version;
+    this.major = cli.major;
     this.isKnown = this.major <= NEWEST_KNOWN_MAJOR;
     if (this.major < OLDEST_MAJOR) {
       throw new Refusal(
@@ -66,7 +57,7 @@ export class Installation {
 
   /** Jest 29 has the parser of its command line in a file that it does not export. */
   loadCli(): Cli {
-    const folder = dirname(this.cliManifest);
+    const folder = this.cliFolder;
     const cli = this.require(folder) as Partial<Cli>;
     if (cli.buildArgv) return cli as Cli;
     try {

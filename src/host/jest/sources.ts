@@ -5,7 +5,7 @@ import { isAbsolute, join } from 'node:path';
 import { fileCollector, scratchFilter } from '../inputs/recorder';
 import { Tracer } from '../inputs/tracer';
 import { entriesOf, statOf } from '../util/disk';
-import { isInstalled, isOwnFile, isWithin, toPath } from '../util/paths';
+import { isInstalled, isOwnFile, isTypeScript, isWithin, toPath } from '../util/paths';
 import type { Settings } from './settings';
 
 const CONVENTIONAL =
@@ -76,9 +76,7 @@ export class Sources {
       !isOwnFile(path) &&
       !!statOf(path)?.isFile();
     // The type checker behind a config in TypeScript reads far more than the config imports.
-    const data = [...this.read].filter(
-      (path) => isWithin(this.root, path) && !/\.[cm]?tsx?$/.test(path),
-    );
+    const data = [...this.read].filter((path) => isWithin(this.root, path) && !isTypeScript(path));
     const all = [
       ...data,
       ...Object.keys(require.cache),

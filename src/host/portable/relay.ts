@@ -3,11 +3,10 @@
 import { describeThrown } from '../errors/describe';
 import type { Job } from '../kept/job';
 import type { DeclaredNode, Failure } from '../protocol';
+import { parseFrame } from '../util/frames';
 import { type Flat, type FromPlace, LIBRARY, type Plan, type ToPlace } from './plan';
 import { type Script, through } from './script';
 
-/** V8's frames, and those of Firefox and Safari. */
-const FRAME = /^(?:\s+at (?:(.*?) \(|async )?|([^@\s]*)@)(\S+):(\d+):(\d+)\)?$/;
 /** What a place may say that needs no change. The rest of the protocol is not its to speak. */
 const PASSED_ON = new Set(['begin', 'output', 'coverage']);
 
@@ -58,9 +57,8 @@ export class Relay {
 
   /** A frame at its place in the source. Those of perch's own code go. */
   private mapFrame(frame: string): string[] {
-    const [, v8Name, name = v8Name, url, line, column] = FRAME.exec(frame) ?? [];
-    const script = this.scripts.find((each) => url?.endsWith(each.name));
-    const found = script?.locate(Number(line), Number(column));
+    const { name, script: url, line = 0, column = 0 } = parseFrame(frame) ?? {};
+    const found = this.scripts.find((each) => url?.endsWith(each.name))?.locate(line, column);
     if (!found || found.piece.id.startsWith(LIBRARY)) return [];
     const origin = through(found.piece.module ?? {}, found.origin);
     const position = [origin.path, origin.line, origin.column].join(':');

@@ -1,6 +1,5 @@
 // The Probara client's process. It talks to src/report/probara.c in JSON lines on stdin and stdout.
-import { createInterface } from 'node:readline';
-
+import { onLines } from '../util/lines';
 import { Client } from './client';
 import { reasonOf, redact, Reporting, type Result, type Say, type Settings } from './reporting';
 
@@ -42,11 +41,10 @@ class Service {
   }
 }
 
-export async function serve(): Promise<void> {
+export function serve(): void {
   let service: Service | undefined;
-  // cJSON leaves U+2028 as it is, which some versions of readline take for the end of a line.
-  for await (const line of createInterface(process.stdin.setEncoding('latin1'))) {
-    const order = JSON.parse(Buffer.from(line, 'latin1').toString()) as Order;
+  onLines(process.stdin, (line) => {
+    const order = JSON.parse(line) as Order;
     switch (order.type) {
       case 'start':
         service = new Service(order.value);
@@ -61,8 +59,9 @@ export async function serve(): Promise<void> {
         void service?.reporting.flush(false);
         break;
       case 'finish':
-        await service?.reporting.flush(order.value);
-        process.stdout.write('', () => process.exit(0));
+        void Promise.resolve(service?.reporting.flush(order.value)).then(() =>
+          process.stdout.write('', () => process.exit(0)),
+        );
     }
-  }
+  });
 }

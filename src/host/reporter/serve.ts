@@ -2,8 +2,8 @@
 // of the `events` format, and an empty line. src/report/custom.c is the other side.
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { Socket } from 'node:net';
-import { createInterface } from 'node:readline';
-
+import { isFrame, isNodeFrame } from '../util/frames';
+import { onLines } from '../util/lines';
 import { type Import, type Listener, load, type Options } from './load';
 
 interface Start {
@@ -31,7 +31,7 @@ function send(message: Message, then?: () => void): void {
 function fail(error: unknown): void {
   const name = current.getStore()?.name;
   const frames = error instanceof Error ? (error.stack ?? '').split('\n') : [];
-  const frame = frames.find((line) => /^\s+at .*\//.test(line) && !line.includes('node:'));
+  const frame = frames.find((line) => isFrame(line) && line.includes('/') && !isNodeFrame(line));
   const place = frame && !frame.includes(__filename) ? ` ${frame.trim()}` : '';
   const what = error instanceof Error ? error.message : String(error);
   const text = `${name ? `the reporter ${name}` : 'a custom reporter'} failed: ${what}${place}`;
@@ -74,25 +74,28 @@ async function start({ modules, settings }: Start, importer: Import): Promise<Li
   return listeners;
 }
 
-export async function serve(importer: Import): Promise<void> {
-  process.on('uncaughtException', fail);
-  divertStdout();
-  // An event may hold U+2028, which later versions of readline take for the end of a line.
-  const lines = createInterface({ input: socket.setEncoding('latin1') });
-  // From the last line on, only the reporters' own work keeps the process alive.
-  lines.on('line', (line) => line || socket.unref());
+async function deliver(line: string, listeners: Listener[]): Promise<void> {
+  for (const listener of listeners) await listener(JSON.parse(line));
+  if ((JSON.parse(line) as { event: string }).event === 'idle') send({ type: 'caught-up' });
+}
 
-  let listeners: Listener[] | undefined;
-  for await (const bytes of lines) {
-    if (!bytes) break;
-    const line = Buffer.from(bytes, 'latin1').toString();
-    if (!listeners) {
-      listeners = await start(JSON.parse(line) as Start, importer);
-      continue;
-    }
-    for (const listener of listeners) await listener(JSON.parse(line));
-    if ((JSON.parse(line) as { event: string }).event === 'idle') send({ type: 'caught-up' });
-  }
+function finish(): void {
   send({ type: 'done' });
   setTimeout(() => socket.write('', () => process.exit()), LINGER_MS).unref();
+}
+
+export function serve(importer: Import): void {
+  process.on('uncaughtException', fail);
+  divertStdout();
+  let listeners: Listener[] | undefined;
+  let turn = Promise.resolve();
+  onLines(socket, (line) => {
+    // From the last line on, only the reporters' own work keeps the process alive.
+    if (!line) socket.unref();
+    turn = turn.then(async () => {
+      if (!line) finish();
+      else if (listeners) await deliver(line, listeners);
+      else listeners = await start(JSON.parse(line) as Start, importer);
+    });
+  });
 }

@@ -2,7 +2,9 @@
 // stack trace's getter, costs nothing while it waits, and never keeps the event loop alive.
 
 import fs from 'node:fs';
+import { StringDecoder } from 'node:string_decoder';
 import type { FromPerch, FromRunner } from '../protocol';
+import { LineReader } from '../util/lines';
 import { withRealFs } from '../util/real-fs';
 import { toLine } from './json-line';
 
@@ -21,7 +23,9 @@ type Incoming<T extends FromPerch['type']> = Extract<FromPerch, { type: T }>;
 /** A blocking socket. The process ends when perch has gone. */
 export class Socket implements Transport {
   private readonly chunk = Buffer.allocUnsafeSlow(256 * 1024);
-  private unread = this.chunk.subarray(0, 0);
+  private readonly decoder = new StringDecoder();
+  private readonly reader = new LineReader();
+  private unread: string[] = [];
 
   constructor(private readonly fd: number) {}
 
@@ -33,16 +37,12 @@ export class Socket implements Transport {
   }
 
   readLine(): string {
-    const parts: Buffer[] = [];
-    let end: number;
-    while ((end = this.unread.indexOf(10)) < 0) {
-      if (this.unread.length > 0) parts.push(Buffer.from(this.unread));
+    for (;;) {
+      const line = this.unread.shift();
+      if (line !== undefined) return line;
       const size = this.transfer(() => readSync(this.fd, this.chunk, 0, this.chunk.length, null));
-      this.unread = this.chunk.subarray(0, size);
+      this.unread = this.reader.push(this.decoder.write(this.chunk.subarray(0, size)));
     }
-    const last = this.unread.subarray(0, end);
-    this.unread = this.unread.subarray(end + 1);
-    return (parts.length > 0 ? Buffer.concat([...parts, last]) : last).toString();
   }
 
   private transfer(call: () => number): number {

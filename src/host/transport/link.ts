@@ -1,6 +1,7 @@
 // JSON lines on a socket, without blocking: a kept runner listens while its jobs run.
 
 import type { Duplex } from 'node:stream';
+import { onLines } from '../util/lines';
 import { toLine } from './json-line';
 
 function parseObject(line: string): object | undefined {
@@ -18,15 +19,9 @@ export class Link<Incoming extends object, Outgoing extends object> {
     private readonly socket: Duplex,
     receive: (message: Incoming) => void,
   ) {
-    let partial = '';
-    socket.setEncoding('utf8').on('data', (chunk: string) => {
-      const lines = chunk.split('\n');
-      lines[0] = partial + (lines[0] ?? '');
-      partial = lines.pop() ?? '';
-      for (const line of lines) {
-        const message = parseObject(line);
-        if (message) receive(message as Incoming);
-      }
+    onLines(socket, (line) => {
+      const message = parseObject(line);
+      if (message) receive(message as Incoming);
     });
     // 'close' follows, which is all that an owner needs to know.
     socket.on('error', () => undefined);

@@ -2,8 +2,8 @@
 
 import { createHash } from 'node:crypto';
 import { basename, join } from 'node:path';
+import { isDeclarationFile, isInstalled } from '../util/paths';
 import type { Diagnostic, Program } from './compiler';
-import { isInstalled } from './files';
 import { inRealFile, type Loaded, type Options, type Project, type Workspace } from './workspace';
 
 export interface Request {
@@ -35,7 +35,7 @@ const MODULE_SYNTAX = /^\s*(import|export)\b(?!\s*\()/m;
 
 /** Whether a file can matter to others that do not import it. */
 function declaresGlobals(workspace: Workspace, path: string): boolean {
-  if (/\.d\.[cm]?ts$/.test(path)) return true;
+  if (isDeclarationFile(path)) return true;
   if (path.endsWith('.json')) return false;
   const text = workspace.files.read(path) ?? '';
   return GLOBAL_DECLARATION.test(text) || (/\.tsx?$/.test(path) && !MODULE_SYNTAX.test(text));
@@ -58,7 +58,7 @@ const withOwnApi = new WeakSet<Program>();
 function load(workspace: Workspace, project: Project, roots: string[], options: Options): Loaded {
   const isCopy = (path: string): boolean =>
     path !== API &&
-    (isInstalled(path) ? basename(path) === basename(API) : path.endsWith('.d.ts')) &&
+    (isInstalled('/', path) ? basename(path) === basename(API) : path.endsWith('.d.ts')) &&
     DECLARES_API.test(workspace.files.read(path) ?? '');
   const program = workspace.programOf(project);
   const loadWith = (isLent: boolean): Loaded =>

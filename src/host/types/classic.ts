@@ -2,13 +2,14 @@
 
 import { createHash } from 'node:crypto';
 import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { dirname } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type TS from 'typescript';
 import { realPathOf, statOf } from '../util/disk';
+import type { Package } from '../util/packages';
+import { isDeclarationFile, isInstalled, isJavaScript } from '../util/paths';
 import type { Diagnostic, ParsedConfig, Program, StartCompiler } from './compiler';
-import { type Files, isInstalled } from './files';
+import type { Files } from './files';
 
 /** `matchFiles` is what `sys.readDirectory` calls. Only it tells which folders were listed. */
 type TypeScript = typeof TS & {
@@ -118,7 +119,7 @@ class ClassicProgram implements Program {
     path: string,
     how: TS.ScriptTarget | TS.CreateSourceFileOptions,
   ): TS.SourceFile | undefined {
-    const isShared = isInstalled(path) && /\.d\.[cm]?ts$/.test(path) && path === realPathOf(path);
+    const isShared = isInstalled('/', path) && isDeclarationFile(path) && path === realPathOf(path);
     const [cache, key] = isShared
       ? [sharedSources, path + JSON.stringify(how)]
       : [this.sources, path];
@@ -191,14 +192,14 @@ class ClassicProgram implements Program {
     if (error) return describe(this.ts, error);
     let output: string | undefined;
     this.program.emit(source, (path, text) => {
-      if (/\.[cm]?jsx?$/.test(path)) output = text;
+      if (isJavaScript(path)) output = text;
     });
     return output;
   }
 }
 
-export function loadClassic(manifest: string): StartCompiler {
-  const ts = createRequire(manifest)(dirname(manifest)) as TypeScript;
+export function loadClassic({ folder, require }: Package): StartCompiler {
+  const ts = require(folder) as TypeScript;
   return (files) => ({
     parse: (tsconfig) => parse(ts, files, tsconfig),
     open: (tsconfig) => new ClassicProgram(ts, files, tsconfig),

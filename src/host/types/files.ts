@@ -5,7 +5,7 @@ import { basename, dirname, join } from 'node:path';
 import { inputNow } from '../inputs/stamps';
 import type { Aspect, Input } from '../protocol';
 import { entriesOf, realPathOf, statOf } from '../util/disk';
-import { isWithin } from '../util/paths';
+import { isInstalled, isWithin } from '../util/paths';
 
 export interface Changes {
   /** Sources whose text may differ, by the names that the compiler used. */
@@ -13,8 +13,6 @@ export interface Changes {
   /** Whether options may differ, or imports resolve elsewhere. Nothing compiled before holds. */
   isReshaped: boolean;
 }
-
-export const isInstalled = (path: string): boolean => /\/node_modules(\/|$)/.test(path);
 
 function decode(bytes: Buffer): string {
   const mark = bytes.toString('hex', 0, 2);
@@ -40,8 +38,8 @@ export class Files {
     const key = `${aspect} ${name}`;
     if (this.seen.has(key) || this.virtual.has(name)) return;
     // A workspace's packages are reached through links in node_modules.
-    const path = isInstalled(name) ? this.realPlace(name) : name;
-    const input = isInstalled(path) ? undefined : inputNow(path, aspect);
+    const path = isInstalled('/', name) ? this.realPlace(name) : name;
+    const input = isInstalled('/', path) ? undefined : inputNow(path, aspect);
     // Waiting for a file above the project would mean watching busy folders such as /tmp.
     const counts = input?.stamp !== 'absent' || isWithin(this.root, path);
     this.seen.set(key, { name, input: counts ? input : undefined });

@@ -1,9 +1,9 @@
 // TypeScript 7 and later: a native program, which its package drives over a pipe.
 
-import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { Refusal } from '../kept/adapter';
-import { toUrl } from '../util/paths';
+import type { Package } from '../util/packages';
+import { isJavaScript, toUrl } from '../util/paths';
 import type { Diagnostic, ParsedConfig, Program, StartCompiler } from './compiler';
 import type { Files } from './files';
 import type { Api, FsModule, NativeDiagnostic, Project, Snapshot, SyncModule } from './native-api';
@@ -89,16 +89,17 @@ class NativeProgram implements Program {
     const [error] = this.program?.getSyntacticDiagnostics(file) ?? [];
     if (error) return describe(error);
     const outputs = [...(this.program?.getJavaScriptEmit([file]).outputFiles ?? [])];
-    return outputs.find(([path]) => /\.[cm]?jsx?$/.test(path))?.[1].text;
+    return outputs.find(([path]) => isJavaScript(path))?.[1].text;
   }
 }
 
-export async function loadNative(manifest: string, version: string): Promise<StartCompiler> {
-  const require = createRequire(manifest);
-  const { exports = {} } = require(manifest) as { exports?: Record<string, string | undefined> };
+export async function loadNative({ folder, version, require }: Package): Promise<StartCompiler> {
+  const { exports = {} } = require('./package.json') as {
+    exports?: Record<string, string | undefined>;
+  };
   const load = (name: string): Promise<unknown> => {
     const path = exports[name];
-    if (path) return import(toUrl(join(manifest, '..', path)));
+    if (path) return import(toUrl(join(folder, path)));
     throw new Refusal(`TypeScript ${version} has no API to drive.\nUpgrade it to 7.1 or later.`);
   };
   const { API } = (await load('./sync')) as SyncModule;

@@ -1,13 +1,14 @@
 // Puts streams in place of stdout and stderr that keep writes in order with the protocol's messages.
 
 import type { Writable } from 'node:stream';
+import { StringDecoder } from 'node:string_decoder';
 
 /** Keeps a message far below the protocol's limit, even if every character needs an escape. */
 const LONGEST_PIECE_BYTES = 1 << 20;
 
 function createStream(fd: number, emit: (text: string) => void): Writable {
   const stream = process.getBuiltinModule('node:stream');
-  const decoder = new (process.getBuiltinModule('node:string_decoder').StringDecoder)();
+  const decoder = new StringDecoder();
   const writable = new stream.Writable({
     write(chunk: Buffer, _encoding, written) {
       for (let start = 0; start < chunk.length; start += LONGEST_PIECE_BYTES) {

@@ -24,10 +24,15 @@ export function isInstalled(root: string, path: string): boolean {
   return /(^|\/)node_modules(\/|$)/.test(isWithin(root, path) ? path.slice(root.length) : path);
 }
 
-/** Whether a file is JavaScript or TypeScript, by its extension. */
-export function isScript(path: string): boolean {
-  return /\.[cm]?[jt]sx?$/.test(path);
+/** The letter that tells the language of a script by its extension. Other files have none. */
+function languageOf(path: string): string | undefined {
+  return /\.[cm]?([jt])sx?$/.exec(path)?.[1];
 }
+
+export const isScript = (path: string): boolean => languageOf(path) !== undefined;
+export const isJavaScript = (path: string): boolean => languageOf(path) === 'j';
+export const isTypeScript = (path: string): boolean => languageOf(path) === 't';
+export const isDeclarationFile = (path: string): boolean => /\.d\.[cm]?ts$/.test(path);
 
 /** Whether an import names a path, and not a package or an alias. */
 export function isPathSpecifier(specifier: string): boolean {

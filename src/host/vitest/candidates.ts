@@ -3,7 +3,7 @@
 
 import { dirname, extname, join, resolve } from 'node:path';
 import { bytesOf, statOf } from '../util/disk';
-import { isPathSpecifier, isWithin } from '../util/paths';
+import { isJavaScript, isPathSpecifier, isWithin } from '../util/paths';
 
 const RELATIVE_IMPORT = /\b(?:from|import|require)\s*\(?\s*['"](\.\.?\/[^'"\n]+)['"]/g;
 const TSCONFIG_LINK = /"(?:extends|path)"\s*:\s*(\[[^\]]*\]|"[^"]*")/g;
@@ -16,7 +16,7 @@ export function fileOf(id: string): string {
 
 /** The files that an import of the absolute path `base` could mean, the strongest first. */
 export function candidatesFor(base: string, extensions: string[]): string[] {
-  const typed = /\.[cm]?jsx?$/.test(base) ? base.replace(/js(x?)$/, 'ts$1') : undefined;
+  const typed = isJavaScript(base) ? base.replace(/js(x?)$/, 'ts$1') : undefined;
   return [
     base,
     ...(typed ? [typed, ...(base.endsWith('.js') ? [`${typed}x`] : [])] : []),
@@ -40,7 +40,7 @@ export function rivalsOf(
   const stem = found.slice(0, found.length - extname(found).length);
   const name = specifier.slice(specifier.lastIndexOf('/') + 1);
   const isIndex = stem.endsWith('/index') && !/^index(\.|$)/.test(name);
-  const spelled = /\.[cm]?jsx?$/.test(name) || found.endsWith(`/${name}`) ? extname(name) : '';
+  const spelled = isJavaScript(name) || found.endsWith(`/${name}`) ? extname(name) : '';
   const candidates = candidatesFor(isIndex ? dirname(stem) : stem + spelled, extensions);
   const stronger = candidates.slice(0, Math.max(0, candidates.indexOf(found)));
   return stronger.filter((path) => extname(path) !== '');

@@ -3,12 +3,13 @@
 import { stripVTControlCharacters } from 'node:util';
 import { compare } from '../errors/comparison';
 import type { Failure, Place } from '../protocol';
+import { isFrame, isNodeFrame } from '../util/frames';
 import { brief, cut } from '../util/text';
 import type { TaskError } from './api';
 
 const MOST_CAUSES = 5;
-const HIDDEN_FRAME =
-  /[( ]node:|\(<anonymous>\)$|\/node_modules\/(@vitest|vitest|vite|vite-node|tinypool|tinyspy|chai)\/|\/perch-vitest-/;
+const FRAMEWORK_FRAME =
+  /\/node_modules\/(@vitest|vitest|vite|vite-node|tinypool|tinyspy|chai)\/|\/perch-vitest-/;
 const TIMED_OUT = /^(Test|Hook) timed out in \d+ms/;
 
 function textOf(value: unknown): string | undefined {
@@ -31,7 +32,8 @@ function framesOf({ stack, stacks, message }: TaskError): string[] {
       ?.replace(textOf(message) ?? '', '')
       .split('\n') ?? [];
   return lines
-    .filter((line) => /^\s+at /.test(line) && !HIDDEN_FRAME.test(line) && !line.includes(__dirname))
+    .filter((line) => isFrame(line) && !isNodeFrame(line))
+    .filter((line) => !FRAMEWORK_FRAME.test(line) && !line.includes(__dirname))
     .map((line) => line.replace('file://', ''));
 }
 

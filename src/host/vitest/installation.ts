@@ -1,9 +1,8 @@
 // Finds the project's own Vitest, and tells what its version allows.
 
-import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { Refusal } from '../kept/adapter';
+import { findPackage } from '../util/packages';
 import { toUrl } from '../util/paths';
 import type { NodeApi } from './api';
 
@@ -23,21 +22,15 @@ export interface Installation {
   runnerClass: { path: string; name: string };
 }
 
-function resolveManifest(folder: string): string {
-  try {
-    return createRequire(join(folder, 'package.json')).resolve('vitest/package.json');
-  } catch {
+export async function loadVitest(folder: string): Promise<Installation> {
+  const found = findPackage(folder, 'vitest');
+  if (!found) {
     throw new Refusal(
       `Vitest is not installed for ${folder}.\n` +
         "Install the project's packages, or choose another runner with --runner.",
     );
   }
-}
-
-export async function loadVitest(folder: string): Promise<Installation> {
-  const manifest = resolveManifest(folder);
-  const { version } = JSON.parse(readFileSync(manifest, 'utf8')) as { version: string };
-  const [major = 0, minor = 0] = version.split('.').map(Number);
+  const { version, major, minor } = found;
   const isAtLeast = (other: typeof OLDEST): boolean =>
     major > other.major || (major === other.major && minor >= other.minor);
   if (!isAtLeast(OLDEST)) {
@@ -46,7 +39,7 @@ export async function loadVitest(folder: string): Promise<Installation> {
   // Vitest's command line sets these before it reads the config.
   process.env.TEST = process.env.VITEST = 'true';
   process.env.NODE_ENV ??= 'test';
-  const dist = join(dirname(manifest), 'dist');
+  const dist = join(found.folder, 'dist');
   const isRecent = isAtLeast({ major: 4, minor: 1 });
   return {
     api: (await import(toUrl(join(dist, 'node.js')))) as NodeApi,

@@ -11,8 +11,9 @@ import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { Refusal } from '../kept/adapter';
+import { onLines } from '../util/lines';
 import { startFiles } from './code';
-import { TOKEN_HEADER, type ToIsolate, type WorkerCode } from './messages';
+import { type ToIsolate, TOKEN_HEADER, type WorkerCode } from './messages';
 
 /** How much of its standard error explains why it ended. */
 const LAST_WORDS = 2000;
@@ -23,17 +24,6 @@ export interface Isolate {
   close(): void;
   /** Settles after `close`. Rejects if it cannot start, or workerd ends. */
   closed: Promise<void>;
-}
-
-/** Calls `take` with each line. Unlike readline, it leaves U+2028 and a carriage return alone. */
-function onLines(stream: Readable, take: (line: string) => void): void {
-  let partial = '';
-  stream.setEncoding('utf8').on('data', (chunk: string) => {
-    const [first = '', ...rest] = chunk.split('\n');
-    const lines = [partial + first, ...rest];
-    partial = lines.pop() ?? '';
-    for (const line of lines) take(line);
-  });
 }
 
 export class Instance {

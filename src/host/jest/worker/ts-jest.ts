@@ -9,7 +9,7 @@ import { unrecorded } from '../../inputs/fs-calls';
 import { inputNow } from '../../inputs/stamps';
 import type { Input } from '../../protocol';
 import { bytesOf } from '../../util/disk';
-import { isScript } from '../../util/paths';
+import { isDeclarationFile, isScript } from '../../util/paths';
 import type { Inputs } from './inputs';
 
 interface Compiler {
@@ -41,7 +41,6 @@ interface TransformerClass {
 
 const KNOWN_VERSION = /^29\./;
 const PACKAGE = /^.*\/node_modules\/ts-jest\//;
-const DECLARATIONS = /\.d\.[cm]?ts$/;
 
 const textOf = (path: string): string | undefined => bytesOf(path)?.toString();
 
@@ -121,9 +120,7 @@ export class TypedTsJest {
   inputsOf(path: string, config: Config.ProjectConfig): Input[] {
     const set = this.typedSets().find(({ jestConfig }) => jestConfig.value === config);
     if (!set || !isAsKnown(set) || !isScript(path) || this.inputs.isScratch(path)) return [];
-    const ambient = set.configSet.parsedTsConfig.fileNames.filter((name) =>
-      DECLARATIONS.test(name),
-    );
+    const ambient = set.configSet.parsedTsConfig.fileNames.filter(isDeclarationFile);
     const reached = new Set([path, ...ambient]);
     for (const each of reached) for (const next of this.importsOf(set, each)) reached.add(next);
     reached.delete(path);

@@ -14,6 +14,7 @@ import { Runner, type Uncaught } from '../../harness/runner';
 import { Suite } from '../../harness/suite';
 import { Waiter } from '../../harness/waiter';
 import type { DeclaredNode } from '../../protocol';
+import { parseFrame } from '../../util/frames';
 import { type FromPlace, LIBRARY, type Plan, type ToPlace } from '../plan';
 import { PlaceClock } from './clock';
 import { captureConsole } from './console';
@@ -31,7 +32,6 @@ export interface Surroundings {
   natives?: Record<string, () => unknown>;
 }
 
-const FRAME_POSITION = /:(\d+):(\d+)\)?$/;
 const { stringify } = JSON;
 const NativeError = Error;
 
@@ -133,8 +133,8 @@ export class PlaceJob implements Platform, Outlet {
   private findCaller(): SourcePosition | undefined {
     const { script, first, last } = this.plan.span;
     for (const frame of String(new NativeError().stack).split('\n')) {
-      const [, line = 0, column = 0] = FRAME_POSITION.exec(frame)?.map(Number) ?? [];
-      if (line >= first && line <= last && frame.includes(`${script}:`)) return { line, column };
+      const { script: url, line = 0, column = 0 } = parseFrame(frame) ?? {};
+      if (line >= first && line <= last && url?.endsWith(script)) return { line, column };
     }
     return undefined;
   }

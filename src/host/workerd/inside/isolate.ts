@@ -2,6 +2,7 @@
 // workerd allows no timers, random numbers or I/O outside of one.
 
 import type { PlaceJob } from '../../portable/place/job';
+import { LineReader } from '../../util/lines';
 import type { Assignment, ToIsolate } from '../messages';
 import { createDefer } from './turns';
 import { watchUncaught } from './uncaught';
@@ -16,10 +17,9 @@ const { parse } = JSON;
 
 async function* messagesOf(body: AsyncIterable<Uint8Array>): AsyncGenerator<ToIsolate> {
   const decoder = new TextDecoder();
-  let partial = '';
+  const reader = new LineReader();
   for await (const chunk of body) {
-    const lines = (partial + decoder.decode(chunk, { stream: true })).split('\n');
-    partial = lines.pop() ?? '';
+    const lines = reader.push(decoder.decode(chunk, { stream: true }));
     for (const line of lines) yield parse(line) as ToIsolate;
   }
 }
