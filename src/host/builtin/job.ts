@@ -1,15 +1,9 @@
 // Test files on the built-in harness: one, or with --isolation none all of them under one root.
 
 import { TestApi } from '../api';
-import { asFailure } from '../harness/attempt';
-import { Builder } from '../harness/builder';
-import { Fixtures } from '../harness/fixtures';
-import { addRootHooks, createInterfaces } from '../harness/interfaces';
-import type { Platform } from '../harness/platform';
-import { Skip } from '../harness/runnable';
-import { Runner, type Uncaught } from '../harness/runner';
-import { Suite } from '../harness/suite';
-import { Waiter } from '../harness/waiter';
+import type { Entry } from '../harness/builder';
+import { HarnessJob } from '../harness/job';
+import type { SourcePosition } from '../harness/runnable';
 import { loadEntry } from '../loader/load';
 import { BaseJob } from '../node/base-job';
 import type { Host } from '../node/host';
@@ -25,19 +19,13 @@ const SHARED_LOAD_MS = 60_000;
 const ISOLATION_HINT =
   'If another test file sets it, load that one with --file, or use --isolation none.';
 
-export class Job implements Platform, Supervised {
-  readonly clock;
+export class Job extends HarnessJob implements Supervised {
   readonly witness: TestApi;
-  private readonly root = new Suite();
   private readonly files: Map<string | undefined, BaseJob>;
-  private readonly builder: Builder;
   private readonly snapshots = new SnapshotFiles(this.root, this.outlet.bind(this));
-  private readonly fixtures = new Fixtures();
-  private readonly waiter: Waiter;
   /** The first file's job, whose settings hold for all. */
   private readonly first: BaseJob;
   private current: BaseJob;
-  private runner?: Runner;
   private hasRun = false;
 
   /** The functions of the interface go on `globals`. */
@@ -46,19 +34,11 @@ export class Job implements Platform, Supervised {
     [run, ...others]: [Run, ...Run[]],
     private readonly globals: object = globalThis,
   ) {
-    this.clock = host.clock;
-    this.waiter = new Waiter(host.clock);
+    super(host.clock, run);
     this.first = this.current = new BaseJob(host, run);
     const jobs = [this.first, ...others.map((each) => new BaseJob(host, each))];
     this.files = new Map(jobs.map((job) => [job.run.file, job]));
     this.first.focus();
-    this.root.timeout(run.timeout);
-    this.root.retries(run.retries || undefined);
-    this.builder = new Builder(
-      this.root,
-      (entry) => this.current.findCaller(entry),
-      run.forbidOnly ?? false,
-    );
     this.witness = new TestApi(this.builder, library, this.snapshots);
   }
 
@@ -66,15 +46,8 @@ export class Job implements Platform, Supervised {
     void this.perform().then(finished);
   }
 
-  cancel(): void {
-    if (this.runner) this.runner.cancel();
-    else if (!this.hasRun) this.waiter.interrupt();
-  }
-
-  uncaught(thrown: unknown, kind: Uncaught): void {
-    if (this.waiter.interrupt(asFailure(thrown))) return;
-    if (this.runner) this.runner.uncaught(thrown, kind);
-    else if (!(thrown instanceof Skip)) this.fail('uncaught error', asFailure(thrown));
+  override cancel(): void {
+    if (!this.hasRun) super.cancel();
   }
 
   finish(): void {
@@ -107,22 +80,16 @@ export class Job implements Platform, Supervised {
     this.first.beforeTest(body);
   }
 
-  private fail(title: string, error: unknown): void {
-    this.current.send({ type: 'error', n: 0, title, error: this.describe(error) });
+  protected findCaller(entry: Entry): SourcePosition | undefined {
+    return this.current.findCaller(entry);
   }
 
   private async perform(): Promise<void> {
-    if (await this.loadAll()) {
-      const runner = (this.runner = new Runner(this.root, this, this.first.run));
-      await new Promise<void>((resolve) => {
-        runner.run(resolve);
-      });
-      this.runner = undefined;
-    }
+    if (await this.loadAll()) await this.runTests();
     this.hasRun = true;
     const error = await this.waiter.wait('The teardown', async () => {
       await this.snapshots.save().catch(this.fail.bind(this, 'saving snapshots'));
-      await this.fixtures.tearDown(this.fail.bind(this, 'global teardown'));
+      await this.tearDown();
     });
     if (error) this.fail('uncaught error', error);
   }
@@ -159,22 +126,15 @@ export class Job implements Platform, Supervised {
 
   /** Provides the interfaces and modules, and loads what comes before the test files. */
   private async prepare(): Promise<void> {
-    const { ui = 'bdd', file, fixtures } = this.first.run;
+    const { ui = 'bdd', fixtures = false } = this.first.run;
     if (ui !== 'bdd' && ui !== 'tdd') throw new Error(`No interface "${ui}". Use bdd or tdd.`);
-    const interfaces = createInterfaces(this.builder);
-    Object.assign(this.globals, interfaces[ui]);
-
     const { provided } = this.host.modules;
-    const mocha = createMochaModule({ ...interfaces.bdd, ...interfaces.tdd });
+    const mocha = createMochaModule(this.installInterface(this.globals));
     provided.add('mocha', { specifiers: ['mocha'], isForAll: false, exports: () => mocha });
     const specifiers = ['perch:test', 'runtime:test'];
     provided.add('perch-test', { specifiers, isForAll: true, exports: () => this.witness.exports });
 
-    this.root.file = file;
-    await this.first.loadPrelude(async (exports) => {
-      await addRootHooks(this.root, exports);
-      if (fixtures) this.fixtures.addRequired(exports);
-    });
+    await this.first.loadPrelude((exports) => this.addRequired(exports, fixtures));
     await this.fixtures.setUp();
   }
 }

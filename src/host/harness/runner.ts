@@ -15,7 +15,7 @@ type Broken = Suite | undefined;
 
 export type Uncaught = 'exception' | 'rejection';
 
-type RunOptions = Pick<Run, 'inspect' | 'repeat' | 'bail' | 'waiveHooks' | 'seed' | 'root'>;
+export type RunOptions = Pick<Run, 'inspect' | 'repeat' | 'bail' | 'waiveHooks' | 'seed' | 'root'>;
 
 function lineage(suite: Suite | undefined): Suite[] {
   return suite ? [suite, ...lineage(suite.parent)] : [];

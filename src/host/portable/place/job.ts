@@ -3,16 +3,10 @@
 import { TestApi } from '../../api';
 import type { Load } from '../../api/doubles';
 import { takeCoverage } from '../../coverage/counters';
-import { asFailure } from '../../harness/attempt';
-import { Builder } from '../../harness/builder';
-import { Fixtures } from '../../harness/fixtures';
-import { addRootHooks, createInterfaces } from '../../harness/interfaces';
+import { HarnessJob } from '../../harness/job';
 import { STACK_FRAMES } from '../../harness/limits';
-import type { Clock, Outlet, Platform } from '../../harness/platform';
-import { Skip, type SourcePosition } from '../../harness/runnable';
-import { Runner, type Uncaught } from '../../harness/runner';
-import { Suite } from '../../harness/suite';
-import { Waiter } from '../../harness/waiter';
+import type { Clock, Outlet } from '../../harness/platform';
+import type { SourcePosition } from '../../harness/runnable';
 import type { DeclaredNode } from '../../protocol';
 import { parseFrame } from '../../util/frames';
 import { type FromPlace, LIBRARY, type Plan, type ToPlace } from '../plan';
@@ -43,31 +37,20 @@ const noSnapshots = {
   },
 };
 
-export class PlaceJob implements Platform, Outlet {
-  readonly clock: PlaceClock;
+export class PlaceJob extends HarnessJob<PlaceClock> implements Outlet {
   readonly witness: TestApi;
   readonly describe = flatten;
-  private readonly root = new Suite();
-  private readonly fixtures = new Fixtures();
   private readonly registry: Registry;
-  private readonly builder: Builder;
-  private readonly waiter: Waiter;
   private readonly queued: FromPlace[] = [];
   private selected?: (tests: number[]) => void;
-  private runner?: Runner;
   private cancelled = false;
 
   constructor(
     private readonly plan: Plan,
     private readonly surroundings: Surroundings,
   ) {
-    this.clock = new PlaceClock(surroundings.defer);
-    this.waiter = new Waiter(this.clock);
+    super(new PlaceClock(surroundings.defer), plan);
     this.registry = new Registry(plan);
-    this.root.file = plan.file;
-    this.root.timeout(plan.timeout);
-    this.root.retries(plan.retries || undefined);
-    this.builder = new Builder(this.root, this.findCaller.bind(this), plan.forbidOnly ?? false);
     const load = ((name: string) => this.registry.require(LIBRARY + name)) as Load;
     this.witness = new TestApi(this.builder, load, noSnapshots);
   }
@@ -81,7 +64,7 @@ export class PlaceJob implements Platform, Outlet {
     const error = await this.waiter.wait('The loading of the file', () => this.load());
     if (error) this.fail('load error', error);
     else if (!this.cancelled) await this.runTests();
-    await this.fixtures.tearDown(this.fail.bind(this, 'global teardown'));
+    await this.tearDown();
     for (const message of takeCoverage()) this.send(message);
     this.send({ type: 'done' });
   }
@@ -91,16 +74,9 @@ export class PlaceJob implements Platform, Outlet {
     this.selected = undefined;
     if (message.type === 'cancel') {
       this.cancelled = true;
-      this.waiter.interrupt();
-      this.runner?.cancel();
+      this.cancel();
     }
     selected?.(message.type === 'select' ? message.tests : []);
-  }
-
-  uncaught(thrown: unknown, kind: Uncaught): void {
-    if (this.waiter.interrupt(asFailure(thrown))) return;
-    if (this.runner) this.runner.uncaught(thrown, kind);
-    else if (!(thrown instanceof Skip)) this.fail('uncaught error', asFailure(thrown));
   }
 
   outlet(): this {
@@ -126,11 +102,7 @@ export class PlaceJob implements Platform, Outlet {
     else selected();
   }
 
-  private fail(title: string, error: unknown): void {
-    this.send({ type: 'error', n: 0, title, error: flatten(error) });
-  }
-
-  private findCaller(): SourcePosition | undefined {
+  protected findCaller(): SourcePosition | undefined {
     const { script, first, last } = this.plan.span;
     for (const frame of String(new NativeError().stack).split('\n')) {
       const { script: url, line = 0, column = 0 } = parseFrame(frame) ?? {};
@@ -140,11 +112,10 @@ export class PlaceJob implements Platform, Outlet {
   }
 
   private async load(): Promise<void> {
-    const { ui = 'bdd', required, setup, file } = this.plan;
+    const { required, setup, file } = this.plan;
     const { registry } = this;
-    const { bdd, tdd } = createInterfaces(this.builder);
-    Object.assign(globalThis, ui === 'tdd' ? tdd : bdd);
-    registry.provided.set('mocha', () => ({ ...bdd, ...tdd }));
+    const mocha = this.installInterface(globalThis);
+    registry.provided.set('mocha', () => ({ ...mocha }));
     registry.provided.set('perch:test', () => this.witness.exports);
     registry.provided.set('assert/strict', () =>
       Reflect.get(registry.require(`${LIBRARY}assert`) as object, 'strict'),
@@ -154,19 +125,14 @@ export class PlaceJob implements Platform, Outlet {
     }
     for (const edge of required) {
       const { exports } = await registry.import(edge);
-      await addRootHooks(this.root, exports);
-      this.fixtures.addRequired(exports);
+      await this.addRequired(exports, true);
     }
     await this.fixtures.setUp();
     for (const edge of [...setup, file]) await registry.import(edge);
   }
 
-  private async runTests(): Promise<void> {
-    const runner = (this.runner = new Runner(this.root, this, this.plan));
-    await new Promise<void>((resolve) => {
-      runner.run(resolve);
-    });
-    this.runner = undefined;
+  protected override async runTests(): Promise<void> {
+    await super.runTests();
     if (this.queued.length > 0) this.surroundings.post(stringify(this.queued.splice(0)));
     if (!this.cancelled) await this.clock.linger();
   }
