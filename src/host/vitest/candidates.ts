@@ -1,12 +1,11 @@
-// The files that have a say in how a module is found and compiled. They are worked out here, since
-// Vite's resolver and compiler may be native code, whose looks at the disk cannot be seen.
+// The files that have a say in how a module is found. They are worked out here, since Vite's
+// resolver may be native code, whose looks at the disk cannot be seen.
 
 import { dirname, extname, join, resolve } from 'node:path';
 import { bytesOf, statOf } from '../util/disk';
-import { isJavaScript, isPathSpecifier, isWithin } from '../util/paths';
+import { isJavaScript, isPathSpecifier } from '../util/paths';
 
 const RELATIVE_IMPORT = /\b(?:from|import|require)\s*\(?\s*['"](\.\.?\/[^'"\n]+)['"]/g;
-const TSCONFIG_LINK = /"(?:extends|path)"\s*:\s*(\[[^\]]*\]|"[^"]*")/g;
 const UNBUNDLED_EXTENSIONS = ['.js', '.json', '.ts', '.tsx', '.d.ts'];
 
 /** A module's id without its query. */
@@ -53,27 +52,4 @@ export function importsIn(file: string): string[] {
     const candidates = candidatesFor(resolve(dirname(file), specifier), UNBUNDLED_EXTENSIONS);
     return candidates.find((path) => statOf(path)?.isFile()) ?? [];
   });
-}
-
-function addTsconfig(path: string, found: Set<string>): void {
-  if (found.has(path)) return;
-  found.add(path);
-  for (const [, value = ''] of String(bytesOf(path) ?? '').matchAll(TSCONFIG_LINK)) {
-    for (const [, link = ''] of value.matchAll(/"(\.[^"]*)"/g)) {
-      const target = resolve(dirname(path), link);
-      if (statOf(target)?.isDirectory()) addTsconfig(join(target, 'tsconfig.json'), found);
-      else addTsconfig(target.endsWith('.json') ? target : `${target}.json`, found);
-    }
-  }
-}
-
-/** The manifests and TypeScript configs, present or not, that govern the modules of a folder. */
-export function settingsFor(start: string, root: string): string[] {
-  const found = new Set<string>();
-  for (let folder = start; isWithin(root, folder); folder = dirname(folder)) {
-    found.add(join(folder, 'package.json'));
-    addTsconfig(join(folder, 'tsconfig.json'), found);
-    if (folder === root) break;
-  }
-  return [...found];
 }

@@ -16,9 +16,10 @@ import {
   type Project,
   type Vitest,
 } from './api';
-import { fileOf, importsIn, rivalsOf, settingsFor } from './candidates';
+import { fileOf, importsIn, rivalsOf } from './candidates';
 import { Facts } from './facts';
 import { outsidePlugins, PluginWatch, recording } from './plugins';
+import { settingsFor } from './settings-files';
 
 type Use = Pick<Input, 'path' | 'aspect'>;
 
