@@ -77,10 +77,10 @@ file(COPY ${esbuild} DESTINATION ${libexec})
 file(GLOB host_entries CONFIGURE_DEPENDS src/host/entry/*.ts)
 file(GLOB_RECURSE host_sources CONFIGURE_DEPENDS src/host/*.ts src/host/*.css)
 
-# Code for places without Node. What its libraries ask of Node is in portable/place/node-shims.ts.
-file(GLOB place_libraries CONFIGURE_DEPENDS src/host/entry/portable/*.ts)
-file(GLOB place_scripts CONFIGURE_DEPENDS src/host/portable/place/runtime.ts src/host/web/pages/*.*)
-set(for_places --bundle --platform=browser --target=es2022 --minify-whitespace --log-level=warning
+# Code for browsers and workerd. What it asks of Node is in portable/sandbox/node-shims.ts.
+file(GLOB sandbox_libraries CONFIGURE_DEPENDS src/host/entry/portable/*.ts)
+file(GLOB sandbox_scripts CONFIGURE_DEPENDS src/host/portable/sandbox/runtime.ts src/host/web/pages/*.*)
+set(for_sandboxes --bundle --platform=browser --target=es2022 --minify-whitespace --log-level=warning
                --entry-names=[name] --outdir=${libexec}/portable)
 file(GLOB themes CONFIGURE_DEPENDS themes/*)
 add_custom_command(
@@ -92,8 +92,8 @@ add_custom_command(
   COMMAND ${CMAKE_COMMAND} -E copy_directory
           ${CMAKE_SOURCE_DIR}/node_modules/istanbul-reports/lib/html/assets ${libexec}/assets
   COMMAND ${CMAKE_COMMAND} -E copy ${CMAKE_SOURCE_DIR}/src/host/api/perch.d.ts ${libexec}
-  COMMAND ${esbuild} ${place_scripts} ${for_places} --format=iife --metafile=scripts.meta.json
-  COMMAND ${esbuild} ${place_libraries} ${for_places} --format=cjs --define:global=globalThis
+  COMMAND ${esbuild} ${sandbox_scripts} ${for_sandboxes} --format=iife --metafile=scripts.meta.json
+  COMMAND ${esbuild} ${sandbox_libraries} ${for_sandboxes} --format=cjs --define:global=globalThis
           --external:node:* --external:graceful-fs --external:module --external:path --external:url
           --external:os --external:tty --external:timers --external:timers/promises
           --external:process --external:util/types --metafile=libraries.meta.json

@@ -19,13 +19,13 @@ export const HOOK_KINDS = {
   afterAll: 'after all',
 } as const satisfies Record<string, HookKind>;
 
-export interface Place {
+export interface SourceLocation {
   file?: string;
   line?: number;
   column?: number;
 }
 
-export interface Failure extends Place {
+export interface Failure extends SourceLocation {
   message: string;
   name?: string;
   stack?: string;

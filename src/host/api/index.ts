@@ -1,7 +1,7 @@
 // The module `perch:test`. Like the harness, this folder uses nothing of Node's.
 
 import type { Builder } from '../harness/builder';
-import type { Witness } from '../harness/platform';
+import type { AssertionCounter } from '../harness/platform';
 import type { Test } from '../harness/suite';
 import type { Libraries } from '../util/libraries';
 import { createAssertions } from './assertions';
@@ -13,7 +13,7 @@ type Expect = Libraries['expect']['expect'];
 type Exports = Record<Exclude<keyof typeof import('perch:test'), 'default'>, unknown>;
 
 /** Keeps count of the assertions of the running test, and makes the module that does the counting. */
-export class TestApi implements Witness {
+export class TestApi implements AssertionCounter {
   private assertions = 0;
   private loaded?: Expect;
   private made?: Exports;

@@ -1,14 +1,14 @@
 // The process of the global setup. It lives, with whatever it started, until perch cancels it.
 
 import { asFailure } from '../harness/attempt';
-import { Fixtures } from '../harness/fixtures';
+import { GlobalSetup } from '../harness/global-setup';
 import { LONGEST_TIMER_MS } from '../harness/limits';
 import { Waiter } from '../harness/waiter';
 import { loadEntry } from '../loader/load';
 import { BaseJob } from '../node/base-job';
-import type { Host } from '../node/host';
+import type { TestProcess } from '../node/test-process';
 import type { Run } from '../protocol';
-import type { Supervised } from './lifetime';
+import type { ProcessJob } from './lifetime';
 
 const { setInterval, clearInterval } = globalThis;
 
@@ -19,15 +19,15 @@ function changedSince(before: NodeJS.ProcessEnv): Record<string, string | null> 
   return Object.fromEntries(changed.map((name) => [name, process.env[name] ?? null]));
 }
 
-export class GlobalJob extends BaseJob implements Supervised {
-  private readonly fixtures = new Fixtures();
+export class GlobalJob extends BaseJob implements ProcessJob {
+  private readonly globalSetup = new GlobalSetup();
   private readonly waiter = new Waiter(this.clock);
   private readonly setupFile?: string;
   private release?: () => void;
 
   /** Without a file of its own, the job is here for the fixtures of the required modules. */
-  constructor(host: Host, run: Omit<Run, 'file'> & { file?: string }) {
-    super(host, { ...run, file: run.file ?? `${process.cwd()}/package.json` });
+  constructor(testProcess: TestProcess, run: Omit<Run, 'file'> & { file?: string }) {
+    super(testProcess, { ...run, file: run.file ?? `${process.cwd()}/package.json` });
     this.setupFile = run.file;
   }
 
@@ -56,20 +56,20 @@ export class GlobalJob extends BaseJob implements Supervised {
     }
     const failed = this.fail.bind(this, 'global teardown');
     const last = await this.waiter.wait('The global teardown', () =>
-      this.fixtures.tearDown(failed),
+      this.globalSetup.tearDown(failed),
     );
     if (last) failed(last);
   }
 
   private async setUp(): Promise<void> {
-    await this.loadRequired(this.fixtures.addRequired.bind(this.fixtures));
+    await this.loadRequired(this.globalSetup.addRequired.bind(this.globalSetup));
     if (this.setupFile)
-      this.fixtures.addFile((await loadEntry(this.setupFile, this.host.modules)).exports);
-    await this.fixtures.setUp();
+      this.globalSetup.addFile((await loadEntry(this.setupFile, this.testProcess.modules)).exports);
+    await this.globalSetup.setUp();
   }
 
   private async cancelled(): Promise<void> {
-    if (this.host.channel.cancelled) return;
+    if (this.testProcess.channel.cancelled) return;
     const keepAlive = setInterval(() => undefined, LONGEST_TIMER_MS);
     await new Promise<void>((resolve) => (this.release = resolve));
     clearInterval(keepAlive);

@@ -6,10 +6,10 @@ import { HarnessJob } from '../harness/job';
 import type { SourcePosition } from '../harness/runnable';
 import { loadEntry } from '../loader/load';
 import { BaseJob } from '../node/base-job';
-import type { Host } from '../node/host';
+import type { TestProcess } from '../node/test-process';
 import type { Failure, Run } from '../protocol';
 import { library } from '../util/libraries';
-import type { Supervised } from './lifetime';
+import type { ProcessJob } from './lifetime';
 import { createMochaModule } from './mocha-module';
 import { SnapshotFiles } from './snapshot-files';
 
@@ -19,10 +19,10 @@ const SHARED_LOAD_MS = 60_000;
 const ISOLATION_HINT =
   'If another test file sets it, load that one with --file, or use --isolation none.';
 
-export class Job extends HarnessJob implements Supervised {
-  readonly witness: TestApi;
+export class BuiltinJob extends HarnessJob implements ProcessJob {
+  readonly assertionCounter: TestApi;
   private readonly files: Map<string | undefined, BaseJob>;
-  private readonly snapshots = new SnapshotFiles(this.root, this.outlet.bind(this));
+  private readonly snapshots = new SnapshotFiles(this.root, this.sink.bind(this));
   /** The first file's job, whose settings hold for all. */
   private readonly first: BaseJob;
   private current: BaseJob;
@@ -30,16 +30,16 @@ export class Job extends HarnessJob implements Supervised {
 
   /** The functions of the interface go on `globals`. */
   constructor(
-    private readonly host: Host,
+    private readonly testProcess: TestProcess,
     [run, ...others]: [Run, ...Run[]],
     private readonly globals: object = globalThis,
   ) {
-    super(host.clock, run);
-    this.first = this.current = new BaseJob(host, run);
-    const jobs = [this.first, ...others.map((each) => new BaseJob(host, each))];
+    super(testProcess.clock, run);
+    this.first = this.current = new BaseJob(testProcess, run);
+    const jobs = [this.first, ...others.map((each) => new BaseJob(testProcess, each))];
     this.files = new Map(jobs.map((job) => [job.run.file, job]));
     this.first.focus();
-    this.witness = new TestApi(this.builder, library, this.snapshots);
+    this.assertionCounter = new TestApi(this.builder, library, this.snapshots);
   }
 
   start(finished: () => void): void {
@@ -54,12 +54,12 @@ export class Job extends HarnessJob implements Supervised {
     for (const job of this.files.values()) job.finish();
   }
 
-  outlet(file?: string): BaseJob {
+  sink(file?: string): BaseJob {
     return this.files.get(file) ?? this.current;
   }
 
   enter(file?: string): BaseJob {
-    const job = this.outlet(file);
+    const job = this.sink(file);
     if (job !== this.current) {
       this.current.queue({ type: 'begin', n: 0, timeout: 0 });
       this.current = job;
@@ -96,7 +96,7 @@ export class Job extends HarnessJob implements Supervised {
 
   /** Whether there is anything to run. A file that fails to load takes no other with it. */
   private async loadAll(): Promise<boolean> {
-    const { channel, modules } = this.host;
+    const { channel, modules } = this.testProcess;
     const { shared, timeout } = this.first.run;
     const jobs = [...this.files.values()];
     if (shared) for (const job of jobs) job.queue({ type: 'begin', n: 0, timeout: 0 });
@@ -128,13 +128,17 @@ export class Job extends HarnessJob implements Supervised {
   private async prepare(): Promise<void> {
     const { ui = 'bdd', fixtures = false } = this.first.run;
     if (ui !== 'bdd' && ui !== 'tdd') throw new Error(`No interface "${ui}". Use bdd or tdd.`);
-    const { provided } = this.host.modules;
+    const { provided } = this.testProcess.modules;
     const mocha = createMochaModule(this.installInterface(this.globals));
     provided.add('mocha', { specifiers: ['mocha'], isForAll: false, exports: () => mocha });
     const specifiers = ['perch:test', 'runtime:test'];
-    provided.add('perch-test', { specifiers, isForAll: true, exports: () => this.witness.exports });
+    provided.add('perch-test', {
+      specifiers,
+      isForAll: true,
+      exports: () => this.assertionCounter.exports,
+    });
 
     await this.first.loadPrelude((exports) => this.addRequired(exports, fixtures));
-    await this.fixtures.setUp();
+    await this.globalSetup.setUp();
   }
 }

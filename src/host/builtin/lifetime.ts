@@ -2,12 +2,12 @@
 
 import { LATE_ERROR_MS } from '../harness/limits';
 import type { Uncaught } from '../harness/runner';
-import type { Host } from '../node/host';
 import { endProcess, listenForCancel } from '../node/serve';
+import type { TestProcess } from '../node/test-process';
 
 const { setTimeout } = globalThis;
 
-export interface Supervised {
+export interface ProcessJob {
   /** Calls back when the last code that it waits for has ended. */
   start(finished: () => void): void;
   cancel(): void;
@@ -20,9 +20,9 @@ export interface Supervised {
  * Installs the handlers, which is worth doing before the job has come. The result runs the job and
  * ends the process.
  */
-export function superviseProcess(host: Host): (job: Supervised) => void {
-  const { channel, clock } = host;
-  let current: Supervised | undefined;
+export function installHandlers(testProcess: TestProcess): (job: ProcessJob) => void {
+  const { channel, clock } = testProcess;
+  let current: ProcessJob | undefined;
   let phase: 'running' | 'lingering' | 'ended' = 'running';
   /** Errors that were thrown to unwind process.exit, and are already reported. */
   const exits = new Set<unknown>();
@@ -58,7 +58,7 @@ export function superviseProcess(host: Host): (job: Supervised) => void {
     if (phase === 'lingering') end();
     else clock.idle();
   });
-  listenForCancel(host, () => {
+  listenForCancel(testProcess, () => {
     if (phase === 'lingering') end();
     else current?.cancel();
   });

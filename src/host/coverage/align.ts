@@ -4,7 +4,7 @@
 
 import { eachMapping, TraceMap } from '@jridgewell/trace-mapping';
 import type { BranchMapping, Location, Range } from 'istanbul-lib-coverage';
-import { type Counter, mapValues, type Plan, type Shape } from './counters';
+import { type Counter, type CounterMap, mapValues, type Shape } from './counters';
 
 interface Region {
   range: Range;
@@ -15,15 +15,15 @@ function compare(a: Location, b: Location): number {
   return a.line - b.line || a.column - b.column;
 }
 
-function contains({ start, end }: Range, place: Location): boolean {
-  return compare(start, place) <= 0 && compare(place, end) < 0;
+function contains({ start, end }: Range, position: Location): boolean {
+  return compare(start, position) <= 0 && compare(position, end) < 0;
 }
 
-function innermost<T extends { range: Range }>(all: T[], ...places: Location[]): T | undefined {
+function innermost<T extends { range: Range }>(all: T[], ...positions: Location[]): T | undefined {
   let best: T | undefined;
   for (const each of all) {
     const { range } = each;
-    if (!places.every((place) => contains(range, place))) continue;
+    if (!positions.every((position) => contains(range, position))) continue;
     if (!best || (compare(range.start, best.range.start) || compare(best.range.end, range.end)) > 0)
       best = each;
   }
@@ -74,7 +74,7 @@ function regionsOf(compiled: Shape): Record<'statements' | 'functions' | 'arms',
 }
 
 /** For code that runs as it was written. */
-export function planAsIs({ statementMap, fnMap, branchMap }: Shape): Plan {
+export function mapAsIs({ statementMap, fnMap, branchMap }: Shape): CounterMap {
   const byId = <T, U>(record: Record<string, T>, make: (id: string, value: T) => U) =>
     Object.fromEntries(Object.entries(record).map(([id, value]) => [id, make(id, value)]));
   return {
@@ -86,7 +86,7 @@ export function planAsIs({ statementMap, fnMap, branchMap }: Shape): Plan {
 }
 
 /** `mappings` leads from the compiled code to the source. */
-export function planCompiled(source: Shape, compiled: Shape, mappings: string): Plan {
+export function mapCompiled(source: Shape, compiled: Shape, mappings: string): CounterMap {
   const locate = locator(mappings);
   const { statements, functions, arms } = regionsOf(compiled);
   const anyCode = [...statements, ...arms];
@@ -98,8 +98,8 @@ export function planCompiled(source: Shape, compiled: Shape, mappings: string): 
   }));
 
   function counterOf(regions: Region[], range: Range): Counter {
-    const place = locate(range);
-    return (place && innermost(regions, place)?.counter) ?? null;
+    const position = locate(range);
+    return (position && innermost(regions, position)?.counter) ?? null;
   }
 
   function countersOf({ type, loc, locations }: BranchMapping): Counter[] {

@@ -6,13 +6,13 @@ import { mkdirSync, readFileSync, renameSync, rmSync, utimesSync, writeFileSync 
 import { join } from 'node:path';
 
 /** Part of every key. Raise it with any change to what is stored, a new istanbul included. */
-const VERSION = 2;
+const VERSION = 3;
 
 function digest(text: string): string {
   return createHash('sha256').update(text).digest('hex').slice(0, 32);
 }
 
-export class Entry<T> {
+export class CacheEntry<T> {
   private readonly path?: string;
 
   /** With no `folder`, nothing is kept. */

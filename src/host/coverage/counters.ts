@@ -13,7 +13,7 @@ export type Counts = Pick<FileCoverageData, 's' | 'f' | 'b'>;
 export type Counter = ['s' | 'f', id: string] | ['b', id: string, arm: number] | null;
 
 /** The statements, functions and branches of a source file, and the counter that tells of each. */
-export interface Plan {
+export interface CounterMap {
   shape: Shape;
   s: Record<string, Counter>;
   f: Record<string, Counter>;
@@ -27,7 +27,7 @@ export function mapValues<T, U>(
   return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value)]));
 }
 
-export function toMessage(path: string, plan: Plan, counts: Counts): CoverageMessage {
+export function toMessage(path: string, counterMap: CounterMap, counts: Counts): CoverageMessage {
   const read = (counter: Counter): number => {
     if (!counter) return 0;
     const hits =
@@ -37,19 +37,19 @@ export function toMessage(path: string, plan: Plan, counts: Counts): CoverageMes
   return {
     type: 'coverage',
     path,
-    ...plan.shape,
-    s: mapValues(plan.s, read),
-    f: mapValues(plan.f, read),
-    b: mapValues(plan.b, (arms) => arms.map(read)),
+    ...counterMap.shape,
+    s: mapValues(counterMap.s, read),
+    f: mapValues(counterMap.f, read),
+    b: mapValues(counterMap.b, (arms) => arms.map(read)),
   };
 }
 
 /** What has run since the last call. A process that stays on starts the next file from zero. */
 export function takeCoverage(): CoverageMessage[] {
   const all = Reflect.get(globalThis, COUNTERS) as
-    Record<string, Counts & { plan: string }> | undefined;
+    Record<string, Counts & { counterMap: string }> | undefined;
   return Object.entries(all ?? {}).map(([path, counts]) => {
-    const message = toMessage(path, JSON.parse(counts.plan) as Plan, counts);
+    const message = toMessage(path, JSON.parse(counts.counterMap) as CounterMap, counts);
     counts.s = mapValues(counts.s, () => 0);
     counts.f = mapValues(counts.f, () => 0);
     counts.b = mapValues(counts.b, (arms) => arms.map(() => 0));

@@ -8,7 +8,7 @@ import { library } from '../util/libraries';
 import { withRealFs } from '../util/real-fs';
 import type { CoveredModules } from './modules';
 
-interface Line {
+interface Sender {
   send(message: JobMessage): void;
 }
 
@@ -22,16 +22,16 @@ export class Coverage {
   private modules?: CoveredModules;
 
   /** Instruments the modules of `run` in place, if it asks for coverage. */
-  start(run: Run, line: Line): void {
+  start(run: Run, sender: Sender): void {
     const { coverage: request } = run;
     if (!request) return;
     unseen(() => {
       this.modules ??= new (library('coverage').CoveredModules)(request);
     });
     // With an empty cache this may take longer than loading is allowed to.
-    line.send({ type: 'begin', n: 0, timeout: 0 });
+    sender.send({ type: 'begin', n: 0, timeout: 0 });
     this.instrument(run.modules);
-    line.send({ type: 'begin', n: 0, timeout: loadTimeout(run.timeout ?? 0) });
+    sender.send({ type: 'begin', n: 0, timeout: loadTimeout(run.timeout ?? 0) });
   }
 
   /** For modules that arrive later. */
@@ -44,7 +44,7 @@ export class Coverage {
     return this.modules?.trace(position) ?? position;
   }
 
-  report(line: Line): void {
-    for (const message of this.modules?.take() ?? []) line.send(message);
+  report(sender: Sender): void {
+    for (const message of this.modules?.take() ?? []) sender.send(message);
   }
 }

@@ -6,10 +6,10 @@ import type { FileCoverageData } from 'istanbul-lib-coverage';
 import { createInstrumenter } from 'istanbul-lib-instrument';
 import type { CoverageMessage } from '../protocol';
 import { isTypeScript } from '../util/paths';
-import { planAsIs, planCompiled } from './align';
-import { Entry } from './cache';
-import { COUNTERS, type Plan, type Shape, toMessage } from './counters';
-import { entryOf, type Outcome, readSource, type Subject } from './subject';
+import { mapAsIs, mapCompiled } from './align';
+import { CacheEntry } from './cache';
+import { type CounterMap, COUNTERS, type Shape, toMessage } from './counters';
+import { entryOf, type Instrumented, type ModuleSource, readSource } from './module-source';
 
 const DECORATORS = ['decorators-legacy', 'decorators'];
 /** Where istanbul's preamble describes the module. It has a line to itself. */
@@ -63,13 +63,13 @@ function describe(error: unknown, path: string): string {
   return line.replace(`${path}: `, '');
 }
 
-function instrumentAfresh({ path, source, compiled }: Subject): Outcome {
+function instrumentAfresh({ path, source, compiled }: ModuleSource): Instrumented {
   try {
     const made = runIstanbul(compiled?.code ?? source, path, compiled ? [] : syntaxOf(path));
-    const plan = compiled
-      ? planCompiled(shapeOf(source, path), made.shape, compiled.mappings)
-      : planAsIs(made.shape);
-    const described = `${DESCRIPTION} plan: ${JSON.stringify(JSON.stringify(plan))},`;
+    const counterMap = compiled
+      ? mapCompiled(shapeOf(source, path), made.shape, compiled.mappings)
+      : mapAsIs(made.shape);
+    const described = `${DESCRIPTION} counterMap: ${JSON.stringify(JSON.stringify(counterMap))},`;
     const code = made.output.replace(DESCRIPTION, () => described);
     return { code, mappings: made.mappings, isModule: made.esModules };
   } catch (error) {
@@ -77,8 +77,8 @@ function instrumentAfresh({ path, source, compiled }: Subject): Outcome {
   }
 }
 
-export function instrument(subject: Subject, cacheDir: string | undefined): Outcome {
-  return entryOf(subject, cacheDir).readOr(() => instrumentAfresh(subject));
+export function instrument(module: ModuleSource, cacheDir: string | undefined): Instrumented {
+  return entryOf(module, cacheDir).readOr(() => instrumentAfresh(module));
 }
 
 /** For what another tool has counted with istanbul, perhaps in compiled code. */
@@ -87,11 +87,17 @@ export function translate(
   cacheDir: string | undefined,
 ): CoverageMessage {
   const { path, hash, inputSourceMap: map } = counted;
-  if (!map) return toMessage(path, planAsIs(counted), counted);
+  if (!map) return toMessage(path, mapAsIs(counted), counted);
   const source = readSource(path);
-  const entry = new Entry<Plan>(cacheDir, ['plan', path, source, hash, map.mappings]);
-  const plan = entry.readOr(() => planCompiled(shapeOf(source, path), counted, map.mappings));
-  return toMessage(path, plan, counted);
+  const entry = new CacheEntry<CounterMap>(cacheDir, [
+    'counterMap',
+    path,
+    source,
+    hash,
+    map.mappings,
+  ]);
+  const counterMap = entry.readOr(() => mapCompiled(shapeOf(source, path), counted, map.mappings));
+  return toMessage(path, counterMap, counted);
 }
 
 function isErased(source: string, path: string): boolean {
@@ -105,16 +111,16 @@ function isErased(source: string, path: string): boolean {
   return /^(export\{\};)?\s*$/.test(code.toString());
 }
 
-export type Blank = Partial<CoverageMessage> & { erased?: boolean; problem?: string };
+export type Unloaded = Partial<CoverageMessage> & { erased?: boolean; problem?: string };
 
 /** The coverage of a file that has not run. */
-export function blank(path: string, cacheDir: string | undefined): Blank {
+export function unloadedCoverage(path: string, cacheDir: string | undefined): Unloaded {
   try {
     const source = readSource(path);
-    return new Entry<Blank>(cacheDir, ['blank', path, source]).readOr(() => {
+    return new CacheEntry<Unloaded>(cacheDir, ['blank', path, source]).readOr(() => {
       const shape = shapeOf(source, path);
       const erased = Object.keys(shape.statementMap).length === 0 && isErased(source, path);
-      return { ...toMessage(path, planAsIs(shape), { s: {}, f: {}, b: {} }), erased };
+      return { ...toMessage(path, mapAsIs(shape), { s: {}, f: {}, b: {} }), erased };
     });
   } catch (error) {
     return { problem: describe(error, path) };

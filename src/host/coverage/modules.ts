@@ -7,7 +7,13 @@ import { dirname, join } from 'node:path';
 import { originalPositionFor, TraceMap } from '@jridgewell/trace-mapping';
 import type { CoverageMessage, CoverageRequest, Position, ProjectModule } from '../protocol';
 import { takeCoverage } from './counters';
-import { entryOf, type Outcome, readSource, type Subject, subjectOf } from './subject';
+import {
+  entryOf,
+  type Instrumented,
+  type ModuleSource,
+  readSource,
+  toModuleSource,
+} from './module-source';
 
 function isInModulePackage(path: string): boolean {
   const folder = dirname(path);
@@ -36,9 +42,9 @@ export class CoveredModules {
     const counted = modules.filter(
       ({ path, error }) => this.files.has(path) && !error && existsSync(path),
     );
-    const subjects = counted.map(subjectOf);
-    const cached = subjects.map((subject) => entryOf(subject, this.request.cacheDir).read());
-    const fresh = this.askChild(subjects.filter((_, index) => !cached[index]));
+    const sources = counted.map(toModuleSource);
+    const cached = sources.map((each) => entryOf(each, this.request.cacheDir).read());
+    const fresh = this.askChild(sources.filter((_, index) => !cached[index]));
     counted.forEach((module, index) => {
       this.apply(module, cached[index] ?? fresh.shift());
     });
@@ -56,7 +62,7 @@ export class CoveredModules {
     return takeCoverage();
   }
 
-  private apply(module: ProjectModule, outcome: Outcome | undefined): void {
+  private apply(module: ProjectModule, outcome: Instrumented | undefined): void {
     // Such a file runs without counters, and perch warns of it as of one that no test loads.
     if (!outcome || 'problem' in outcome) return;
     const { code, mappings, isModule } = outcome;
@@ -65,14 +71,14 @@ export class CoveredModules {
     this.maps.set(module.path, new TraceMap({ version: 3, sources: [''], names: [], mappings }));
   }
 
-  private askChild(subjects: Subject[]): Outcome[] {
-    if (subjects.length === 0) return [];
+  private askChild(sources: ModuleSource[]): Instrumented[] {
+    if (sources.length === 0) return [];
     const answer = execFileSync(process.execPath, [join(__dirname, 'coverage-instrument.cjs')], {
-      input: JSON.stringify({ subjects, cacheDir: this.request.cacheDir }),
+      input: JSON.stringify({ sources, cacheDir: this.request.cacheDir }),
       env: {},
       maxBuffer: Infinity,
       stdio: 'pipe',
     });
-    return (JSON.parse(answer.toString()) as { outcomes: Outcome[] }).outcomes;
+    return (JSON.parse(answer.toString()) as { outcomes: Instrumented[] }).outcomes;
   }
 }

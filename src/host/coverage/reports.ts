@@ -11,7 +11,7 @@ import JsonSummary from 'istanbul-reports/lib/json-summary';
 import Lcov from 'istanbul-reports/lib/lcovonly';
 import Text from 'istanbul-reports/lib/text';
 import TextSummary from 'istanbul-reports/lib/text-summary';
-import { readSource } from './subject';
+import { readSource } from './module-source';
 
 function escapeMarkup(text: string): string {
   return text.replace(/[&<>"]/g, (character) => `&#${String(character.charCodeAt(0))};`);

@@ -1,8 +1,8 @@
 // The process of the built-in runner. It boots, waits for its work, runs it and exits.
 
 import { GlobalJob } from '../builtin/global-job';
-import { Job } from '../builtin/job';
-import { superviseProcess } from '../builtin/lifetime';
+import { BuiltinJob } from '../builtin/job';
+import { installHandlers } from '../builtin/lifetime';
 import { serveOneJob } from '../node/serve';
 import type { Run } from '../protocol';
 import type { Channel } from '../transport/channel';
@@ -17,13 +17,13 @@ function receiveOthers(channel: Channel): Run[] {
   }
 }
 
-serveOneJob((host) => {
-  const supervise = superviseProcess(host);
+serveOneJob((testProcess) => {
+  const runToExit = installHandlers(testProcess);
   return {
     rehearsal: {
       code: `api.describe('suite', () => { api.beforeEach(() => {}); declareTests(api.it); });`,
       async perform(run, api) {
-        const job = new Job(host, [run], api);
+        const job = new BuiltinJob(testProcess, [run], api);
         await new Promise<void>((resolve) => {
           job.start(resolve);
         });
@@ -32,12 +32,15 @@ serveOneJob((host) => {
     },
     execute(run) {
       if (run.global) {
-        supervise(new GlobalJob(host, run));
+        runToExit(new GlobalJob(testProcess, run));
         return;
       }
-      const runs: [Run, ...Run[]] = [run, ...(run.shared ? receiveOthers(host.channel) : [])];
+      const runs: [Run, ...Run[]] = [
+        run,
+        ...(run.shared ? receiveOthers(testProcess.channel) : []),
+      ];
       process.argv.push(...runs.map(({ file }) => file));
-      supervise(new Job(host, runs));
+      runToExit(new BuiltinJob(testProcess, runs));
     },
   };
 });

@@ -1,4 +1,4 @@
-import { answerOnce } from '../coverage/question';
+import { answerOnce } from '../coverage/answer-once';
 import { writeReports } from '../coverage/reports';
 
 void answerOnce(writeReports);

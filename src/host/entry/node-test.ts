@@ -5,7 +5,7 @@ import { findRoot } from '../node-test/internals';
 import { publicService } from '../node-test/public-run';
 import { observingService } from '../node-test/service';
 
-serveOneJob((host) => {
+serveOneJob((testProcess) => {
   const root = findRoot();
-  return root ? observingService(host, root) : publicService(host);
+  return root ? observingService(testProcess, root) : publicService(testProcess);
 });

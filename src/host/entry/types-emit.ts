@@ -1,3 +1,3 @@
-import { serveEmit } from '../types/emitter';
+import { serveEmit } from '../typecheck/emitter';
 
 serveEmit();

@@ -1,4 +1,4 @@
 import { serve } from '../kept/serve';
-import { startChecker } from '../types/checker';
+import { startChecker } from '../typecheck/checker';
 
 serve(startChecker);

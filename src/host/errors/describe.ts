@@ -1,6 +1,6 @@
 // Turns whatever was thrown into the protocol's error.
 
-import type { Failure, Place, Position } from '../protocol';
+import type { Failure, Position, SourceLocation } from '../protocol';
 import { isFrame, isNodeFrame, parseFrame } from '../util/frames';
 import { isOwnFile, toPath } from '../util/paths';
 import { brief, cut } from '../util/text';
@@ -17,14 +17,14 @@ interface ErrorLike extends Compared {
 }
 
 /** What the loader knows about errors and files. */
-export interface Sources {
+export interface ErrorContext {
   /** Whether stacks keep the frames of Node and perch. */
   showsAllFrames?: boolean;
   /** Undoes the shifts that coverage counters make. */
   coverage?: { trace(position: Position): Position };
   isEmitted(path: string): boolean;
   /** The import or the syntax error behind a failure to load. */
-  placeOf(error: { message: string; stack?: unknown }): Place | undefined;
+  locationOf(error: { message: string; stack?: unknown }): SourceLocation | undefined;
 }
 
 const MOST_RELATED = 10;
@@ -69,7 +69,7 @@ function relatedLines(error: ErrorLike): { heading: string; frames: string[] }[]
 }
 
 /** Where in the user's code an error was made, as its stack says. */
-export function originOf(error: Error): Required<Place> | undefined {
+export function originOf(error: Error): Required<SourceLocation> | undefined {
   for (const frame of framesOf(error)) {
     const { script = '', line = 0, column = 0 } = parseFrame(frame) ?? {};
     const file = toPath(script);
@@ -78,19 +78,19 @@ export function originOf(error: Error): Required<Place> | undefined {
   return undefined;
 }
 
-function messageOf(error: ErrorLike, topFrame: string, sources: Sources): string {
+function messageOf(error: ErrorLike, topFrame: string, context: ErrorContext): string {
   if (error.generatedMessage !== true || !isTruthCheck(error)) return error.message;
   const frame = parseFrame(topFrame);
-  if (!frame?.script.startsWith('/') || !sources.isEmitted(frame.script)) return error.message;
+  if (!frame?.script.startsWith('/') || !context.isEmitted(frame.script)) return error.message;
   return truthCheckMessage(frame.script, frame.line, frame.column) ?? error.message;
 }
 
-function describeError(error: ErrorLike, sources: Sources): Failure {
+function describeError(error: ErrorLike, context: ErrorContext): Failure {
   const name = nameOf(error);
-  const frames = framesOf(error, sources.showsAllFrames);
+  const frames = framesOf(error, context.showsAllFrames);
   const comparison = compare(error);
   const related = relatedLines(error);
-  let message = messageOf(error, framesOf(error)[0] ?? '', sources);
+  let message = messageOf(error, framesOf(error)[0] ?? '', context);
   // node:assert writes a diff of its own into the message.
   if (comparison.diff) message = message.replace(/\n+\+ actual - expected[^]*/, '');
   message = cut(message.trimEnd());
@@ -101,13 +101,13 @@ function describeError(error: ErrorLike, sources: Sources): Failure {
     message: [message, ...related.map(({ heading }) => heading)].filter(Boolean).join('\n'),
     stack: stack.filter(Boolean).join('\n'),
     ...comparison,
-    ...sources.placeOf(error),
+    ...context.locationOf(error),
   };
 }
 
-export function describeThrown(thrown: unknown, sources: Sources): Failure {
+export function describeThrown(thrown: unknown, context: ErrorContext): Failure {
   try {
-    if (isErrorLike(thrown)) return describeError(thrown, sources);
+    if (isErrorLike(thrown)) return describeError(thrown, context);
     return { message: `Failed with a value that is not an Error: ${cut(brief(thrown))}` };
   } catch {
     return { message: 'Failed with a value that throws when it is examined.' };

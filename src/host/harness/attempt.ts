@@ -1,7 +1,7 @@
 // One call of a test's or a hook's function, from its start until it is known how it ended.
 
 import type { Clock } from './platform';
-import { type Body, type Runnable, Skip, type Supervisor } from './runnable';
+import { type Body, type Runnable, type RunnableListener, Skip } from './runnable';
 
 export class TimeoutError extends Error {
   readonly code = 'ERR_MOCHA_TIMEOUT';
@@ -27,7 +27,7 @@ export function asFailure(thrown: unknown): unknown {
   return new Error(`Failed with ${shown} in place of an Error.`);
 }
 
-export class Attempt implements Supervisor {
+export class Attempt implements RunnableListener {
   settled = false;
   private readonly takesDone: boolean;
   private startMs = 0;
@@ -46,7 +46,7 @@ export class Attempt implements Supervisor {
   start(): void {
     const { runnable } = this;
     runnable.ctx.test = runnable.ctx._runnable = runnable;
-    runnable.supervisor = this;
+    runnable.listener = this;
     runnable.timedOut = false;
     this.listener.deadline(this.limitMs);
     this.startMs = this.clock.now();
@@ -135,7 +135,7 @@ export class Attempt implements Supervisor {
     this.settled = true;
     if (this.waiting) this.clock.unwatch();
     const { runnable, limitMs } = this;
-    runnable.supervisor = undefined;
+    runnable.listener = undefined;
     runnable.duration = this.clock.now() - this.startMs;
     const overran = !error && limitMs > 0 && Math.floor(runnable.duration) > limitMs;
     if (error instanceof Skip) this.listener.settled();

@@ -3,9 +3,9 @@
 import type { Failure, Run } from '../protocol';
 import { asFailure } from './attempt';
 import { Builder, type Entry } from './builder';
-import { Fixtures } from './fixtures';
+import { GlobalSetup } from './global-setup';
 import { addRootHooks, createInterfaces } from './interfaces';
-import type { Clock, Outlet, Platform } from './platform';
+import type { Clock, MessageSink, Platform } from './platform';
 import { Skip, type SourcePosition } from './runnable';
 import { Runner, type RunOptions, type Uncaught } from './runner';
 import { Suite } from './suite';
@@ -15,7 +15,7 @@ type JobOptions = RunOptions & Pick<Run, 'file' | 'timeout' | 'retries' | 'forbi
 
 export abstract class HarnessJob<OwnClock extends Clock = Clock> implements Platform {
   protected readonly root = new Suite();
-  protected readonly fixtures = new Fixtures();
+  protected readonly globalSetup = new GlobalSetup();
   protected readonly waiter: Waiter;
   protected readonly builder: Builder;
   private runner?: Runner;
@@ -31,8 +31,8 @@ export abstract class HarnessJob<OwnClock extends Clock = Clock> implements Plat
     this.builder = new Builder(this.root, this.findCaller.bind(this), options.forbidOnly ?? false);
   }
 
-  abstract outlet(file?: string): Outlet;
-  abstract enter(file?: string): Outlet;
+  abstract sink(file?: string): MessageSink;
+  abstract enter(file?: string): MessageSink;
   abstract describe(thrown: unknown): Failure;
   /** Where in the test file `entry` was called, directly or through helpers. */
   protected abstract findCaller(entry: Entry): SourcePosition | undefined;
@@ -50,7 +50,7 @@ export abstract class HarnessJob<OwnClock extends Clock = Clock> implements Plat
 
   /** Reports a failure of the file as a whole. */
   protected fail(title: string, error: unknown): void {
-    this.outlet().send({ type: 'error', n: 0, title, error: this.describe(error) });
+    this.sink().send({ type: 'error', n: 0, title, error: this.describe(error) });
   }
 
   /** Puts the functions of the job's interface on `globals`, and gives those of all interfaces. */
@@ -61,9 +61,9 @@ export abstract class HarnessJob<OwnClock extends Clock = Clock> implements Plat
   }
 
   /** Takes the root hooks that a required module exports, and if asked its global fixtures. */
-  protected async addRequired(exports: unknown, withFixtures: boolean): Promise<void> {
+  protected async addRequired(exports: unknown, withGlobalSetup: boolean): Promise<void> {
     await addRootHooks(this.root, exports);
-    if (withFixtures) this.fixtures.addRequired(exports);
+    if (withGlobalSetup) this.globalSetup.addRequired(exports);
   }
 
   protected async runTests(): Promise<void> {
@@ -75,6 +75,6 @@ export abstract class HarnessJob<OwnClock extends Clock = Clock> implements Plat
   }
 
   protected tearDown(): Promise<void> {
-    return this.fixtures.tearDown(this.fail.bind(this, 'global teardown'));
+    return this.globalSetup.tearDown(this.fail.bind(this, 'global teardown'));
   }
 }

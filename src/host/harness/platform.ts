@@ -1,4 +1,4 @@
-// All that the harness needs from the place where it runs. Nothing in this folder uses Node.
+// All that the harness needs from its target. Nothing in this folder uses Node.
 
 import type { DeclaredNode, Failure, JobMessage } from '../protocol';
 import type { Test } from './suite';
@@ -17,7 +17,7 @@ export interface Clock {
 }
 
 /** Where the messages about one file go. */
-export interface Outlet {
+export interface MessageSink {
   /** Sends at once. */
   send(message: JobMessage): void;
   /** Sends with the next message that cannot wait. */
@@ -27,7 +27,7 @@ export interface Outlet {
 }
 
 /** What the test API wants to know of each attempt at a test, and has to say about it. */
-export interface Witness {
+export interface AssertionCounter {
   /** Called before the test's hooks. */
   starting(test: Test): void;
   /** Called when its function has ended. `error` is a promise of assertions that it did not keep. */
@@ -36,11 +36,11 @@ export interface Witness {
 
 export interface Platform {
   clock: Clock;
-  witness?: Witness;
-  /** The outlet of a file, or without one, that of the code which ran last. */
-  outlet(file?: string): Outlet;
-  /** Says that code of a file is about to run, and gives its outlet. */
-  enter(file?: string): Outlet;
+  assertionCounter?: AssertionCounter;
+  /** The sink of a file, or without one, that of the code which ran last. */
+  sink(file?: string): MessageSink;
+  /** Says that code of a file is about to run, and gives its sink. */
+  enter(file?: string): MessageSink;
   describe(thrown: unknown): Failure;
   /** Called with a test's function just before it runs. */
   beforeTest?(body: unknown): void;

@@ -32,16 +32,14 @@ export class Results {
     const test = this.held;
     if (!test) return;
     this.held = undefined;
-    this.platform
-      .outlet(test.file)
-      .queue(this.result(test, test.isPassed() ? 'passed' : 'skipped'));
+    this.platform.sink(test.file).queue(this.result(test, test.isPassed() ? 'passed' : 'skipped'));
   }
 
   skip(test: Test, note?: string): void {
     if (this.reported.has(test)) return;
     if (test.isPending()) test.state = 'pending';
     this.platform
-      .outlet(test.file)
+      .sink(test.file)
       .queue({ ...this.result(test, test.todo ? 'todo' : 'skipped'), note });
   }
 
@@ -60,7 +58,7 @@ export class Results {
     if (this.held === test) this.held = undefined;
     this.failures++;
     this.keep(test, error);
-    this.platform.outlet(test.file).send(this.result(test, 'failed'));
+    this.platform.sink(test.file).send(this.result(test, 'failed'));
   }
 
   failHook(hook: Hook, error: unknown): void {
@@ -74,8 +72,8 @@ export class Results {
   failSuite(suite: Suite, title: string, error: unknown, hook?: Hook): void {
     if (!hook || !this.waivesHooks) this.failures++;
     const failure = { ...this.describe(error), hook: hook?.kind };
-    const outlet = this.platform.outlet(suite.root ? undefined : suite.file);
-    outlet.send({ type: 'error', n: this.selection.numberOf(suite), title, error: failure });
+    const sink = this.platform.sink(suite.root ? undefined : suite.file);
+    sink.send({ type: 'error', n: this.selection.numberOf(suite), title, error: failure });
   }
 
   private describe(error: unknown): Failure {

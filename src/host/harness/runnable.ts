@@ -13,7 +13,7 @@ export interface SourcePosition {
 export class Skip extends Error {}
 
 /** Hears what the running function asks for. */
-export interface Supervisor {
+export interface RunnableListener {
   timeoutChanged(): void;
   skipped(): void;
 }
@@ -35,7 +35,7 @@ export class Runnable<Parent extends Owner = Owner> extends Settings {
   state?: 'passed' | 'failed' | 'pending';
   duration?: number;
   err?: unknown;
-  supervisor?: Supervisor;
+  listener?: RunnableListener;
 
   constructor(
     readonly parent: Parent,
@@ -53,7 +53,7 @@ export class Runnable<Parent extends Owner = Owner> extends Settings {
 
   skip(): never {
     this.pending = true;
-    this.supervisor?.skipped();
+    this.listener?.skipped();
     throw new Skip('this.skip() was called');
   }
 
@@ -82,7 +82,7 @@ export class Runnable<Parent extends Owner = Owner> extends Settings {
   }
 
   protected override timeoutChanged(): void {
-    this.supervisor?.timeoutChanged();
+    this.listener?.timeoutChanged();
   }
 }
 

@@ -175,7 +175,7 @@ export class Runner {
   }
 
   private *runWithHooks(test: Test, isLastPass: boolean): Steps<Broken> {
-    this.platform.witness?.starting(test);
+    this.platform.assertionCounter?.starting(test);
     const stoppedAt = yield* this.runBeforeEach(test);
     const native = stoppedAt && failedNativeHook(stoppedAt, 'before each');
     if (native) this.results.fail(test, native.err);
@@ -190,9 +190,9 @@ export class Runner {
     this.platform.beforeTest?.(test.fn);
     const thrown = yield* this.attempt(test, test);
     if (this.cancelled) return;
-    const account = this.platform.witness?.ended();
-    const error = thrown ?? account?.error;
-    test.assertions = account?.assertions ?? 0;
+    const counted = this.platform.assertionCounter?.ended();
+    const error = thrown ?? counted?.error;
+    test.assertions = counted?.assertions ?? 0;
     if (test.pending || (!error && isLastPass)) this.results.hold(test);
     else if (!error) test.state = 'passed';
     else if (test.retry < test.retryLimit) this.results.keep(test, error);
@@ -270,11 +270,11 @@ export class Runner {
   private attempt(runnable: Test | Hook, owner: Test | Suite): Steps<unknown> {
     const n = this.selection.numberOf(owner);
     const hook = runnable instanceof Hook ? runnable.kind : undefined;
-    const outlet = this.platform.enter(owner === this.root ? undefined : owner.file);
+    const sink = this.platform.enter(owner === this.root ? undefined : owner.file);
     return until<unknown>((settled) => {
       this.latest = new Attempt(runnable, this.platform.clock, !this.options.inspect, {
         deadline: (timeout) => {
-          outlet.send({ type: 'begin', n, timeout, hook });
+          sink.send({ type: 'begin', n, timeout, hook });
         },
         settled,
         // A turn later, when the first call of done has been acted on.

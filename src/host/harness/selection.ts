@@ -65,7 +65,7 @@ export class Selection {
   private *declareIn(file: string | undefined, added: (Suite | Test)[]): Steps {
     const rows = added.map((node) => this.row(node));
     const answer = yield* until<number[] | undefined>((resume) => {
-      this.platform.outlet(file).declare(rows, resume);
+      this.platform.sink(file).declare(rows, resume);
     });
     const selected = answer && new Set(answer);
     for (const node of added) {

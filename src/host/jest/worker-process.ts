@@ -17,7 +17,7 @@ import {
 } from './messages';
 
 /** What a dying worker printed gets this long to arrive. A child of its own may hold the pipes. */
-const LAST_WORDS_MS = 100;
+const LAST_OUTPUT_MS = 100;
 
 interface Assignment {
   job: Job;
@@ -53,7 +53,7 @@ export class WorkerProcess {
       this.ending = signal ? `was ended by ${signal}` : `exited with code ${String(code)}`;
       const lose = this.lose.bind(this, this.ending);
       this.child.on('close', lose);
-      setTimeout(lose, LAST_WORDS_MS);
+      setTimeout(lose, LAST_OUTPUT_MS);
     });
   }
 

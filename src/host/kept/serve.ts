@@ -4,8 +4,8 @@ import { Socket } from 'node:net';
 import { type FromPerch, type FromRunner, type Run, type Start, VERSION } from '../protocol';
 import { Link } from '../transport/link';
 import { type Adapter, failureOf, Refusal, type StartAdapter } from './adapter';
-import { Growth } from './growth';
 import { Job } from './job';
+import { MemoryGrowth } from './memory-growth';
 
 // Taken now, since runners replace it.
 const exit = process.exit.bind(process);
@@ -13,7 +13,7 @@ const exit = process.exit.bind(process);
 class Server {
   private readonly link: Link<FromPerch, FromRunner>;
   private readonly jobs = new Map<string, Job>();
-  private readonly growth = new Growth();
+  private readonly growth = new MemoryGrowth();
   private adapter?: Promise<Adapter>;
   /** Set while the adapter's caches cannot be trusted. */
   private doubt?: { cause: unknown };

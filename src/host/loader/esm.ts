@@ -40,7 +40,7 @@ export class EsmHooks {
     return parentUrl && isOwnFile(toPath(parentUrl)) ? toUrl(`${process.cwd()}/`) : parentUrl;
   }
 
-  /** Runs Node's own resolution, and notes the import's place if that fails. */
+  /** Runs Node's own resolution, and notes the import's location if that fails. */
   resolveByNode<T>(specifier: string, parentUrl: string | undefined, resolve: () => T): T {
     try {
       return resolve();

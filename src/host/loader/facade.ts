@@ -42,7 +42,7 @@ function exportedNames(
     );
     return [...exports, ...reexports.flatMap((each) => exportedNames(path, each, modules, seen))];
   } catch {
-    // The same fault is reported, with its place, when the module runs.
+    // The same fault is reported, with its location, when the module runs.
     return [];
   }
 }

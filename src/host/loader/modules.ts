@@ -1,8 +1,8 @@
 // The project's modules as perch compiled and resolved them. What it has not sent is asked for.
 
 import { Coverage } from '../coverage/hook';
-import type { Sources } from '../errors/describe';
-import type { Import, ImportKind, Place, ProjectModule, Run } from '../protocol';
+import type { ErrorContext } from '../errors/describe';
+import type { Import, ImportKind, ProjectModule, Run, SourceLocation } from '../protocol';
 import type { Channel } from '../transport/channel';
 import { isInstalled, isOwnFile, toPath } from '../util/paths';
 import { Provided } from './provided';
@@ -12,7 +12,7 @@ export type Emit = Required<Pick<ProjectModule, 'code' | 'format'>>;
 /** Extensions that Node cannot load, or not in full, without perch. */
 export const COMPILED_EXTENSIONS = ['.ts', '.tsx', '.jsx', '.cts', '.mts'];
 
-export class Modules implements Sources {
+export class Modules implements ErrorContext {
   readonly provided = new Provided();
   readonly coverage = new Coverage();
   private readonly known = new Map<string, ProjectModule>();
@@ -23,7 +23,7 @@ export class Modules implements Sources {
   private readonly accounted = new Set<string>();
   /** What the run has written. perch resolved and compiled what was there before. */
   private readonly written = new Set<string>();
-  private readonly places = new WeakMap<object, Place>();
+  private readonly locations = new WeakMap<object, SourceLocation>();
   private job?: { run: Run; isScratch: (path: string) => boolean };
 
   constructor(private readonly channel: Channel) {}
@@ -66,7 +66,11 @@ export class Modules implements Sources {
     const { code, format = 'module', map, error } = this.get(path) ?? {};
     if (error) {
       const thrown = new SyntaxError(error.message);
-      this.places.set(thrown, { file: error.file ?? path, line: error.line, column: error.column });
+      this.locations.set(thrown, {
+        file: error.file ?? path,
+        line: error.line,
+        column: error.column,
+      });
       throw thrown;
     }
     if (code === undefined) return undefined;
@@ -99,27 +103,29 @@ export class Modules implements Sources {
 
   /** Notes that an error came of resolving an import. */
   blame(error: unknown, from: string, specifier: string): void {
-    const place = this.placeOfImport(from, specifier);
-    if (place && typeof error === 'object' && error) this.places.set(error, place);
+    const location = this.locationOfImport(from, specifier);
+    if (location && typeof error === 'object' && error) this.locations.set(error, location);
   }
 
-  placeOf(error: { message: string; stack?: unknown }): Place | undefined {
-    return this.places.get(error) ?? this.placeOfLinkError(error.message, String(error.stack));
+  locationOf(error: { message: string; stack?: unknown }): SourceLocation | undefined {
+    return (
+      this.locations.get(error) ?? this.locationOfLinkError(error.message, String(error.stack))
+    );
   }
 
   /** V8 names the specifier in the message, and Node puts the importer above the stack. */
-  private placeOfLinkError(message: string, stack: string): Place | undefined {
+  private locationOfLinkError(message: string, stack: string): SourceLocation | undefined {
     const specifier = /The requested module '(.*?)' /.exec(message)?.[1];
     if (specifier === undefined) return undefined;
     const named = /^(file:.*):\d+\n/.exec(stack)?.[1];
-    if (named) return this.placeOfImport(toPath(named), specifier);
-    const places = [...this.known.keys()].flatMap(
-      (path) => this.placeOfImport(path, specifier) ?? [],
+    if (named) return this.locationOfImport(toPath(named), specifier);
+    const locations = [...this.known.keys()].flatMap(
+      (path) => this.locationOfImport(path, specifier) ?? [],
     );
-    return places.length === 1 ? places[0] : undefined;
+    return locations.length === 1 ? locations[0] : undefined;
   }
 
-  private placeOfImport(file: string, specifier: string): Place | undefined {
+  private locationOfImport(file: string, specifier: string): SourceLocation | undefined {
     const isIt = (each: Import): boolean => each.specifier === specifier;
     const { line, column } = this.known.get(file)?.imports?.find(isIt) ?? {};
     return line ? { file, line, column } : undefined;

@@ -3,8 +3,8 @@
 
 import { loadMain } from '../loader/load';
 import { BaseJob } from '../node/base-job';
-import type { Host } from '../node/host';
 import { endProcess } from '../node/serve';
+import type { TestProcess } from '../node/test-process';
 import type { Run } from '../protocol';
 import { nodeMajor, type Root } from './internals';
 import { Observer } from './observer';
@@ -24,17 +24,17 @@ export class NodeTestJob extends BaseJob {
   private notice?: NodeJS.Timeout;
 
   constructor(
-    host: Host,
+    testProcess: TestProcess,
     run: Run,
     private readonly root: Root,
   ) {
-    super(host, run);
+    super(testProcess, run);
     this.observer = new Observer(this, root, this.progressed.bind(this));
   }
 
   async load(): Promise<void> {
     await this.loadPrelude();
-    await loadMain(this.run.file, this.host.modules);
+    await loadMain(this.run.file, this.testProcess.modules);
     this.isLoading = false;
   }
 
@@ -101,7 +101,7 @@ export class NodeTestJob extends BaseJob {
       code !== 0 &&
       !this.hasFailed &&
       this.observer.failures === 0 &&
-      !this.host.channel.cancelled
+      !this.testProcess.channel.cancelled
     ) {
       const diagnostics = this.root.diagnostics.map(String);
       const message = [`The process ended with exit code ${String(code)}.`, ...diagnostics].join(
@@ -116,7 +116,7 @@ export class NodeTestJob extends BaseJob {
   private waitUnlessStalled(): void {
     const sumUp = this.sumUp.bind(this);
     this.clock.watch(0, sumUp, sumUp);
-    this.host.clock.idle();
+    this.testProcess.clock.idle();
   }
 
   private sumUp(): void {
@@ -134,7 +134,8 @@ export class NodeTestJob extends BaseJob {
 
   private keepSnapshots(): void {
     if (!this.root.harness.config?.updateSnapshots) return;
-    if (this.observer.isPartial || this.host.channel.cancelled) keepOtherSnapshots(this.root);
+    if (this.observer.isPartial || this.testProcess.channel.cancelled)
+      keepOtherSnapshots(this.root);
   }
 
   private progressed(): void {

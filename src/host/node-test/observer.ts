@@ -88,16 +88,16 @@ export class Observer {
   }
 
   private adopt(create: () => NodeTest, entry: NodeTest['createSubtest']): NodeTest {
-    const place: (typeof this.undeclared)[number] = {};
-    this.undeclared.push(place);
+    const slot: (typeof this.undeclared)[number] = {};
+    this.undeclared.push(slot);
     try {
-      const test = (place.test = create());
+      const test = (slot.test = create());
       const { loc } = test;
-      place.position = loc?.file === this.job.run.file ? loc : this.job.findCaller(entry);
+      slot.position = loc?.file === this.job.run.file ? loc : this.job.findCaller(entry);
       this.follow(test);
       return test;
     } finally {
-      if (!place.test) this.undeclared.splice(this.undeclared.indexOf(place), 1);
+      if (!slot.test) this.undeclared.splice(this.undeclared.indexOf(slot), 1);
     }
   }
 

@@ -4,8 +4,8 @@
 import type { TestEvent } from 'node:test/reporters';
 import { loadMain } from '../loader/load';
 import { BaseJob } from '../node/base-job';
-import type { Host } from '../node/host';
 import { endProcess, listenForCancel, type Service } from '../node/serve';
+import type { TestProcess } from '../node/test-process';
 import type { DeclaredNode, Result } from '../protocol';
 import { describeFailure, isOwnFailure, statusOf, titleOf } from './outcome';
 
@@ -68,24 +68,24 @@ class PublicJob extends BaseJob {
   }
 }
 
-export function publicService(host: Host): Service {
+export function publicService(testProcess: TestProcess): Service {
   let job: PublicJob | undefined;
   const end = (): never => endProcess(job, (error) => job?.fail('error in an exit handler', error));
-  listenForCancel(host, end);
+  listenForCancel(testProcess, end);
   const text = `Node ${process.version} is newer than perch knows, so a node:test file runs whole.`;
-  host.channel.send({ type: 'log', text });
+  testProcess.channel.send({ type: 'log', text });
   return {
     rehearsal: {
       code: `import 'node:test';`,
       async perform(run) {
-        const rehearsed = new BaseJob(host, run);
-        await loadMain(run.file, host.modules);
+        const rehearsed = new BaseJob(testProcess, run);
+        await loadMain(run.file, testProcess.modules);
         rehearsed.finish();
       },
     },
     execute(run) {
       process.argv.splice(1, Infinity, run.file);
-      job = new PublicJob(host, run);
+      job = new PublicJob(testProcess, run);
       job.execute().catch(job.fail.bind(job, 'load error')).finally(end);
     },
   };

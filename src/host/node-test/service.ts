@@ -1,7 +1,7 @@
 // Ties a job on node:test to the process: uncaught errors, process.exit, cancelling, and the end.
 
-import type { Host } from '../node/host';
 import { listenForCancel, type Service } from '../node/serve';
+import type { TestProcess } from '../node/test-process';
 import type { Rehearsal } from '../node/warm-up';
 import { createSpareRoot, type Root } from './internals';
 import { NodeTestJob } from './job';
@@ -27,12 +27,12 @@ function reportStrayErrors(root: Root, report: (error: unknown) => void): void {
   }
 }
 
-function rehearsalOn(host: Host, real: Root): Rehearsal {
+function rehearsalOn(testProcess: TestProcess, real: Root): Rehearsal {
   return {
     code: `import 'node:test'; declareTests(api.test);`,
     async perform(run, api) {
       const root = createSpareRoot(real);
-      const job = new NodeTestJob(host, run, root);
+      const job = new NodeTestJob(testProcess, run, root);
       const detach = job.observer.attach();
       const started: Promise<void>[] = [];
       const test = (name: string, body: unknown): void => {
@@ -48,19 +48,19 @@ function rehearsalOn(host: Host, real: Root): Rehearsal {
   };
 }
 
-export function observingService(host: Host, root: Root): Service {
+export function observingService(testProcess: TestProcess, root: Root): Service {
   let job: NodeTestJob | undefined;
   reportStrayErrors(root, (error) => job?.fail('uncaught error', error));
   process.removeListener('beforeExit', root.harness.teardown as () => void);
   process.on('beforeExit', () => job?.idle());
-  listenForCancel(host, () => job?.observer.cancel());
+  listenForCancel(testProcess, () => job?.observer.cancel());
   return {
-    rehearsal: rehearsalOn(host, root),
+    rehearsal: rehearsalOn(testProcess, root),
     execute(run) {
       // What a file finds under `node --test`.
       process.argv.splice(1, Infinity, run.file);
       process.env.NODE_TEST_CONTEXT = 'child-v8';
-      job = new NodeTestJob(host, run, root);
+      job = new NodeTestJob(testProcess, run, root);
       process.exit = job.exit.bind(job);
       job.start();
     },

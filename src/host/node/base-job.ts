@@ -13,7 +13,7 @@ import { callersOf } from '../util/call-sites';
 import { breakOnCall } from '../util/debugger';
 import { toPath } from '../util/paths';
 import { withRealFs } from '../util/real-fs';
-import type { Host } from './host';
+import type { TestProcess } from './test-process';
 
 /** How many helpers may lie between a test file and the `it` that it calls. */
 const DEEPEST_DECLARATION = 30;
@@ -27,11 +27,11 @@ export class BaseJob {
   private hasBroken = false;
 
   constructor(
-    readonly host: Host,
+    readonly testProcess: TestProcess,
     readonly run: Run,
   ) {
-    const { channel, modules, tracer } = host;
-    this.clock = host.clock;
+    const { channel, modules, tracer } = testProcess;
+    this.clock = testProcess.clock;
     this.send = (message: JobMessage): void => {
       channel.send(message, run.job);
     };
@@ -51,8 +51,8 @@ export class BaseJob {
 
   /** Among jobs that share the process, makes this the one that output and reads belong to. */
   focus(): void {
-    this.host.channel.job = this.run.job;
-    this.host.tracer.recorder = this.recorder;
+    this.testProcess.channel.job = this.run.job;
+    this.testProcess.tracer.recorder = this.recorder;
   }
 
   finish(): void {
@@ -60,21 +60,21 @@ export class BaseJob {
     unrecorded(() => {
       this.recorder.finish();
     });
-    this.host.tracer.recorder = undefined;
-    this.host.modules.coverage.report(this);
+    this.testProcess.tracer.recorder = undefined;
+    this.testProcess.modules.coverage.report(this);
     this.send({ type: 'done' });
   }
 
   /** Calls back at once, with the tests to run, or with nothing if perch has no wish. */
   declare(nodes: DeclaredNode[], selected: (tests?: number[]) => void): void {
-    const { channel } = this.host;
+    const { channel } = this.testProcess;
     this.queue({ type: 'declare', nodes });
     if (this.run.ask) channel.flush();
     selected(this.run.ask ? channel.receiveSelection() : undefined);
   }
 
   describe(thrown: unknown): Failure {
-    return withRealFs(() => unrecorded(() => describeThrown(thrown, this.host.modules)));
+    return withRealFs(() => unrecorded(() => describeThrown(thrown, this.testProcess.modules)));
   }
 
   /** Reports a failure of the file as a whole. */
@@ -100,7 +100,7 @@ export class BaseJob {
   /** Loads the required modules, and shows `inspect` the exports of each. */
   async loadRequired(inspect?: (exports: unknown) => unknown): Promise<void> {
     for (const name of this.run.require ?? []) {
-      const { exports } = await loadEntry(name, this.host.modules);
+      const { exports } = await loadEntry(name, this.testProcess.modules);
       await inspect?.(exports);
     }
   }
@@ -109,7 +109,7 @@ export class BaseJob {
   async loadPrelude(inspect?: (exports: unknown) => unknown): Promise<void> {
     const { require: required = [], setup = [] } = this.run;
     await this.loadRequired(inspect);
-    for (const name of setup) await loadEntry(name, this.host.modules);
+    for (const name of setup) await loadEntry(name, this.testProcess.modules);
     // Warming up imported some built-in modules before these files could patch them.
     if (required.length + setup.length > 0) syncBuiltinESMExports();
   }

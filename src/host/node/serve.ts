@@ -5,8 +5,8 @@ import { starter } from '../loader/starter';
 import type { Run } from '../protocol';
 import { waitForDebugger } from '../util/debugger';
 import { withRealFs } from '../util/real-fs';
-import { createHost, type Host, takeVariable } from './host';
 import { prepareToPostponeCollection } from './idle-collection';
+import { createTestProcess, takeVariable, type TestProcess } from './test-process';
 import { type Rehearsal, warmUp } from './warm-up';
 
 const exit = process.exit.bind(process);
@@ -17,7 +17,7 @@ export interface Service {
   execute(run: Run): void;
 }
 
-function awaitRun({ channel }: Host): Run {
+function awaitRun({ channel }: TestProcess): Run {
   channel.send({ type: 'ready' });
   const run = channel.receive('run');
   channel.job = run.job;
@@ -30,25 +30,25 @@ function awaitRun({ channel }: Host): Run {
   return run;
 }
 
-async function serveWarm(host: Host, service: Service): Promise<void> {
+async function serveWarm(testProcess: TestProcess, service: Service): Promise<void> {
   const postponeCollection = prepareToPostponeCollection();
-  await warmUp(host, service.rehearsal);
-  const run = awaitRun(host);
+  await warmUp(testProcess, service.rehearsal);
+  const run = awaitRun(testProcess);
   postponeCollection(() => {
     service.execute(run);
   });
 }
 
-export function serveOneJob(createService: (host: Host) => Service): void {
+export function serveOneJob(createService: (testProcess: TestProcess) => Service): void {
   const fd = takeVariable('PERCH_FD');
   if (fd === undefined) throw new Error('PERCH_FD is not set. This program is started by perch.');
-  const host = createHost(Number(fd));
-  const service = createService(host);
-  if (takeVariable('PERCH_WARM') === '1') void serveWarm(host, service);
-  else service.execute(awaitRun(host));
+  const testProcess = createTestProcess(Number(fd));
+  const service = createService(testProcess);
+  if (takeVariable('PERCH_WARM') === '1') void serveWarm(testProcess, service);
+  else service.execute(awaitRun(testProcess));
 }
 
-export function listenForCancel({ channel, clock }: Host, cancel: () => void): void {
+export function listenForCancel({ channel, clock }: TestProcess, cancel: () => void): void {
   // perch signals after it has written `cancel`. A test may use the signal too, so it proves nothing.
   process.on('SIGUSR2', () => {
     channel.poll();

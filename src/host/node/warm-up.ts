@@ -4,7 +4,7 @@
 import { createRequire } from 'node:module';
 import type { FromRunner, ProjectModule, Run } from '../protocol';
 import type { Transport } from '../transport/channel';
-import type { Host } from './host';
+import type { TestProcess } from './test-process';
 
 const ROUNDS = 4;
 const MODULES_A_ROUND = 25;
@@ -69,7 +69,7 @@ class StandIn implements Transport {
     const last = JSON.parse(text.trimEnd().split('\n').at(-1) ?? '') as FromRunner;
     if (last.type === 'import') this.next = { type: 'imported' };
     if (last.type === 'locate') {
-      this.next = { type: 'located', positions: last.positions.map(([, ...place]) => place) };
+      this.next = { type: 'located', positions: last.positions.map(([, ...position]) => position) };
     }
   }
 
@@ -78,8 +78,8 @@ class StandIn implements Transport {
   }
 }
 
-export async function warmUp(host: Host, rehearsal: Rehearsal): Promise<void> {
-  const { channel } = host;
+export async function warmUp(testProcess: TestProcess, rehearsal: Rehearsal): Promise<void> {
+  const { channel } = testProcess;
   const { transport } = channel;
   const globals = {};
   Reflect.set(globalThis, GLOBALS_NAME, globals);

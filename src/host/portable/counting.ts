@@ -4,7 +4,12 @@
 import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { entryOf, type Outcome, type Subject, subjectOf } from '../coverage/subject';
+import {
+  entryOf,
+  type Instrumented,
+  type ModuleSource,
+  toModuleSource,
+} from '../coverage/module-source';
 import type { CoverageRequest, ProjectModule } from '../protocol';
 
 /** Code with counters, and the map from it to the code that perch knows. */
@@ -13,15 +18,15 @@ export interface Counted {
   map: string;
 }
 
-async function instrument(subjects: Subject[], cacheDir?: string): Promise<Outcome[]> {
-  if (subjects.length === 0) return [];
+async function instrument(sources: ModuleSource[], cacheDir?: string): Promise<Instrumented[]> {
+  if (sources.length === 0) return [];
   const program = join(__dirname, 'coverage-instrument.cjs');
   const running = promisify(execFile)(process.execPath, [program], {
     env: {},
     maxBuffer: Infinity,
   });
-  running.child.stdin?.end(JSON.stringify({ subjects, cacheDir }));
-  return (JSON.parse((await running).stdout) as { outcomes: Outcome[] }).outcomes;
+  running.child.stdin?.end(JSON.stringify({ sources, cacheDir }));
+  return (JSON.parse((await running).stdout) as { outcomes: Instrumented[] }).outcomes;
 }
 
 /** By path. A module that cannot be instrumented is left out, and perch warns of it. */
@@ -30,14 +35,16 @@ export async function addCounters(
   { files, cacheDir }: CoverageRequest = { files: [] },
 ): Promise<Map<string, Counted>> {
   const wanted = new Set(files);
-  const subjects = modules.filter(({ path, error }) => wanted.has(path) && !error).map(subjectOf);
-  const cached = subjects.map((subject) => entryOf(subject, cacheDir).read());
+  const sources = modules
+    .filter(({ path, error }) => wanted.has(path) && !error)
+    .map(toModuleSource);
+  const cached = sources.map((each) => entryOf(each, cacheDir).read());
   const fresh = await instrument(
-    subjects.filter((_subject, index) => !cached[index]),
+    sources.filter((_subject, index) => !cached[index]),
     cacheDir,
   );
   const counted = new Map<string, Counted>();
-  subjects.forEach(({ path }, index) => {
+  sources.forEach(({ path }, index) => {
     const outcome = cached[index] ?? fresh.shift();
     if (!outcome || 'problem' in outcome) return;
     const { code, mappings } = outcome;

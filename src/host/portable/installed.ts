@@ -5,7 +5,7 @@ import { relative } from 'node:path';
 import type { Plugin, PluginBuild } from 'esbuild';
 import type { ImportKind } from '../protocol';
 import { esbuild } from './esbuild';
-import { INSTALLED } from './plan';
+import { INSTALLED } from './messages';
 import type { Piece } from './script';
 
 export interface Wanted {
@@ -20,12 +20,12 @@ export interface Installed extends Piece {
   missing: Set<string>;
 }
 
-export interface Surface {
+export interface TargetModules {
   /** The name of the target, for messages. */
   target: string;
   /** The conditions for packages' `exports`. */
   conditions: string[];
-  /** The id of the module that the place has for a specifier, if it has one. */
+  /** The id of the module that the sandbox has for a specifier, if it has one. */
   provide(specifier: string): string | undefined;
 }
 
@@ -45,23 +45,23 @@ export function lacksBuiltin(importer: string, specifier: string, target: string
 
 const stub = (contents: string) => ({ path: contents, namespace: 'stub' });
 
-function resolveSpecial(build: PluginBuild, surface: Surface, root: string): void {
+function resolveSpecial(build: PluginBuild, targetModules: TargetModules, root: string): void {
   build.onResolve({ filter: SPECIAL }, async ({ path, importer, kind, resolveDir, pluginData }) => {
     if (pluginData === NESTED) return undefined;
-    const provided = surface.provide(path);
+    const provided = targetModules.provide(path);
     if (provided) return stub(`module.exports = $$require(${JSON.stringify(provided)});`);
     if (!isBuiltin(path)) return undefined;
     // The package may have a stand-in, or its `browser` field may do without.
     const found = await build.resolve(path, { importer, kind, resolveDir, pluginData: NESTED });
     if (found.errors.length === 0) return found.namespace === 'file' ? undefined : stub(';');
-    const message = lacksBuiltin(relative(root, importer), path, surface.target);
+    const message = lacksBuiltin(relative(root, importer), path, targetModules.target);
     return stub(`module.exports = {}; throw new Error(${JSON.stringify(message)});`);
   });
 }
 
 export async function bundleInstalled(
   wanted: Map<string, Wanted>,
-  surface: Surface,
+  targetModules: TargetModules,
   root: string,
 ): Promise<Installed> {
   const missing = new Set<string>();
@@ -78,7 +78,7 @@ export async function bundleInstalled(
         if (errors.length > 0) missing.add(id);
         return namespace === 'file' ? { path } : stub(';');
       });
-      resolveSpecial(build, surface, root);
+      resolveSpecial(build, targetModules, root);
       build.onLoad({ filter: /./, namespace: 'stub' }, ({ path }) => ({ contents: path }));
     },
   };
@@ -91,7 +91,7 @@ export async function bundleInstalled(
     bundle: true,
     format: 'cjs',
     platform: 'browser',
-    conditions: surface.conditions,
+    conditions: targetModules.conditions,
     define: { 'process.env.NODE_ENV': '"test"', global: 'globalThis' },
     keepNames: true,
     sourcemap: 'external',

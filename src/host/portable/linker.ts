@@ -1,4 +1,4 @@
-// Makes a job's modules, and the packages that they import, into code for a place without Node.
+// Makes a job's modules, and the packages that they import, into code for a sandbox.
 
 import { existsSync, readFileSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
@@ -12,29 +12,29 @@ import {
   idOf,
   type Installed,
   lacksBuiltin,
-  type Surface,
+  type TargetModules,
   type Wanted,
 } from './installed';
-import { type Edge, LIBRARY, type Plan, type PlannedModule, PROVIDED } from './plan';
+import { type Edge, LIBRARY, type LinkedModule, PROVIDED, type SandboxRun } from './messages';
 import type { Piece, Script } from './script';
 
 export interface LinkOptions {
   target: string;
   conditions: string[];
-  /** Whether the place itself has a module, which it then gives as one of its `natives`. */
+  /** Whether the sandbox itself has a module, which it then gives as one of its `natives`. */
   isNative?: (specifier: string) => boolean;
   /** The `import.meta.url` of a module. */
   urlOf: (path: string) => string;
 }
 
-export interface Linked {
+export interface LinkedJob {
   /** Installed packages and libraries. The same ones are the same objects from job to job. */
   shared: Piece[];
   project: Piece[];
   /** The native modules that it may ask for. */
   natives: string[];
   /** Takes the scripts that were made of the pieces. */
-  plan(scripts: Script[]): Plan;
+  sandboxRun(scripts: Script[]): SandboxRun;
 }
 
 const OWN_MODULES = new Map([
@@ -66,8 +66,8 @@ function packageOf(dir: string): string {
     : packageOf(dirname(dir));
 }
 
-function throwing(message: string, perchPlace: object): Converted {
-  const error = `Object.assign(new SyntaxError(${JSON.stringify(message)}), ${JSON.stringify({ perchPlace })})`;
+function throwing(message: string, perchLocation: object): Converted {
+  const error = `Object.assign(new SyntaxError(${JSON.stringify(message)}), ${JSON.stringify({ perchLocation })})`;
   return { code: `throw ${error};`, isModule: false, awaits: false, before: [] };
 }
 
@@ -81,7 +81,7 @@ async function convertOrThrowLater(source: string, { path, format }: ProjectModu
 }
 
 /** The imports of one job. */
-class Edges implements Surface {
+class Edges implements TargetModules {
   readonly target;
   readonly conditions;
   readonly wanted = new Map<string, Wanted>();
@@ -115,8 +115,8 @@ class Edges implements Surface {
     const message = isBuiltin(specifier)
       ? lacksBuiltin(importer, specifier, this.target)
       : `Cannot find "${specifier}", which ${importer} imports.`;
-    const place = line ? { file, line, column } : undefined;
-    return (missing) => (missing.has(id) ? { message, place } : id);
+    const location = line ? { file, line, column } : undefined;
+    return (missing) => (missing.has(id) ? { message, location } : id);
   }
 }
 
@@ -128,7 +128,7 @@ export class Linker {
   constructor(private readonly options: LinkOptions) {}
 
   /** Rejects if the installed packages cannot be bundled. */
-  async link(run: Run): Promise<Linked> {
+  async link(run: Run): Promise<LinkedJob> {
     const { modules = [], root = '/', dir = root, env = [] } = run;
     const edges = new Edges(this.options, root);
     const imports = modules.map(({ path, imports: list = [] }) =>
@@ -149,8 +149,8 @@ export class Linker {
       ),
     ]);
     const missing = installed?.missing ?? new Set();
-    const planned = project.map(
-      ({ id, before = [], awaits = false }, index): [string, PlannedModule] => {
+    const linked = project.map(
+      ({ id, before = [], awaits = false }, index): [string, LinkedModule] => {
         const pairs = imports[index]?.map(
           ([specifier, edge]) => [specifier, edge(missing)] as const,
         );
@@ -162,12 +162,12 @@ export class Linker {
     );
     const variables = env.map((each) => each.split(/=(.*)/s, 2) as [string, string]);
     return {
-      shared: [...librariesFor(planned, project, installed), ...(installed ? [installed] : [])],
+      shared: [...librariesFor(linked, project, installed), ...(installed ? [installed] : [])],
       project,
       natives: [...new Set([...edges.natives, ...(installed?.natives ?? [])])],
-      plan: (scripts) => ({
+      sandboxRun: (scripts) => ({
         ...run,
-        modules: Object.fromEntries(planned),
+        modules: Object.fromEntries(linked),
         required: required.map((edge) => edge(missing)),
         setup: setup.map((edge) => edge(missing)),
         env: { NODE_ENV: 'test', ...Object.fromEntries(variables) },
@@ -178,12 +178,12 @@ export class Linker {
 
   private bundle({ wanted }: Edges, root: string): Promise<Installed & { natives: string[] }> {
     const key = [...wanted.keys()].sort().join('\n');
-    const surface = new Edges(this.options, root);
+    const targetModules = new Edges(this.options, root);
     const bundle =
       this.bundles.get(key) ??
-      bundleInstalled(wanted, surface, root).then((made) => ({
+      bundleInstalled(wanted, targetModules, root).then((made) => ({
         ...made,
-        natives: [...surface.natives],
+        natives: [...targetModules.natives],
       }));
     this.bundles.delete(key);
     this.bundles.set(key, bundle);
@@ -210,11 +210,11 @@ export class Linker {
 }
 
 function librariesFor(
-  planned: [string, PlannedModule][],
+  linked: [string, LinkedModule][],
   project: Piece[],
   installed?: Piece,
 ): Piece[] {
-  const ids = new Set(planned.flatMap(([, { edges }]) => Object.values(edges)));
+  const ids = new Set(linked.flatMap(([, { edges }]) => Object.values(edges)));
   const uses = (id: string): boolean => ids.has(id) || !!installed?.code.includes(`"${id}"`);
   const pieces = installed ? [...project, installed] : project;
   const names = Object.entries(API_LIBRARIES)
@@ -226,7 +226,7 @@ function librariesFor(
   return names.map(libraryPiece);
 }
 
-function spanOf(file: string, scripts: Script[]): Plan['span'] {
+function spanOf(file: string, scripts: Script[]): SandboxRun['span'] {
   for (const { name, spans } of scripts) {
     const span = spans.find(({ piece }) => piece.id === file);
     if (span) return { script: name, first: span.first, last: span.last };

@@ -1,25 +1,31 @@
-// Passes a place's messages on to perch, with the positions and the errors that perch expects.
+// Passes a sandbox's messages on to perch, with the positions and the errors that perch expects.
 
 import { describeThrown } from '../errors/describe';
 import type { Job } from '../kept/job';
 import type { DeclaredNode, Failure } from '../protocol';
 import { parseFrame } from '../util/frames';
-import { type Flat, type FromPlace, LIBRARY, type Plan, type ToPlace } from './plan';
+import {
+  type FromSandbox,
+  LIBRARY,
+  type SandboxRun,
+  type SerializedError,
+  type ToSandbox,
+} from './messages';
 import { type Script, through } from './script';
 
-/** What a place may say that needs no change. The rest of the protocol is not its to speak. */
+/** What a sandbox may say that needs no change. The rest of the protocol is not its to speak. */
 const PASSED_ON = new Set(['begin', 'output', 'coverage']);
 
 export class Relay {
-  /** Settles when the place has sent `done`. */
+  /** Settles when the sandbox has sent `done`. */
   readonly done: Promise<void>;
   private finish?: () => void;
 
   constructor(
     private readonly job: Job,
-    private readonly plan: Plan,
+    private readonly sandboxRun: SandboxRun,
     private readonly scripts: Script[],
-    private readonly tell: (message: ToPlace) => void,
+    private readonly tell: (message: ToSandbox) => void,
   ) {
     this.done = new Promise((resolve) => (this.finish = resolve));
     job.cancelled.addEventListener('abort', () => {
@@ -27,12 +33,12 @@ export class Relay {
     });
   }
 
-  /** Takes what the place gave to `post`. Throws if that is not such a text. */
+  /** Takes what the sandbox gave to `post`. Throws if that is not such a text. */
   receive(json: string): void {
-    for (const message of JSON.parse(json) as FromPlace[]) this.take(message);
+    for (const message of JSON.parse(json) as FromSandbox[]) this.take(message);
   }
 
-  private take(message: FromPlace): void {
+  private take(message: FromSandbox): void {
     const { job } = this;
     if (message.type === 'done') {
       this.finish?.();
@@ -50,12 +56,12 @@ export class Relay {
   }
 
   private inEmit(node: DeclaredNode): DeclaredNode {
-    const script = this.scripts.find(({ name }) => name === this.plan.span.script);
+    const script = this.scripts.find(({ name }) => name === this.sandboxRun.span.script);
     const { line, column } = script?.locate(node.line ?? 0, node.column ?? 1)?.origin ?? {};
     return { ...node, line, column };
   }
 
-  /** A frame at its place in the source. Those of perch's own code go. */
+  /** A frame at its position in the source. Those of perch's own code go. */
   private mapFrame(frame: string): string[] {
     const { name, script: url, line = 0, column = 0 } = parseFrame(frame) ?? {};
     const found = this.scripts.find((each) => url?.endsWith(each.name))?.locate(line, column);
@@ -65,23 +71,24 @@ export class Relay {
     return [name ? `    at ${name} (${position})` : `    at ${position}`];
   }
 
-  private restore(flat: Flat): object {
-    const frames = (flat.stack ?? '').replace(flat.message, '').split('\n');
+  private restore(serialized: SerializedError): object {
+    const frames = (serialized.stack ?? '').replace(serialized.message, '').split('\n');
     return {
-      ...flat,
-      ...(flat.checksTruth && { generatedMessage: true, operator: '==', expected: true }),
-      stack: [flat.message, ...frames.flatMap((frame) => this.mapFrame(frame))].join('\n'),
-      cause: flat.cause && this.restore(flat.cause),
-      errors: flat.errors?.map((member) => this.restore(member)),
+      ...serialized,
+      ...(serialized.checksTruth && { generatedMessage: true, operator: '==', expected: true }),
+      stack: [serialized.message, ...frames.flatMap((frame) => this.mapFrame(frame))].join('\n'),
+      cause: serialized.cause && this.restore(serialized.cause),
+      errors: serialized.errors?.map((member) => this.restore(member)),
     };
   }
 
-  private describe(flat: Flat): Failure {
-    const { name, message, hook, timedOut, perchPlace } = flat;
-    const { file, line, column } = flat;
-    const place = perchPlace ?? (file === undefined ? undefined : { file, line, column });
-    const sources = { isEmitted: () => true, placeOf: () => place };
-    const failure = name === undefined ? { message } : describeThrown(this.restore(flat), sources);
+  private describe(serialized: SerializedError): Failure {
+    const { name, message, hook, timedOut, perchLocation } = serialized;
+    const { file, line, column } = serialized;
+    const location = perchLocation ?? (file === undefined ? undefined : { file, line, column });
+    const context = { isEmitted: () => true, locationOf: () => location };
+    const failure =
+      name === undefined ? { message } : describeThrown(this.restore(serialized), context);
     return { ...failure, hook, timedOut };
   }
 }

@@ -4,7 +4,7 @@ import { SourceMap, type SourceMapPayload } from 'node:module';
 import type { ProjectModule } from '../protocol';
 import type { Converted } from './convert';
 import type { Counted } from './counting';
-import { LIBRARY } from './plan';
+import { LIBRARY } from './messages';
 
 export interface Piece extends Partial<Converted> {
   id: string;

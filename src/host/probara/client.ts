@@ -33,7 +33,7 @@ const MOST_PAGES = 1000;
 class RequestError extends Error {
   constructor(
     message: string,
-    readonly facts: { mayPass: boolean; retryAfterMs?: number; isConflict?: boolean },
+    readonly details: { mayPass: boolean; retryAfterMs?: number; isConflict?: boolean },
   ) {
     super(message);
   }
@@ -101,7 +101,7 @@ export class Client {
     try {
       await this.request(`runs/${encodeURIComponent(run)}/close`, {});
     } catch (error) {
-      if (!(error instanceof RequestError && error.facts.isConflict)) throw error;
+      if (!(error instanceof RequestError && error.details.isConflict)) throw error;
     }
   }
 
@@ -119,9 +119,9 @@ export class Client {
       try {
         return await this.attempt(url, init);
       } catch (error) {
-        if (!(error instanceof RequestError && error.facts.mayPass)) throw error;
+        if (!(error instanceof RequestError && error.details.mayPass)) throw error;
         await this.timing.sleep(
-          error.facts.retryAfterMs ?? backoffMs * (1 + JITTER * this.timing.random()),
+          error.details.retryAfterMs ?? backoffMs * (1 + JITTER * this.timing.random()),
         );
       }
     }

@@ -32,9 +32,9 @@ function fail(error: unknown): void {
   const name = current.getStore()?.name;
   const frames = error instanceof Error ? (error.stack ?? '').split('\n') : [];
   const frame = frames.find((line) => isFrame(line) && line.includes('/') && !isNodeFrame(line));
-  const place = frame && !frame.includes(__filename) ? ` ${frame.trim()}` : '';
+  const location = frame && !frame.includes(__filename) ? ` ${frame.trim()}` : '';
   const what = error instanceof Error ? error.message : String(error);
-  const text = `${name ? `the reporter ${name}` : 'a custom reporter'} failed: ${what}${place}`;
+  const text = `${name ? `the reporter ${name}` : 'a custom reporter'} failed: ${what}${location}`;
   send({ type: 'error', text }, () => process.exit(1));
 }
 

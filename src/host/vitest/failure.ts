@@ -2,7 +2,7 @@
 
 import { stripVTControlCharacters } from 'node:util';
 import { compare } from '../errors/comparison';
-import type { Failure, Place } from '../protocol';
+import type { Failure, SourceLocation } from '../protocol';
 import { isFrame, isNodeFrame } from '../util/frames';
 import { brief, cut } from '../util/text';
 import type { TaskError } from './api';
@@ -70,7 +70,7 @@ function comparisonOf(error: TaskError): Pick<Failure, 'expected' | 'actual' | '
 }
 
 /** Where a module failed to compile. Vite counts columns from 0. */
-function placeOf({ loc, id }: TaskError): Place {
+function locationOf({ loc, id }: TaskError): SourceLocation {
   const file = loc?.file ?? textOf(id);
   if (!file?.startsWith('/') || !loc?.line) return {};
   return { file, line: loc.line, column: (loc.column ?? 0) + 1 };
@@ -90,6 +90,6 @@ export function describeError(thrown: unknown): Failure {
     stack: [`${name}: ${message}`, cut(framesOf(error).join('\n'))].join('\n').trimEnd(),
     timedOut: TIMED_OUT.test(message) || undefined,
     ...comparisonOf(error),
-    ...placeOf(error),
+    ...locationOf(error),
   };
 }

@@ -17,24 +17,24 @@ import {
   type Vitest,
 } from './api';
 import { fileOf, importsIn, rivalsOf } from './candidates';
-import { Facts } from './facts';
 import { outsidePlugins, PluginWatch, recording } from './plugins';
 import { settingsFor } from './settings-files';
+import { ViteStamps } from './vite-stamps';
 
 type Use = Pick<Input, 'path' | 'aspect'>;
 
 export class Graph {
   /** Set once the instance holds something outdated that it cannot be made to forget. */
   outdatedBy?: string;
-  /** Each is told of a fact just before it is forgotten. */
-  readonly listeners = new Set<(fact: Input) => void>();
+  /** Each is told of an input just before it is forgotten. */
+  readonly listeners = new Set<(input: Input) => void>();
   /** Project files that Node or the type checker reads by itself, so that Vite misses imports. */
   readonly external = new Set<string>();
-  private readonly facts = new Facts();
+  private readonly stamps = new ViteStamps();
   /** By module: the paths besides its own that went into resolving and compiling it. */
   private readonly uses = new Map<string, Map<string, Use>>();
   private readonly settings = new Map<string, string[]>();
-  /** Keys of the facts that the instance as a whole rests on. */
+  /** Keys of the inputs that the instance as a whole rests on. */
   private readonly pinned = new Set<string>();
   /** The files from which custom pools have read their settings. */
   readonly poolSettings = new Set<Input>();
@@ -61,18 +61,18 @@ export class Graph {
     const inputs = new Set<Input>();
     for (const file of this.reach(project, roots)) {
       for (const { path, aspect } of this.uses.get(file)?.values() ?? []) {
-        inputs.add(this.facts.note(path, aspect));
+        inputs.add(this.stamps.note(path, aspect));
       }
       if (!this.isOwn(file)) continue;
-      inputs.add(this.facts.note(file, 'source'));
-      for (const path of this.settingsOf(file)) inputs.add(this.facts.note(path, 'content'));
+      inputs.add(this.stamps.note(file, 'source'));
+      for (const path of this.settingsOf(file)) inputs.add(this.stamps.note(path, 'content'));
     }
     return inputs;
   }
 
   /** Notes that a path is absent, so that its creation makes Vite resolve afresh. */
   probe(path: string): Input {
-    return this.facts.note(path, 'exists');
+    return this.stamps.note(path, 'exists');
   }
 
   /** From now on, a change to these modules or their imports outdates the instance. */
@@ -86,25 +86,25 @@ export class Graph {
       !isStarting() || !isWithin(this.root, path) || !this.isOwn(path) || isScript(path);
     const recorder = new Recorder((message) => {
       if (message.type !== 'input' || message.aspect === 'listing') return;
-      const fact = this.facts.note(message.path, message.aspect);
-      this.pinned.add(keyOf(fact));
-      this.poolSettings.add(fact);
+      const input = this.stamps.note(message.path, message.aspect);
+      this.pinned.add(keyOf(input));
+      this.poolSettings.add(input);
     }, isIgnored);
     return recording(recorder, start);
   }
 
   async changed(paths: string[]): Promise<void> {
-    await this.overturn(new Set(paths.flatMap((path) => this.facts.overturnedBy(path))), paths);
+    await this.invalidate(new Set(paths.flatMap((path) => this.stamps.outdatedBy(path))), paths);
   }
 
   /** Compares what a test file rests on with the disk. Tells whether anything differed. */
   async verify(projectName: string, file: string): Promise<boolean> {
     const project = this.vitest.projects.find(({ name }) => name === projectName);
     const inputs = project ? this.inputsOf(project, [file, ...project.config.setupFiles]) : [];
-    const overturned = [...inputs].filter((input) => !holds(input));
-    if (overturned.length === 0) return false;
-    const paths = overturned.map(({ path }) => path);
-    await this.overturn(new Set(overturned), paths);
+    const outdated = [...inputs].filter((input) => !holds(input));
+    if (outdated.length === 0) return false;
+    const paths = outdated.map(({ path }) => path);
+    await this.invalidate(new Set(outdated), paths);
     return true;
   }
 
@@ -131,7 +131,7 @@ export class Graph {
     let paths = this.settings.get(folder);
     if (paths) return paths;
     paths = settingsFor(folder, this.root);
-    for (const path of paths) this.pinned.add(keyOf(this.facts.note(path, 'content')));
+    for (const path of paths) this.pinned.add(keyOf(this.stamps.note(path, 'content')));
     this.settings.set(folder, paths);
     return paths;
   }
@@ -139,7 +139,7 @@ export class Graph {
   private use(file: string, use: Use): void {
     const uses = this.uses.get(file) ?? new Map<string, Use>();
     this.uses.set(file, uses.set(keyOf(use), use));
-    this.facts.note(use.path, use.aspect);
+    this.stamps.note(use.path, use.aspect);
   }
 
   private recorderFor(file: string): Recorder {
@@ -158,7 +158,7 @@ export class Graph {
     container.load = (id, ...rest) => {
       const file = fileOf(id);
       if (this.isOwn(file)) {
-        this.facts.note(file, 'source');
+        this.stamps.note(file, 'source');
         unrecorded(() => this.settingsOf(file));
       }
       return outsidePlugins(() => load(id, ...rest));
@@ -178,17 +178,17 @@ export class Graph {
     for (const plugin of environment.plugins ?? vite.config.plugins) this.plugins.watch(plugin);
   }
 
-  private async overturn(facts: Set<Input>, paths: string[]): Promise<void> {
+  private async invalidate(inputs: Set<Input>, paths: string[]): Promise<void> {
     const modules = new Set<string>();
     let hasMoved = false;
-    for (const fact of facts) {
-      const key = keyOf(fact);
-      for (const listener of this.listeners) listener(fact);
-      this.facts.forget(fact);
-      if (this.pinned.has(key)) this.outdatedBy ??= `${relative(this.root, fact.path)} changed`;
-      if (fact.aspect === 'source') modules.add(fact.path);
+    for (const input of inputs) {
+      const key = keyOf(input);
+      for (const listener of this.listeners) listener(input);
+      this.stamps.forget(input);
+      if (this.pinned.has(key)) this.outdatedBy ??= `${relative(this.root, input.path)} changed`;
+      if (input.aspect === 'source') modules.add(input.path);
       else for (const [file, uses] of this.uses) if (uses.has(key)) modules.add(file);
-      hasMoved ||= fact.aspect === 'exists' || fact.stamp === 'absent' || !statOf(fact.path);
+      hasMoved ||= input.aspect === 'exists' || input.stamp === 'absent' || !statOf(input.path);
     }
     await this.tellPlugins(paths);
     if (hasMoved) this.forgetResolutions();

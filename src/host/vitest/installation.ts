@@ -7,14 +7,14 @@ import { toUrl } from '../util/paths';
 import type { NodeApi } from './api';
 
 const OLDEST = { major: 3, minor: 2 };
-/** The last major version against whose internals lanes were tested. */
+/** The last major version against whose internals overlays were tested. */
 const NEWEST_KNOWN = 5;
 
 export interface Installation {
   api: NodeApi;
   version: string;
   major: number;
-  /** Whether its internals are those that lanes lean on. */
+  /** Whether its internals are those that overlays lean on. */
   isKnown: boolean;
   /** Whether a specification can name tests by their ids. */
   hasTestIds: boolean;

@@ -17,18 +17,18 @@ import { unmeasured, ViteCoverage } from './coverage';
 import type { Created } from './create';
 import { Graph } from './graph';
 import type { Installation } from './installation';
-import { Lanes } from './lanes';
+import { JobInputs } from './job-inputs';
 import { isSerial, needsPublicApi } from './policy';
 import { PublicRuns } from './public-runs';
 import { Report } from './report';
 import { sourcesOf } from './sources';
-import { Trail } from './trail';
+import { Workers } from './workers';
 
 export class Instance {
   private readonly vitest: Vitest;
   private readonly graph: Graph;
   private readonly coverage: ViteCoverage;
-  private readonly lanes: Lanes;
+  private readonly workers: Workers;
   private readonly publicRuns: PublicRuns;
   private readonly running = new Set<Promise<void>>();
   private readonly globalSetups = new Map<Project, Promise<void>>();
@@ -44,7 +44,7 @@ export class Instance {
     this.vitest = created.vitest;
     this.graph = new Graph(this.vitest, session.start.root);
     this.coverage = new ViteCoverage(allProjects(this.vitest).flatMap(environmentsOf));
-    this.lanes = new Lanes(
+    this.workers = new Workers(
       this.vitest,
       installation,
       this.graph,
@@ -82,13 +82,13 @@ export class Instance {
   }
 
   async changed(paths: string[]): Promise<void> {
-    this.lanes.forgetModules();
+    this.workers.forgetModules();
     await this.graph.changed(paths);
   }
 
   /** Catches up with changes that perch was not yet watching for. */
   async verify({ run }: Job): Promise<void> {
-    if (await this.graph.verify(run.project ?? '', run.file)) this.lanes.forgetModules();
+    if (await this.graph.verify(run.project ?? '', run.file)) this.workers.forgetModules();
   }
 
   async run(job: Job): Promise<void> {
@@ -103,7 +103,7 @@ export class Instance {
 
   async close(): Promise<void> {
     await Promise.allSettled([...this.running, ...this.globalSetups.values()]);
-    await this.lanes.close();
+    await this.workers.close();
     // Vitest sets it after each run that fails. From here on it is the global teardown's.
     process.exitCode = undefined;
     await this.vitest.close();
@@ -116,14 +116,14 @@ export class Instance {
     warnOfThresholds(job, "Vitest's coverage.thresholds", this.vitest.config.coverage?.thresholds);
     const recounted = this.coverage.follow(job.run.coverage);
     for (const path of recounted) this.vitest.invalidateFile(path);
-    if (recounted.length > 0) this.lanes.forgetModules();
+    if (recounted.length > 0) this.workers.forgetModules();
     const report = new Report(job, this.vitest.config);
-    const trail = new Trail(job, first.project, this.graph);
+    const inputs = new JobInputs(job, first.project, this.graph);
     try {
-      if (!(await this.setUp(first, job, trail))) return;
+      if (!(await this.setUp(first, job, inputs))) return;
       const reason = needsPublicApi(specifications, this.installation);
       if (reason === undefined) {
-        await this.lanes.run(first, { job, report, trail });
+        await this.workers.run(first, { job, report, inputs });
         return;
       }
       this.logOnce(`${reason}, so its files run one at a time through Vitest's public API.`);
@@ -132,9 +132,9 @@ export class Instance {
         this.graph.external.add(job.run.file);
       }
       if (job.run.coverage) job.send(unmeasured(reason));
-      await this.publicRuns.run(specifications, { job, report, trail });
+      await this.publicRuns.run(specifications, { job, report, inputs });
     } finally {
-      trail.end();
+      inputs.end();
     }
   }
 
@@ -150,7 +150,7 @@ export class Instance {
   }
 
   /** Runs the global setup that a file needs, unless it has run. Tells whether the job goes on. */
-  private async setUp(specification: Specification, job: Job, trail: Trail): Promise<boolean> {
+  private async setUp(specification: Specification, job: Job, inputs: JobInputs): Promise<boolean> {
     const { project } = specification;
     const setup = this.globalSetups.get(project) ?? this.startGlobalSetup(specification);
     this.globalSetups.set(project, setup);
@@ -166,7 +166,7 @@ export class Instance {
     } finally {
       for (const owner of [this.vitest.getRootProject(), project]) {
         for (const file of globalSetupOf(owner)) {
-          trail.reach(file, owner);
+          inputs.reach(file, owner);
           job.send({ type: 'effect', kind: 'setup' });
         }
       }

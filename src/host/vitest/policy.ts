@@ -1,4 +1,4 @@
-// What a project's settings allow: lanes, workers started ahead, and workers that are used again.
+// What a project's settings allow: files side by side, and workers started ahead or used again.
 
 import type { Config, Specification, Vitest } from './api';
 import type { Installation } from './installation';
@@ -25,7 +25,7 @@ export function preloadsOf(config: Config): string[] {
   );
 }
 
-/** Why a file cannot have a lane, if it cannot. */
+/** Why a file cannot run in a worker with the agent, if it cannot. */
 export function needsPublicApi(
   specifications: Specification[],
   { version, major, isKnown }: Installation,

@@ -3,7 +3,7 @@
 
 import { type Specification, type Task, testsOf, type Vitest } from './api';
 import type { Installation } from './installation';
-import type { Report, Work } from './report';
+import type { ActiveJob, Report } from './report';
 
 /** Outside its own watch mode Vitest checks a project's types once, and later runs report nothing. */
 async function dropTypechecker({ project }: Specification): Promise<void> {
@@ -19,17 +19,17 @@ export class PublicRuns {
     private readonly installation: Installation,
   ) {}
 
-  run(specifications: Specification[], work: Work): Promise<void> {
+  run(specifications: Specification[], active: ActiveJob): Promise<void> {
     const running = this.last.then(async () => {
       for (const specification of specifications) {
-        if (!work.job.cancelled.aborted) await this.runOne(specification, work);
+        if (!active.job.cancelled.aborted) await this.runOne(specification, active);
       }
     });
     this.last = running.catch(() => undefined);
     return running;
   }
 
-  private async runOne(file: Specification, { job, report, trail }: Work): Promise<void> {
+  private async runOne(file: Specification, { job, report, inputs }: ActiveJob): Promise<void> {
     const { vitest } = this;
     const done = new AbortController();
     // The second call stops the workers by force.
@@ -38,7 +38,7 @@ export class PublicRuns {
     job.cancelled.addEventListener('abort', cancel, done);
     job.killed.addEventListener('abort', cancel, done);
     job.send({ type: 'effect', kind: 'process' });
-    trail.read(
+    inputs.read(
       vitest.snapshot.resolvePath(file.moduleId, { config: file.project.serializedConfig }),
     );
     if (job.run.update) vitest.enableSnapshotUpdate();

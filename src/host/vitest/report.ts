@@ -4,14 +4,14 @@ import type { Job } from '../kept/job';
 import type { DeclaredNode, Failure, HookKind, Status } from '../protocol';
 import type { Config, ConsoleLog, Task, TaskError, Vitest } from './api';
 import { describeError } from './failure';
-import type { Trail } from './trail';
-import { type Outline, type Selection, unfinishedHook } from './tunnel';
+import type { JobInputs } from './job-inputs';
+import { type Outline, type Selection, unfinishedHook } from './messages';
 
 /** A job, with all that speaks for it. */
-export interface Work {
+export interface ActiveJob {
   job: Job;
   report: Report;
-  trail: Trail;
+  inputs: JobInputs;
 }
 
 type Outcome = Pick<Task, 'id' | 'mode' | 'result'>;

@@ -6,7 +6,7 @@ import { delimiter, resolve } from 'node:path';
 import type { Browser, CDPSession } from 'puppeteer-core';
 import { Refusal } from '../kept/adapter';
 import { makeProfile, removeProfile } from './profile';
-import type { Opener } from './stages';
+import type { Opener } from './test-pages';
 
 const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable', 'chrome'];
 /** Each window would start processes for these, which nearly doubles the time to open a page. */

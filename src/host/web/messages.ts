@@ -1,6 +1,6 @@
 // What the server and its pages say to each other.
 
-import type { Plan, ToPlace } from '../portable/plan';
+import type { SandboxRun, ToSandbox } from '../portable/messages';
 import type { View } from '../protocol';
 
 /** The start of each address that is perch's own. It has no folder, so that `./x` is in the root. */
@@ -12,7 +12,7 @@ export interface Delivery {
   code?: string;
 }
 
-/** A stage is the page or worker that runs one file. The panel is the page that shows results. */
-export type ToStage =
-  ToPlace | { type: 'run'; plan: Plan; scripts: Delivery[]; isWatched: boolean };
+/** A test page runs one file, itself or in a worker. The panel is the page that shows results. */
+export type ToTestPage =
+  ToSandbox | { type: 'run'; sandboxRun: SandboxRun; scripts: Delivery[]; isWatched: boolean };
 export type ToPanel = View | { type: 'open' | 'dismiss'; address: string };

@@ -1,9 +1,9 @@
-// The pages that show results. With `open` and `manual`, the newest of them also holds the stages.
+// The pages that show results. With `open` and `manual`, the newest also holds the test pages.
 
 import type { WebSocket } from 'ws';
 import type { Command, FromRunner, View } from '../protocol';
 import type { ToPanel } from './messages';
-import type { Opener } from './stages';
+import type { Opener } from './test-pages';
 
 function parseCommand(text: string): Command | undefined {
   try {

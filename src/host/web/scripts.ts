@@ -5,7 +5,7 @@ import { readFile } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { convert, sourceOf } from '../portable/convert';
-import type { Linked } from '../portable/linker';
+import type { LinkedJob } from '../portable/linker';
 import { type Piece, Script } from '../portable/script';
 import type { ServerOptions } from '../protocol';
 import { type Delivery, OWN } from './messages';
@@ -53,7 +53,7 @@ export class Scripts {
   ) {}
 
   /** Each module is a script of its own, so that a stack names it. Call `release` after the job. */
-  publish({ shared, project }: Linked): Published {
+  publish({ shared, project }: LinkedJob): Published {
     const folder = `${OWN}${randomUUID()}`;
     const scripts = [...project, ...shared].map((piece, index) => {
       const name = basename(piece.id).replace(/[^\w.-]/g, '_');

@@ -17,7 +17,7 @@ import { Panels } from './panels';
 import { Scripts } from './scripts';
 import { Server } from './server';
 import { offerSite } from './site';
-import { type Stage, Stages } from './stages';
+import { type TestPage, TestPages } from './test-pages';
 
 /** A page that the user has open finds the next perch at the same address. */
 const USUAL_PORT = 7357;
@@ -34,7 +34,7 @@ export class WebRunner {
   private readonly jobs = new Set<Job>();
   private readonly way: string;
   private chromium?: Chromium;
-  private stages?: Stages;
+  private testPages?: TestPages;
 
   constructor(
     private readonly start: Start,
@@ -67,9 +67,9 @@ export class WebRunner {
       this.send({ type: 'notice', text, warning: true });
     }
     if (isHeadless) this.chromium = new Chromium(browser, start.cacheDir ?? start.root, url);
-    this.stages = new Stages(server, this.chromium ?? panels, isHeadless && !!start.watching);
+    this.testPages = new TestPages(server, this.chromium ?? panels, isHeadless && !!start.watching);
     if (!isHeadless) this.invite(`${url}/${isWebTarget(target) ? target : 'browser'}`);
-    else if (isWebTarget(target)) this.stages.prepare(target);
+    else if (isWebTarget(target)) this.testPages.prepare(target);
   }
 
   /** Throws if the first run is bound to fail for want of a browser. */
@@ -80,9 +80,9 @@ export class WebRunner {
 
   async run(job: Job): Promise<void> {
     const run = job.run;
-    const { stages } = this;
+    const { testPages } = this;
     const { target = '' } = run;
-    if (!stages || !isWebTarget(target))
+    if (!testPages || !isWebTarget(target))
       throw new Refusal(`"${target}" is no target of this runner.`);
     if (run.inspect && this.chromium)
       this.notice('To debug in a browser, start perch with --open-browser.');
@@ -92,20 +92,20 @@ export class WebRunner {
       if (!(await Promise.race([this.panels.any(), cancelled]))) return;
       job.send({ type: 'begin', n: 0, timeout: loadTimeoutOf(run) });
     }
-    const stage = stages.take(target);
+    const testPage = testPages.take(target);
     try {
       await Promise.race([
-        this.perform(job, stage, this.linkerOf(target)),
+        this.perform(job, testPage, this.linkerOf(target)),
         once(job.killed, 'abort'),
       ]);
     } finally {
       this.jobs.delete(job);
-      stages.release(stage);
+      testPages.release(testPage);
     }
   }
 
   async finish(): Promise<void> {
-    this.stages?.stop();
+    this.testPages?.stop();
     await this.chromium?.close();
   }
 
@@ -143,15 +143,15 @@ export class WebRunner {
     return linker;
   }
 
-  private async perform(job: Job, stage: Stage, linker: Linker): Promise<void> {
+  private async perform(job: Job, testPage: TestPage, linker: Linker): Promise<void> {
     const run = job.run;
     // With an empty cache, adding counters may take longer than loading is allowed to.
     if (run.coverage) job.send({ type: 'begin', n: 0, timeout: 0 });
-    const [linked, socket] = await Promise.all([linker.link(run), stage.connected]);
+    const [linked, socket] = await Promise.all([linker.link(run), testPage.connected]);
     if (job.cancelled.aborted) return;
     const { scripts, deliveries, release } = this.scripts.publish(linked);
-    const plan = linked.plan(scripts);
-    const relay = new Relay(job, plan, scripts, stage.tell.bind(stage));
+    const sandboxRun = linked.sandboxRun(scripts);
+    const relay = new Relay(job, sandboxRun, scripts, testPage.tell.bind(testPage));
     socket.on('message', (data: Buffer) => {
       try {
         relay.receive(data.toString());
@@ -162,17 +162,17 @@ export class WebRunner {
     this.jobs.add(job);
     job.send({ type: 'effect', kind: 'network' });
     job.send({ type: 'begin', n: 0, timeout: loadTimeoutOf(run) });
-    stage.tell({
+    testPage.tell({
       type: 'run',
-      plan,
+      sandboxRun,
       scripts: deliveries,
       isWatched: !this.chromium,
     });
-    const isDone = await Promise.race([relay.done.then(() => true), stage.lost]);
+    const isDone = await Promise.race([relay.done.then(() => true), testPage.lost]);
     release();
     if (isDone) return;
     throw new Refusal(
-      `The ${stage.target === 'worker' ? 'worker' : 'page'} went away before its tests had ended: it navigated, closed or crashed.\n` +
+      `The ${testPage.target === 'worker' ? 'worker' : 'page'} went away before its tests had ended: it navigated, closed or crashed.\n` +
         'Look for a link, a form or a call that leaves it. The next run gets a new one.',
     );
   }

@@ -96,9 +96,9 @@ export class WorkerdAdapter implements Adapter {
       new Script('perch-shared.js', linked.shared),
       new Script('perch-tests.js', linked.project),
     ];
-    const plan = linked.plan(scripts);
+    const sandboxRun = linked.sandboxRun(scripts);
     const isolate = await instance.open(workerCode(scripts, compatibility));
-    const relay = new Relay(job, plan, scripts, isolate.tell.bind(isolate));
+    const relay = new Relay(job, sandboxRun, scripts, isolate.tell.bind(isolate));
     const mark = randomUUID();
     instance.onLine = (line) => {
       const [printed, post] = line.split(mark);
@@ -108,7 +108,7 @@ export class WorkerdAdapter implements Adapter {
     };
     if (!job.cancelled.aborted) {
       job.send({ type: 'effect', kind: 'network' });
-      isolate.tell({ type: 'run', plan, natives: linked.natives, mark });
+      isolate.tell({ type: 'run', sandboxRun, natives: linked.natives, mark });
       await Promise.race([relay.done, isolate.closed]);
     }
     isolate.close();

@@ -16,7 +16,7 @@ import { startFiles } from './code';
 import { type ToIsolate, TOKEN_HEADER, type WorkerCode } from './messages';
 
 /** How much of its standard error explains why it ended. */
-const LAST_WORDS = 2000;
+const LAST_OUTPUT_LENGTH = 2000;
 
 export interface Isolate {
   tell(message: ToIsolate): void;
@@ -35,7 +35,7 @@ export class Instance {
   private readonly port: Promise<number>;
   /** Rejects when the process has ended. */
   private readonly lost: Promise<never>;
-  private lastWords = '';
+  private lastOutput = '';
 
   constructor(binary: string, log: (text: string) => void) {
     const dir = mkdtempSync(join(tmpdir(), 'perch-workerd-'));
@@ -53,7 +53,7 @@ export class Instance {
     ];
     onLines(output, (line) => this.onLine?.(line));
     onLines(errors, (line) => {
-      this.lastWords = `${this.lastWords}${line}\n`.slice(-LAST_WORDS);
+      this.lastOutput = `${this.lastOutput}${line}\n`.slice(-LAST_OUTPUT_LENGTH);
       log(`workerd: ${line}`);
     });
     this.lost = this.watch();
@@ -97,7 +97,7 @@ export class Instance {
     this.isAlive = false;
     throw new Refusal(
       `workerd ${how}.\nThe next run starts a new one. If this repeats, update the package workerd.\n` +
-        this.lastWords,
+        this.lastOutput,
     );
   }
 

@@ -4,7 +4,7 @@
 // its body carries one `ToIsolate` a line until the job is over. The isolate answers on standard
 // output: that alone is written at once, so perch knows which test began before an endless loop.
 
-import type { Plan, ToPlace } from '../portable/plan';
+import type { SandboxRun, ToSandbox } from '../portable/messages';
 
 export interface Compatibility {
   compatibilityDate: string;
@@ -20,14 +20,14 @@ export interface WorkerCode extends Compatibility {
 
 export interface Assignment {
   type: 'run';
-  plan: Plan;
+  sandboxRun: SandboxRun;
   /** The specifiers of workerd's own modules that the tests may ask for. */
   natives: string[];
   /** The start of each line of output that is a post. */
   mark: string;
 }
 
-export type ToIsolate = Assignment | ToPlace;
+export type ToIsolate = Assignment | ToSandbox;
 
 /** Holds the secret without which the gate runs nothing. */
 export const TOKEN_HEADER = 'perch-token';

@@ -1,4 +1,4 @@
-import type { Line } from './line';
+import type { AdapterChannel } from './channel';
 
 /** Asking takes a round trip, which is too slow to make before each of a thousand quick tests. */
 const POLL_EVERY_MS = 20;
@@ -16,12 +16,12 @@ export class Cancellation {
   private polledAt = now();
   private readonly pending = new Set<(error: Error) => void>();
 
-  constructor(private readonly line: Line) {}
+  constructor(private readonly channel: AdapterChannel) {}
 
   poll(): void {
     if (this.isCancelled) return;
-    this.line.queue({ type: 'poll' });
-    this.isCancelled = this.line.receive('polled').cancelled;
+    this.channel.queue({ type: 'poll' });
+    this.isCancelled = this.channel.receive('polled').cancelled;
     this.polledAt = now();
     if (this.isCancelled) setTimeout(this.abandon.bind(this), PATIENCE_MS).unref();
   }

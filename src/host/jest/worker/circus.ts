@@ -8,9 +8,9 @@ import { HOOK_KINDS, type HookKind, type Status } from '../../protocol';
 import { breakOnCall } from '../../util/debugger';
 import { ENDLESS_MS, type RunFile } from '../messages';
 import type { Cancellation } from './cancellation';
+import type { AdapterChannel } from './channel';
 import { Deadline } from './deadline';
 import { describeFailure, TestErrors } from './failures';
-import type { Line } from './line';
 import { Outline } from './outline';
 import { keepAllSnapshots, select } from './selection';
 import { wrapBody } from './test-body';
@@ -45,10 +45,10 @@ export class CircusReport {
 
   constructor(
     private readonly request: RunFile,
-    private readonly line: Line,
+    private readonly channel: AdapterChannel,
     private readonly cancellation: Cancellation,
   ) {
-    this.deadline = new Deadline(line);
+    this.deadline = new Deadline(channel);
     this.outline = new Outline(request.file);
   }
 
@@ -73,7 +73,7 @@ export class CircusReport {
   failCurrent(error: unknown): void {
     if (!this.current) return;
     const n = this.outline.numberOf(this.current);
-    this.line.queue({
+    this.channel.queue({
       type: 'result',
       n,
       status: 'failed',
@@ -139,19 +139,19 @@ export class CircusReport {
   }
 
   private start(state: Circus.State): void {
-    const { outline, line } = this;
+    const { outline, channel } = this;
     this.hasStarted = true;
     const nodes = outline.declare(state);
     const { tests } = outline;
     const usual = tests.filter((test) => !nodes[outline.numberOf(test) - 1]?.leftOut);
     if (this.request.ask) {
-      line.queue({ type: 'ask', nodes });
-      const numbers = new Set(line.receive('selected').tests);
+      channel.queue({ type: 'ask', nodes });
+      const numbers = new Set(channel.receive('selected').tests);
       this.chosen = new Set(tests.filter((test) => numbers.has(outline.numberOf(test))));
       this.isWhole = usual.every((test) => this.chosen.has(test));
       select(state, tests, this.chosen, this.snapshots?.());
     } else {
-      line.queue({ type: 'declare', nodes });
+      channel.queue({ type: 'declare', nodes });
       this.chosen = new Set(usual);
     }
     if (tests.some((test) => test.concurrent)) {
@@ -223,7 +223,7 @@ export class CircusReport {
     const hasFailed = status === 'failed';
     this.reported.set(test, test.errors.length);
     this.hasFailed ||= hasFailed;
-    this.line.queue({
+    this.channel.queue({
       type: 'result',
       n: this.outline.numberOf(test),
       status,
@@ -232,7 +232,7 @@ export class CircusReport {
       assertions: test.numPassingAsserts,
       errors: hasFailed ? this.errors.describe(test.errors) : undefined,
     });
-    if (hasFailed) this.line.flush();
+    if (hasFailed) this.channel.flush();
   }
 
   /** An error may reach a test after its end. */
@@ -249,7 +249,7 @@ export class CircusReport {
     }
     for (const entry of state.unhandledErrors) {
       this.hasFailed = true;
-      this.line.queue(this.errors.describeUnhandled(entry));
+      this.channel.queue(this.errors.describeUnhandled(entry));
     }
   }
 }

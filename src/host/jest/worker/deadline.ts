@@ -3,7 +3,7 @@
 
 import type { HookKind } from '../../protocol';
 import { ENDLESS_MS } from '../messages';
-import type { Line } from './line';
+import type { AdapterChannel } from './channel';
 
 const TIMEOUTS_ALLOWED = 6;
 const SHORTEST_MS = 3000;
@@ -12,7 +12,7 @@ export class Deadline {
   private step: { n: number; timeout: number; hook?: HookKind } = { n: 0, timeout: 0 };
   private pauses = 0;
 
-  constructor(private readonly line: Line) {}
+  constructor(private readonly channel: AdapterChannel) {}
 
   /** `timeout` is Jest's, or 0 for none. */
   begin(n: number, timeout: number, hook?: HookKind): void {
@@ -35,6 +35,6 @@ export class Deadline {
   }
 
   private announce(): void {
-    this.line.send({ type: 'begin', ...this.step, ...(this.pauses > 0 && { timeout: 0 }) });
+    this.channel.send({ type: 'begin', ...this.step, ...(this.pauses > 0 && { timeout: 0 }) });
   }
 }

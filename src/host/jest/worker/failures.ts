@@ -3,7 +3,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { describeThrown } from '../../errors/describe';
 import { unrecorded } from '../../inputs/fs-calls';
-import type { Failure, HookKind, JobMessage, Place } from '../../protocol';
+import type { Failure, HookKind, JobMessage, SourceLocation } from '../../protocol';
 import { cut } from '../../util/text';
 
 const FRAMEWORK_FRAME =
@@ -15,16 +15,16 @@ const TWO_VALUES = /\n+(?:Expected|Snapshot): (?!not )(.*)\nReceived: (.*)$/;
 const EQUALITY =
   /^expect\(\w+\)(\.re(solves|jects))?\.(toBe|toEqual|toStrictEqual|toMatch\w*Snapshot)\(/;
 /** Where Babel, TypeScript, SWC and V8 say that a file does not compile. */
-const COMPILE_PLACES = [
+const COMPILE_LOCATIONS = [
   /^(?:SyntaxError: )?(\/.+?): .*\((\d+):(\d+)\)$/m,
   /^(.+?):(\d+):(\d+) - error TS\d+/m,
   /^(.+?)\((\d+),(\d+)\): error TS\d+/m,
   /[,╭][-─]\[(\/.+?):(\d+):(\d+)\]/,
 ];
 
-function placeOf({ message }: { message: string }): Place | undefined {
+function locationOf({ message }: { message: string }): SourceLocation | undefined {
   const text = stripVTControlCharacters(message);
-  for (const [index, pattern] of COMPILE_PLACES.entries()) {
+  for (const [index, pattern] of COMPILE_LOCATIONS.entries()) {
     const [, path, line, column] = pattern.exec(text) ?? [];
     if (!path) continue;
     const file = path.startsWith('/') ? path : `${process.cwd()}/${path}`;
@@ -53,7 +53,7 @@ function liftComparison(message: string): Partial<Failure> {
 }
 
 export function describeFailure(thrown: unknown): Failure {
-  const failure = unrecorded(() => describeThrown(thrown, { isEmitted: () => false, placeOf }));
+  const failure = unrecorded(() => describeThrown(thrown, { isEmitted: () => false, locationOf }));
   const message = stripVTControlCharacters(failure.message);
   const stack =
     failure.stack && stripVTControlCharacters(failure.stack).replace(FRAMEWORK_FRAME, '');

@@ -8,13 +8,13 @@ import type Runtime from 'jest-runtime';
 import { projectVariables, Variables } from '../../inputs/variables';
 import { waitForDebugger } from '../../util/debugger';
 import { ENDLESS_MS, type RunFile } from '../messages';
+import type { Project, WorkerCaches } from './caches';
 import { Cancellation } from './cancellation';
 import { CircusReport } from './circus';
 import { jestCoverage, jestCoverageOptions } from './coverage';
 import { describeFailure } from './failures';
 import { reportAfterwards } from './plain-report';
 import { provideRuntime, type RuntimeParameters } from './runtime';
-import type { Project, Workshop } from './workshop';
 
 type Runner = CallbackTestRunner | EmittingTestRunner;
 type RunnerClass = new (config: Config.GlobalConfig, context: object, options?: unknown) => Runner;
@@ -28,10 +28,10 @@ export class FileRun {
 
   constructor(
     private readonly request: RunFile,
-    private readonly workshop: Workshop,
+    private readonly caches: WorkerCaches,
   ) {
-    this.cancellation = new Cancellation(workshop.line);
-    this.report = new CircusReport(request, workshop.line, this.cancellation);
+    this.cancellation = new Cancellation(caches.channel);
+    this.report = new CircusReport(request, caches.channel, this.cancellation);
   }
 
   /** The test that is printing, where that is not simply the last to begin. */
@@ -40,16 +40,16 @@ export class FileRun {
   }
 
   async execute(): Promise<void> {
-    const { inputs, line, scripts } = this.workshop;
+    const { inputs, channel, scripts } = this.caches;
     const { file, inspect, variables } = this.request;
     Object.assign(process.env, variables);
     process.exitCode = undefined;
     inputs.start(file);
     inputs.onProcess = this.report.deadline.lift.bind(this.report.deadline);
-    line.send({ type: 'begin', n: 0, timeout: 0 });
+    channel.send({ type: 'begin', n: 0, timeout: 0 });
     if (inspect) {
       waitForDebugger((url) => {
-        line.send({ type: 'inspector', url });
+        channel.send({ type: 'inspector', url });
       });
     }
     this.leaveTools = inputs.enterTools(({ path }) => path === file);
@@ -70,14 +70,14 @@ export class FileRun {
   abort(error: unknown): void {
     this.report.failCurrent(error);
     this.fail('process ended', error);
-    this.workshop.inputs.finish();
-    this.workshop.line.flush();
+    this.caches.inputs.finish();
+    this.caches.channel.flush();
   }
 
   private async runTest(): Promise<TestResult> {
-    const { jest, globalConfig } = this.workshop;
+    const { jest, globalConfig } = this.caches;
     const { file, inspect, updateSnapshot } = this.request;
-    const project = await this.workshop.project(this.request.project);
+    const project = await this.caches.project(this.request.project);
     const { config } = project.context;
     provideRuntime(this.createRuntime.bind(this, project));
     const transformer = await jest.load('@jest/transform').createScriptTransformer(config);
@@ -93,7 +93,7 @@ export class FileRun {
   }
 
   private async drive(runner: Runner, test: Test): Promise<TestResult> {
-    const { TestWatcher } = this.workshop.jest.load('jest-watcher');
+    const { TestWatcher } = this.caches.jest.load('jest-watcher');
     const watcher = new TestWatcher({ isWatchMode: false });
     const options = { serial: true };
     let outcome: { result: TestResult } | { error: unknown } | undefined;
@@ -114,7 +114,7 @@ export class FileRun {
   }
 
   private createRuntime({ probes }: Project, ...parameters: RuntimeParameters): Runtime {
-    const { jest, transforms, scripts, configs } = this.workshop;
+    const { jest, transforms, scripts, configs } = this.caches;
     const [config, environment, , transformer] = parameters;
     const own = configs[this.request.project]?.runtime;
     const loaded = own ? (createRequire(own)(own) as object) : jest.load('jest-runtime');
@@ -131,8 +131,8 @@ export class FileRun {
   }
 
   private conclude(result: TestResult): void {
-    const { line } = this.workshop;
-    if (!this.report.hasStarted) reportAfterwards(result, this.request, line);
+    const { channel } = this.caches;
+    if (!this.report.hasStarted) reportAfterwards(result, this.request, channel);
     else if ((result.numFailingTests > 0 || result.testExecError) && !this.report.hasFailed) {
       this.fail('runner error', new Error(result.failureMessage ?? 'Jest failed the file.'));
     }
@@ -141,7 +141,8 @@ export class FileRun {
     }
     this.checkSnapshots(result);
     this.checkExitCode();
-    for (const message of jestCoverage(this.request.coverage, result.coverage)) line.queue(message);
+    for (const message of jestCoverage(this.request.coverage, result.coverage))
+      channel.queue(message);
     if (result.leaks) this.fail('memory leak', { message: 'The test file leaks memory.' });
   }
 
@@ -171,10 +172,10 @@ export class FileRun {
     const ofTools = projectVariables().namesIf(ofConfig !== undefined);
     if (!ofConfig || !ofTools || !this.sandboxVariables) return;
     const names = [...ofConfig, ...ofTools, ...this.sandboxVariables.names];
-    this.workshop.line.queue({ type: 'variables', names });
+    this.caches.channel.queue({ type: 'variables', names });
   }
 
   private fail(title: string, error: unknown): void {
-    this.workshop.line.queue({ type: 'error', n: 0, title, error: describeFailure(error) });
+    this.caches.channel.queue({ type: 'error', n: 0, title, error: describeFailure(error) });
   }
 }

@@ -10,7 +10,7 @@ import { Tracer } from '../../inputs/tracer';
 import type { Input, InputMessage } from '../../protocol';
 import { isOwnFile, isScript, isWithin } from '../../util/paths';
 import type { Configure } from '../messages';
-import type { Line } from './line';
+import type { AdapterChannel } from './channel';
 
 /** Sees each read of a tool first, and returns true if it has dealt with it. */
 export type Claim = (input: Input) => boolean;
@@ -35,7 +35,7 @@ export class Inputs {
   private readonly toolProbes = new Map<string, Input>();
   private knownModules = 0;
 
-  constructor(private readonly line: Line) {
+  constructor(private readonly channel: AdapterChannel) {
     const tracer = new Tracer();
     tracer.prepareAll();
     Object.defineProperty(tracer, 'recorder', {
@@ -76,7 +76,7 @@ export class Inputs {
       const key = keyOf(input);
       if (!this.job || this.job.sent.has(key)) continue;
       this.job.sent.add(key);
-      this.line.queue(input);
+      this.channel.queue(input);
     }
   }
 
@@ -86,12 +86,12 @@ export class Inputs {
     if (!read) return;
     read.aspect = 'source';
     this.job?.contents.delete(path);
-    if (!isScript(path)) this.line.queue(read);
+    if (!isScript(path)) this.channel.queue(read);
   }
 
   /** Sends what is known, since the code that runs next may never return. */
   flush(): void {
-    this.line.flush();
+    this.channel.flush();
   }
 
   /** Counts all reads as those of tools, until the function that it returns is called. */
@@ -133,12 +133,12 @@ export class Inputs {
   }
 
   private receive(message: InputMessage): void {
-    this.line.queue(message);
+    this.channel.queue(message);
     if (message.type === 'input' && message.aspect === 'content') {
       this.job?.contents.set(message.path, message);
       if (isScript(message.path)) return;
     }
-    this.line.flush();
+    this.channel.flush();
   }
 
   private toolRecorder(claim?: Claim): Recorder {

@@ -1,24 +1,24 @@
 // A worker's life: load Jest, take the configuration, then run one file after another.
 
-import { Growth } from '../../kept/growth';
+import { MemoryGrowth } from '../../kept/memory-growth';
 import { captureOutput } from '../../util/output';
 import { Installation } from '../installation';
 import { CANCEL_SIGNAL, type Condition, type RunFile } from '../messages';
+import { WorkerCaches } from './caches';
+import { AdapterChannel } from './channel';
 import { FileRun } from './file-run';
 import { Leftovers } from './leftovers';
-import { Line } from './line';
-import { Workshop } from './workshop';
 
 const exit = process.exit.bind(process);
 
 class Worker {
-  private readonly line = new Line();
-  private readonly growth = new Growth();
+  private readonly channel = new AdapterChannel();
+  private readonly growth = new MemoryGrowth();
   private current?: FileRun;
 
   constructor() {
     captureOutput((text) => {
-      this.line.send({ type: 'output', text, n: this.current?.printer() });
+      this.channel.send({ type: 'output', text, n: this.current?.printer() });
     });
     process.on(CANCEL_SIGNAL, () => this.current?.cancellation.poll());
     // Ctrl-C reaches the whole process group. perch follows it with a cancel, which tears down.
@@ -32,35 +32,36 @@ class Worker {
   }
 
   async serve(entry: string): Promise<never> {
-    const workshop = await Workshop.open(new Installation(process.cwd()), this.line, entry);
+    const caches = await WorkerCaches.open(new Installation(process.cwd()), this.channel, entry);
     const leftovers = new Leftovers();
-    this.line.send({ type: 'configured' });
+    this.channel.send({ type: 'configured' });
     for (;;) {
-      const request = this.line.receive('run');
-      const condition = await this.run(request, workshop, leftovers);
-      this.line.send({ type: 'end', condition });
+      const request = this.channel.receive('run');
+      const condition = await this.run(request, caches, leftovers);
+      this.channel.send({ type: 'end', condition });
     }
   }
 
   private async run(
     request: RunFile,
-    workshop: Workshop,
+    caches: WorkerCaches,
     leftovers: Leftovers,
   ): Promise<Condition> {
-    if (!workshop.catchUp(request)) return 'stale';
-    const run = (this.current = new FileRun(request, workshop));
+    if (!caches.catchUp(request)) return 'stale';
+    const run = (this.current = new FileRun(request, caches));
     await run.execute();
     this.current = undefined;
-    const limit = workshop.globalConfig.workerIdleMemoryLimit ?? Infinity;
+    const limit = caches.globalConfig.workerIdleMemoryLimit ?? Infinity;
     const { rss, heapUsed } = process.memoryUsage();
-    const isSwollen = this.growth.isExcessive(rss) || heapUsed > limit;
-    if (isSwollen || request.inspect || run.cancellation.hasAbandoned) return 'spent';
+    const isTooLarge = this.growth.isExcessive(rss) || heapUsed > limit;
+    if (isTooLarge || request.inspect || run.cancellation.hasAbandoned) return 'spent';
     return (await leftovers.exist()) ? 'untidy' : 'clean';
   }
 
   die(error: unknown): never {
     if (this.current) this.current.abort(error);
-    else this.line.send({ type: 'output', text: `${String((error as Error).stack ?? error)}\n` });
+    else
+      this.channel.send({ type: 'output', text: `${String((error as Error).stack ?? error)}\n` });
     return exit(1);
   }
 }

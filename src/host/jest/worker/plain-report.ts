@@ -5,8 +5,8 @@ import { stripVTControlCharacters } from 'node:util';
 import type { AssertionResult, TestResult } from '@jest/test-result';
 import type { DeclaredNode, Failure, Status } from '../../protocol';
 import type { RunFile } from '../messages';
+import type { AdapterChannel } from './channel';
 import { describeFailure } from './failures';
-import type { Line } from './line';
 
 const STATUSES: Partial<Record<AssertionResult['status'], Status>> = {
   passed: 'passed',
@@ -36,20 +36,24 @@ function outlineOf(results: AssertionResult[]) {
   return { nodes, tests };
 }
 
-export function reportAfterwards(file: TestResult, { ask }: RunFile, line: Line): void {
+export function reportAfterwards(
+  file: TestResult,
+  { ask }: RunFile,
+  channel: AdapterChannel,
+): void {
   const { nodes, tests } = outlineOf(file.testResults);
-  line.queue({
+  channel.queue({
     type: 'log',
     text: `${file.testFilePath} ran whole, since jest-circus did not run it.`,
   });
-  line.queue({ type: ask ? 'ask' : 'declare', nodes });
-  const selected = ask ? new Set(line.receive('selected').tests) : undefined;
+  channel.queue({ type: ask ? 'ask' : 'declare', nodes });
+  const selected = ask ? new Set(channel.receive('selected').tests) : undefined;
   for (const { n, result } of tests) {
     if (selected && !selected.has(n)) continue;
     const status = STATUSES[result.status] ?? 'skipped';
     const texts = [result.failureMessages, file.failureMessage ?? []].map((each) => [each].flat());
     const errors = status === 'failed' ? texts.find((each) => each.length > 0) : undefined;
-    line.queue({
+    channel.queue({
       type: 'result',
       n,
       status,
@@ -62,6 +66,6 @@ export function reportAfterwards(file: TestResult, { ask }: RunFile, line: Line)
     (file.numFailingTests > 0 && !tests.some(({ result }) => result.status === 'failed'))
   ) {
     const text = file.failureMessage ?? file.testExecError?.message ?? 'Jest failed the file.';
-    line.queue({ type: 'error', n: 0, title: 'runner error', error: failureFrom(text) });
+    channel.queue({ type: 'error', n: 0, title: 'runner error', error: failureFrom(text) });
   }
 }

@@ -137,10 +137,10 @@ const isProbed: Claim = ({ path, aspect, stamp }) =>
   aspect !== 'content' || stamp === 'absent' || isScript(path) || !/config[^/]*$/.test(path);
 
 export function watchResolver(resolver: Resolver, probes: Probes, inputs: Inputs): void {
-  for (const [method, place] of Object.entries(RESOLVING)) {
+  for (const [method, index] of Object.entries(RESOLVING)) {
     const original = Reflect.get(resolver, method) as (...parameters: unknown[]) => unknown;
     Reflect.set(resolver, method, (...parameters: unknown[]) => {
-      const [from, name] = parameters.slice(place);
+      const [from, name] = parameters.slice(index);
       if (typeof from === 'string' && typeof name === 'string' && name)
         probes.noteImport(from, name);
       const leave = inputs.enterTools(isProbed);

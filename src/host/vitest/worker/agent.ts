@@ -3,11 +3,11 @@
 
 import { takeCoverage } from '../../coverage/counters';
 import type { Task } from '../api';
-import type { Assignment, Next, Selection } from '../tunnel';
+import type { Assignment, Next, Selection } from '../messages';
 import { Deadlines } from './deadlines';
 import type * as NodeSide from './node-side';
 import { Marks, narrow } from './selection';
-import { Line, workerMocker, workerState } from './state';
+import { AdapterChannel, workerMocker, workerState } from './state';
 
 interface Runner {
   importFile(file: string, source: string): unknown;
@@ -27,11 +27,11 @@ class Agent {
   assignment?: Assignment;
   readonly marks = new Marks();
   readonly deadlines: Deadlines;
-  private readonly line = new Line();
+  private readonly channel = new AdapterChannel();
   private readonly nodeSide?: typeof NodeSide;
 
   constructor(runner: Runner, nodeSide: string | undefined) {
-    this.deadlines = new Deadlines(runner, this.line);
+    this.deadlines = new Deadlines(runner, this.channel);
     if (nodeSide === undefined) return;
     // Now, since the worker may have time to spare before its file comes.
     const load = process.getBuiltinModule('node:module').createRequire(nodeSide);
@@ -43,7 +43,7 @@ class Agent {
     const isInNode = !Reflect.has(globalThis, 'WebSocketPair');
     let next: Next = 'wait';
     while (next === 'wait') {
-      next = (await this.line.ask({
+      next = (await this.channel.ask({
         type: 'next',
         pid: isInNode ? process.pid : undefined,
       })) as Next;
@@ -62,32 +62,34 @@ class Agent {
   async select(file: Task): Promise<void> {
     if (!this.assignment) return;
     const outline = this.marks.outline(file);
-    const { ids } = (await this.line.ask({ type: 'select', file: outline })) as { ids: Selection };
+    const { ids } = (await this.channel.ask({ type: 'select', file: outline })) as {
+      ids: Selection;
+    };
     if (ids) narrow(file, new Set(ids));
   }
 
   report(test: Task): void {
     const { id, mode, result } = test;
-    this.line.queue({ type: 'result', id, mode, result });
+    this.channel.queue({ type: 'result', id, mode, result });
     this.deadlines.leave(test);
   }
 
   endFile(): void {
     this.deadlines.stop();
-    for (const message of takeCoverage()) this.line.send({ type: 'forward', message });
+    for (const message of takeCoverage()) this.channel.send({ type: 'forward', message });
     this.nodeSide?.finishRecording();
   }
 
   private apply(assignment: Assignment): void {
     const { config } = workerState();
-    // Each lane's pool would call its one worker the first.
+    // Each overlay's pool would call its one worker the first.
     for (const name of ['PERCH_WORKER_ID', 'VITEST_POOL_ID', 'VITEST_WORKER_ID']) {
       process.env[name] = assignment.worker;
     }
     if (assignment.update) config.snapshotOptions.updateSnapshot = 'all';
     if (assignment.inspect) config.testTimeout = config.hookTimeout = 0;
     this.nodeSide?.begin(assignment, workerMocker(), (message) => {
-      this.line.send({ type: 'forward', message });
+      this.channel.send({ type: 'forward', message });
     });
   }
 }

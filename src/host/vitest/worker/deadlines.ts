@@ -3,8 +3,8 @@
 // the worker has been blocked for longer than Vitest allows.
 
 import type { Task } from '../api';
-import { unfinishedHook } from '../tunnel';
-import { type Line, workerState } from './state';
+import { unfinishedHook } from '../messages';
+import { type AdapterChannel, workerState } from './state';
 
 // Taken before any test can fake them.
 const { setInterval, clearInterval } = globalThis;
@@ -43,7 +43,7 @@ export class Deadlines {
 
   constructor(
     runner: object,
-    private readonly line: Line,
+    private readonly channel: AdapterChannel,
   ) {
     onAssignment(runner, '_currentTaskTimeout', (ms) => {
       this.set(Number(ms ?? 0));
@@ -111,6 +111,6 @@ export class Deadlines {
   private announce(): void {
     const { current } = workerState();
     const hook = unfinishedHook(current?.result);
-    this.line.send({ type: 'begin', id: current?.id ?? '', timeout: this.timeout(), hook });
+    this.channel.send({ type: 'begin', id: current?.id ?? '', timeout: this.timeout(), hook });
   }
 }

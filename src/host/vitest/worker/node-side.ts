@@ -10,7 +10,7 @@ import type { JobMessage } from '../../protocol';
 import { breakAtStartOf, waitForDebugger } from '../../util/debugger';
 import { isPathSpecifier, isWithin } from '../../util/paths';
 import { candidatesFor } from '../candidates';
-import type { Assignment } from '../tunnel';
+import type { Assignment } from '../messages';
 import { type Mocker, traceManualMocks } from './manual-mocks';
 
 type Resolve = (request: string, parent?: { filename?: string }, ...rest: unknown[]) => string;

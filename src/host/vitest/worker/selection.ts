@@ -1,7 +1,7 @@
 // Describes a collected file, and narrows it to the tests that perch selects.
 
 import type { Task } from '../api';
-import type { Outline } from '../tunnel';
+import type { Outline } from '../messages';
 
 /** Vitest resolves `.only` into `run` and `skip` before it shows a file, so the marks are kept here. */
 export class Marks {

@@ -1,12 +1,12 @@
 // What the agent uses of the worker that it is in.
 
 import type { Task } from '../api';
-import type { Notice, Parcel, Question } from '../tunnel';
+import type { Batch, Notice, Question } from '../messages';
 import type { Mocker } from './manual-mocks';
 
-interface Tunnel {
-  (parcel: Parcel): Promise<unknown>;
-  asEvent(parcel: Parcel): unknown;
+interface Rpc {
+  (batch: Batch): Promise<unknown>;
+  asEvent(batch: Batch): unknown;
 }
 
 export interface WorkerState {
@@ -15,7 +15,7 @@ export interface WorkerState {
   /** The worker runs each of these in turn, and sees those that are added meanwhile. */
   ctx: { files: { filepath: string }[] };
   config: { testTimeout: number; hookTimeout: number; snapshotOptions: { updateSnapshot: string } };
-  rpc: { resolveSnapshotPath: Tunnel };
+  rpc: { resolveSnapshotPath: Rpc };
 }
 
 export function workerState(): WorkerState {
@@ -26,9 +26,9 @@ export function workerMocker(): Mocker | undefined {
   return Reflect.get(globalThis, '__vitest_mocker__') as Mocker | undefined;
 }
 
-/** The agent's end of the tunnel. What it sends has left the worker when the call returns. */
-export class Line {
-  private readonly tunnel = workerState().rpc.resolveSnapshotPath;
+/** The agent's channel to the adapter. What it sends has left the worker when the call returns. */
+export class AdapterChannel {
+  private readonly rpc = workerState().rpc.resolveSnapshotPath;
   private queued: Notice[] = [];
 
   queue(notice: Notice): void {
@@ -37,10 +37,10 @@ export class Line {
 
   send(notice: Notice): void {
     this.queue(notice);
-    this.tunnel.asEvent({ notices: this.queued.splice(0) });
+    this.rpc.asEvent({ notices: this.queued.splice(0) });
   }
 
   ask(question: Question): Promise<unknown> {
-    return this.tunnel({ notices: this.queued.splice(0), question });
+    return this.rpc({ notices: this.queued.splice(0), question });
   }
 }

@@ -1,4 +1,4 @@
-// The script of /browser and /worker: it joins the panel to perch, and holds the stages.
+// The script of /browser and /worker: it joins the panel to perch, and holds the test pages.
 
 import type { Command, View } from '../../protocol';
 import { OWN, type ToPanel } from '../messages';
@@ -8,8 +8,8 @@ import { Panel } from '../panel/panel';
 const { token = '' } = document.documentElement.dataset;
 const socket = new WebSocket(`ws://${location.host}${OWN}socket?token=${token}`);
 const panel = new Panel(send);
-const stages = new Map<string, HTMLIFrameElement>();
-/** The last stage stays until the next, so that DevTools keeps its sources. */
+const testPages = new Map<string, HTMLIFrameElement>();
+/** The last test page stays until the next, so that DevTools keeps its sources. */
 let spent: HTMLIFrameElement | undefined;
 
 function send(command: Omit<Command, 'type'>): void {
@@ -38,8 +38,8 @@ socket.onmessage = ({ data }: MessageEvent<string>) => {
     return;
   }
   spent?.remove();
-  spent = stages.get(message.address);
-  if (stages.delete(message.address)) return;
+  spent = testPages.get(message.address);
+  if (testPages.delete(message.address)) return;
   const frame = element('iframe', { src: message.address, tabIndex: -1, ariaHidden: 'true' });
-  stages.set(message.address, document.body.appendChild(frame));
+  testPages.set(message.address, document.body.appendChild(frame));
 };

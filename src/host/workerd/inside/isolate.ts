@@ -1,7 +1,7 @@
 // The main module of a test file's isolate. The tests load and run inside one request, since
 // workerd allows no timers, random numbers or I/O outside of one.
 
-import type { PlaceJob } from '../../portable/place/job';
+import type { SandboxJob } from '../../portable/sandbox/job';
 import { LineReader } from '../../util/lines';
 import type { Assignment, ToIsolate } from '../messages';
 import { createDefer } from './turns';
@@ -9,7 +9,7 @@ import { watchUncaught } from './uncaught';
 
 type Importer = (specifier: string) => Promise<{ default?: unknown }>;
 
-declare const __perch: { PlaceJob: typeof PlaceJob };
+declare const __perch: { SandboxJob: typeof SandboxJob };
 
 // Taken now, since the harness and the tests replace them.
 const print = console.log.bind(console);
@@ -40,10 +40,10 @@ async function loadNative(specifier: string, importer: Importer): Promise<() => 
   }
 }
 
-async function createJob({ plan, natives, mark }: Assignment, importer: Importer) {
+async function createJob({ sandboxRun, natives, mark }: Assignment, importer: Importer) {
   const loaders = natives.map(async (name) => [name, await loadNative(name, importer)] as const);
   const defer = createDefer();
-  const job = new __perch.PlaceJob(plan, {
+  const job = new __perch.SandboxJob(sandboxRun, {
     natives: Object.fromEntries(await Promise.all(loaders)),
     defer: (callback) => {
       defer(() => {
@@ -63,7 +63,7 @@ async function createJob({ plan, natives, mark }: Assignment, importer: Importer
 export function createHandler(importer: Importer): { fetch(request: Request): Promise<Response> } {
   return {
     async fetch({ body }) {
-      let job: PlaceJob | undefined;
+      let job: SandboxJob | undefined;
       for await (const message of messagesOf(body as AsyncIterable<Uint8Array>)) {
         if (message.type === 'run') {
           job = await createJob(message, importer);

@@ -1,6 +1,6 @@
-// The module system of a place. Scripts define modules as functions, and the plan links them.
+// The module system of a sandbox. Scripts define modules as functions, and the run links them.
 
-import { type Edge, INSTALLED, LIBRARY, type Plan, PROVIDED } from '../plan';
+import { type Edge, INSTALLED, LIBRARY, PROVIDED, type SandboxRun } from '../messages';
 import { libraryProcess, requireForLibrary } from './node-shims';
 
 /** Takes the names of PARAMETERS in script.ts, and gives the module's body. */
@@ -13,7 +13,7 @@ interface Instance {
 }
 
 /** workerd has one under nodejs_compat. */
-const placeProcess = Reflect.get(globalThis, 'process') as object | undefined;
+const sandboxProcess = Reflect.get(globalThis, 'process') as object | undefined;
 const factories = new Map<string, Factory>();
 
 export function define(id: string, factory: Factory): void {
@@ -22,7 +22,7 @@ export function define(id: string, factory: Factory): void {
 
 function follow(edge: Edge): string {
   if (typeof edge === 'string') return edge;
-  throw Object.assign(new Error(edge.message), { perchPlace: edge.place });
+  throw Object.assign(new Error(edge.message), { perchLocation: edge.location });
 }
 
 function asNamespace(exports: unknown): unknown {
@@ -35,7 +35,7 @@ export class Registry {
   private readonly instances = new Map<string, Instance>();
   private readonly loads = new Map<string, Promise<unknown>>();
 
-  constructor(private readonly plan: Plan) {}
+  constructor(private readonly sandboxRun: SandboxRun) {}
 
   require(edge: Edge): unknown {
     const id = follow(edge);
@@ -56,7 +56,7 @@ export class Registry {
 
   private async load(id: string, chain: string[]): Promise<void> {
     if (this.awaitsBeneath(id, new Set())) {
-      for (const specifier of this.plan.modules[id]?.before ?? []) {
+      for (const specifier of this.sandboxRun.modules[id]?.before ?? []) {
         const edge = this.edgeOf(id, specifier);
         if (!chain.includes(follow(edge))) await this.import(edge, chain);
       }
@@ -67,7 +67,8 @@ export class Registry {
 
   /** Without an await, `require` alone gives the order of ES modules, in cycles too. */
   private awaitsBeneath(id: Edge, seen: Set<Edge>): boolean {
-    const module = typeof id === 'string' && !seen.has(id) ? this.plan.modules[id] : undefined;
+    const module =
+      typeof id === 'string' && !seen.has(id) ? this.sandboxRun.modules[id] : undefined;
     seen.add(id);
     if (!module) return false;
     return (
@@ -76,7 +77,7 @@ export class Registry {
   }
 
   private edgeOf(from: string, specifier: string): Edge {
-    const edges = this.plan.modules[from]?.edges ?? {};
+    const edges = this.sandboxRun.modules[from]?.edges ?? {};
     return (
       (Object.hasOwn(edges, specifier) ? edges[specifier] : undefined) ?? {
         message:
@@ -87,12 +88,12 @@ export class Registry {
   }
 
   private scopeOf(id: string): unknown[] {
-    const { env, modules } = this.plan;
+    const { env, modules } = this.sandboxRun;
     if (id.startsWith(LIBRARY)) return [requireForLibrary, libraryProcess];
     if (id === INSTALLED) return [this.require.bind(this)];
     return [
       (specifier: string) => this.require(this.edgeOf(id, specifier)),
-      Object.create(placeProcess ?? Object.prototype, { env: { value: env } }),
+      Object.create(sandboxProcess ?? Object.prototype, { env: { value: env } }),
       id,
       id.slice(0, id.lastIndexOf('/')),
       async (specifier: unknown) => {

@@ -6,36 +6,36 @@ import type { Aspect, Input } from '../protocol';
 import { statOf } from '../util/disk';
 import { isWithin } from '../util/paths';
 
-export class Facts {
-  private readonly facts = new Map<string, Input>();
+export class ViteStamps {
+  private readonly inputs = new Map<string, Input>();
 
-  /** The fact as it was first noted, which is now if it is new. */
+  /** The input as it was first noted, which is now if it is new. */
   note(path: string, aspect: Aspect): Input {
     const key = keyOf({ path, aspect });
-    const fact = this.facts.get(key) ?? inputNow(path, aspect);
-    this.facts.set(key, fact);
-    return fact;
+    const input = this.inputs.get(key) ?? inputNow(path, aspect);
+    this.inputs.set(key, input);
+    return input;
   }
 
-  forget(fact: Input): void {
-    this.facts.delete(keyOf(fact));
+  forget(input: Input): void {
+    this.inputs.delete(keyOf(input));
   }
 
-  /** The facts that a change at or beneath `path` has overturned. */
-  overturnedBy(path: string): Input[] {
+  /** The inputs that a change at or beneath `path` has outdated. */
+  outdatedBy(path: string): Input[] {
     const find = (aspect: Aspect, at: string): Input[] => {
-      const fact = this.facts.get(keyOf({ aspect, path: at }));
-      return fact ? [fact] : [];
+      const input = this.inputs.get(keyOf({ aspect, path: at }));
+      return input ? [input] : [];
     };
     // Two quick writes can leave one stamp, so here perch's word counts for more.
     const named = [...find('source', path), ...find('content', path)];
     const doubted = statOf(path)?.isFile()
       ? find('exists', path)
-      : [...this.facts.values()].filter((fact) => isWithin(path, fact.path));
+      : [...this.inputs.values()].filter((input) => isWithin(path, input.path));
     const listings = find('listing', dirname(path));
     return [
-      ...named.filter((fact) => fact.stamp !== 'absent' || !holds(fact)),
-      ...[...doubted, ...listings].filter((fact) => !holds(fact)),
+      ...named.filter((input) => input.stamp !== 'absent' || !holds(input)),
+      ...[...doubted, ...listings].filter((input) => !holds(input)),
     ];
   }
 }

@@ -11,7 +11,7 @@ import { Channel, Socket } from '../transport/channel';
 import { captureOutput } from '../util/output';
 import { NodeClock } from './clock';
 
-export interface Host {
+export interface TestProcess {
   channel: Channel;
   clock: NodeClock;
   modules: Modules;
@@ -25,7 +25,7 @@ export function takeVariable(name: string): string | undefined {
   return value;
 }
 
-export function createHost(fd: number): Host {
+export function createTestProcess(fd: number): TestProcess {
   const channel = new Channel(new Socket(fd));
   const modules = new Modules(channel);
   const isEmitted = modules.isEmitted.bind(modules);

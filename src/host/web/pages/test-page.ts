@@ -3,9 +3,9 @@
 
 /// <reference lib="dom" />
 
-import '../../portable/place/runtime';
-import { PlaceJob } from '../../portable/place/job';
-import { type Delivery, OWN, type ToStage } from '../messages';
+import '../../portable/sandbox/runtime';
+import { SandboxJob } from '../../portable/sandbox/job';
+import { type Delivery, OWN, type ToTestPage } from '../messages';
 
 declare const importScripts: (...addresses: string[]) => void;
 
@@ -46,12 +46,15 @@ async function load({ address, code }: Delivery): Promise<void> {
   });
 }
 
-function createJob(socket: WebSocket, { plan, isWatched }: ToStage & { type: 'run' }): PlaceJob {
-  for (const module of Object.values(plan.modules))
+function createJob(
+  socket: WebSocket,
+  { sandboxRun, isWatched }: ToTestPage & { type: 'run' },
+): SandboxJob {
+  for (const module of Object.values(sandboxRun.modules))
     module.url = new URL(module.url, location.href).href;
   if (isPage && !isWatched) Object.assign(globalThis, DISMISSED_DIALOGS);
   const post = socket.send.bind(socket);
-  const job = new PlaceJob(plan, { post, defer: createDefer(), echoesConsole: isWatched });
+  const job = new SandboxJob(sandboxRun, { post, defer: createDefer(), echoesConsole: isWatched });
   addEventListener('error', (event) => {
     if (!isPage) event.preventDefault();
     job.uncaught(event.error ?? new Error(event.message), 'exception');
@@ -66,9 +69,9 @@ function serve(): void {
   const socket = new WebSocket(
     `ws://${location.host}${OWN}socket?token=${query.get('token') ?? ''}`,
   );
-  let job: PlaceJob | undefined;
+  let job: SandboxJob | undefined;
   socket.onmessage = async ({ data }: MessageEvent<string>) => {
-    const message = parse(data) as ToStage;
+    const message = parse(data) as ToTestPage;
     if (message.type !== 'run') {
       job?.receive(message);
       return;
@@ -84,5 +87,5 @@ function serve(): void {
   });
 }
 
-if (isPage && query.get('target') === 'worker') new Worker(`${OWN}stage.js${location.search}`);
+if (isPage && query.get('target') === 'worker') new Worker(`${OWN}test-page.js${location.search}`);
 else serve();

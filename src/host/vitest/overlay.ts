@@ -1,14 +1,14 @@
-// A Vitest runs one set of files at a time, and pools their errors and their cancelling. A view is
-// an object that inherits from it and has those parts to itself, so any number can run at once on
-// the same Vite servers. This leans on internals: see NEWEST_KNOWN in installation.ts.
+// A Vitest runs one set of files at a time, and pools their errors and their cancelling. An overlay
+// is an object that inherits from it and has those parts to itself, so any number can run at once
+// on the same Vite servers. This leans on internals: see NEWEST_KNOWN in installation.ts.
 
 import { Writable } from 'node:stream';
 import type { Config, Project, Reporter, Vitest } from './api';
-import type { Parcel } from './tunnel';
+import type { Batch } from './messages';
 
 export interface Listener extends Reporter {
-  /** Takes a parcel from the agent, and gives the answer to its question. */
-  onParcel(parcel: Parcel): unknown;
+  /** Takes a batch from the agent, and gives the answer to its question. */
+  onBatch(batch: Batch): unknown;
   onSnapshotPath(path: string): void;
   /** Text that a worker wrote to its standard output or standard error. */
   onRawOutput(text: string): void;
@@ -46,7 +46,7 @@ function withOneWorker(config: Config): Config {
   return { ...config, fileParallelism: true, poolOptions };
 }
 
-export function viewOfVitest(vitest: Vitest, major: number, listener: Listener): Vitest {
+export function overlayVitest(vitest: Vitest, major: number, listener: Listener): Vitest {
   const stream = new Writable({
     write(chunk: Buffer, _encoding, done) {
       listener.onRawOutput(chunk.toString());
@@ -55,13 +55,13 @@ export function viewOfVitest(vitest: Vitest, major: number, listener: Listener):
   });
   // Vitest 4 pipes two streams into this one, and the first to end would close it.
   stream.end = () => stream;
-  const resolvePath = (file: string | Parcel, context: unknown): unknown => {
-    if (typeof file !== 'string') return listener.onParcel(file);
+  const resolvePath = (file: string | Batch, context: unknown): unknown => {
+    if (typeof file !== 'string') return listener.onBatch(file);
     const path = vitest.snapshot.resolvePath(file, context);
     listener.onSnapshotPath(path);
     return path;
   };
-  const view = inherit(vitest, {
+  const overlay = inherit(vitest, {
     config: major < 4 ? withOneWorker(vitest.config) : vitest.config,
     state: another(vitest.state, { onUnhandledError: vitest.config.onUnhandledError }),
     snapshot: inherit(vitest.snapshot, { resolvePath }),
@@ -73,8 +73,8 @@ export function viewOfVitest(vitest: Vitest, major: number, listener: Listener):
     _onCancelListeners: new Set(),
     initializeGlobalSetup: () => Promise.resolve(),
   });
-  extend(view, { _testRun: another(vitest._testRun, view) });
-  return view;
+  extend(overlay, { _testRun: another(vitest._testRun, overlay) });
+  return overlay;
 }
 
 /** The members through which each version's RPC fetches a module, made to tell the listener. */
@@ -93,16 +93,16 @@ function observedFetchers(project: Project, listener: Listener): object {
   return observe(project, '_fetcher');
 }
 
-/** The project as part of `view`, with the module `runner` in place of its test runner. */
-export function viewOfProject(
+/** The project as part of `overlay`, with the module `runner` in place of its test runner. */
+export function overlayProject(
   project: Project,
-  view: Vitest,
+  overlay: Vitest,
   runner: string,
   listener: Listener,
 ): Project {
   const serialized = { ...project.serializedConfig, runner };
   return inherit(project, {
-    vitest: view,
+    vitest: overlay,
     _serializeOverriddenConfig: () => serialized,
     ...observedFetchers(project, listener),
   });

@@ -1,29 +1,29 @@
-// One run of a view of Vitest, with one worker. The worker boots, sets up its environment and then
-// asks which file to run, so it can be started before the file is known.
+// The adapter's handle on one worker, which has an overlay of Vitest to itself. The worker boots,
+// sets up its environment and then asks which file to run, so it can be started ahead.
 
 import { projectVariables } from '../inputs/variables';
 import type { ConsoleLog, Specification, Task, Vitest } from './api';
 import type { Graph } from './graph';
 import type { Installation } from './installation';
+import { WorkerInputs } from './job-inputs';
+import type { Assignment, Batch, Next } from './messages';
+import { type Listener, overlayProject, overlayVitest } from './overlay';
 import { runsInNode } from './policy';
-import type { Work } from './report';
+import type { ActiveJob } from './report';
 import { runnerModule, scratchFolder } from './scratch';
-import { Residue } from './trail';
-import type { Assignment, Next, Parcel } from './tunnel';
-import { type Listener, viewOfProject, viewOfVitest } from './view';
 
 /** Vitest 3 fails a call that has had no answer for a minute. */
 const LONGEST_CALL_MS = 45_000;
 
-export class Lane implements Listener {
+export class WorkerHandle implements Listener {
   /** Settles when the worker has gone. */
   readonly ended: Promise<void>;
   /** The files that it has been given. */
   readonly files = new Set<string>();
   isOver = false;
-  private readonly view: Vitest;
-  private readonly residue = new Residue();
-  private work?: Work;
+  private readonly overlay: Vitest;
+  private readonly sharedInputs = new WorkerInputs();
+  private active?: ActiveJob;
   private hasStarted = false;
   private pid?: number;
   /** The answer that the agent will get when it next asks, or its question if it has asked. */
@@ -38,28 +38,28 @@ export class Lane implements Listener {
     private readonly model: Specification,
     graph: Graph,
   ) {
-    this.view = viewOfVitest(vitest, installation.major, this);
+    this.overlay = overlayVitest(vitest, installation.major, this);
     const drive = this.drive.bind(this);
     this.ended = runsInNode(model) ? drive() : graph.startingPool(drive, () => !this.hasStarted);
   }
 
   /** With `staysOn`, the worker then waits for another file. */
-  async run(work: Work, root: string, staysOn: boolean): Promise<void> {
-    const { job, report, trail } = work;
+  async run(active: ActiveJob, root: string, staysOn: boolean): Promise<void> {
+    const { job, report, inputs } = active;
     const done = new AbortController();
-    this.work = work;
+    this.active = active;
     this.files.add(job.run.file);
     job.cancelled.addEventListener('abort', this.cancel.bind(this), done);
     await new Promise<void>((resolve) => {
       this.onFileEnd = resolve;
       job.killed.addEventListener('abort', () => void this.kill().then(resolve), done);
-      this.tell(this.assignmentOf(work, root, staysOn));
+      this.tell(this.assignmentOf(active, root, staysOn));
     });
     done.abort();
-    this.work = undefined;
-    if (staysOn) trail.share(this.residue);
+    this.active = undefined;
+    if (staysOn) inputs.share(this.sharedInputs);
     if (!runsInNode(this.model)) job.send({ type: 'effect', kind: 'process' });
-    const { state } = this.view;
+    const { state } = this.overlay;
     report.conclude(state.getFiles([job.run.file]), state.getUnhandledErrors());
     state.clearErrors();
   }
@@ -70,57 +70,59 @@ export class Lane implements Listener {
     return this.ended;
   }
 
-  onParcel({ notices, question }: Parcel): unknown {
+  onBatch({ notices, question }: Batch): unknown {
     for (const notice of notices) {
-      if (notice.type === 'forward') this.work?.trail.forward(notice.message);
-      else if (notice.type === 'begin') this.work?.report.begin(notice);
-      else this.work?.report.result(notice);
+      if (notice.type === 'forward') this.active?.inputs.forward(notice.message);
+      else if (notice.type === 'begin') this.active?.report.begin(notice);
+      else this.active?.report.result(notice);
     }
     if (question?.type === 'next') return this.next(question.pid);
     if (!question) return undefined;
     // Cloudflare's pool turns an answer that is an array into a plain object.
-    return this.work?.report.declare(question.file).then((ids) => ({ ids })) ?? { ids: [] };
+    return this.active?.report.declare(question.file).then((ids) => ({ ids })) ?? { ids: [] };
   }
 
   onSnapshotPath(path: string): void {
     // In Node the agent sees the file being read, and also being written.
-    if (!runsInNode(this.model)) this.work?.trail.read(path);
+    if (!runsInNode(this.model)) this.active?.inputs.read(path);
   }
 
   onRawOutput(text: string): void {
-    this.work?.job.send({ type: 'output', text });
+    this.active?.job.send({ type: 'output', text });
   }
 
   onFetch(url: string, outcome: Promise<unknown>): void {
-    this.work?.trail.fetched(url, outcome);
+    this.active?.inputs.fetched(url, outcome);
   }
 
   onUserConsoleLog(log: ConsoleLog): void {
-    this.work?.report.log(log, this.view);
+    this.active?.report.log(log, this.overlay);
   }
 
   onTestCaseResult({ task }: { task: Task }): void {
-    this.work?.report.result(task);
+    this.active?.report.result(task);
   }
 
   private async drive(): Promise<void> {
     const { project, moduleId, pool } = this.model;
     try {
       const runner = runnerModule(this.installation, project.config.runner, runsInNode(this.model));
-      const own = viewOfProject(project, this.view, runner, this);
-      await this.view.runTestSpecifications([own.createSpecification(moduleId, undefined, pool)]);
+      const own = overlayProject(project, this.overlay, runner, this);
+      await this.overlay.runTestSpecifications([
+        own.createSpecification(moduleId, undefined, pool),
+      ]);
       this.isOver = true;
-      await this.view.pool?.close?.();
+      await this.overlay.pool?.close?.();
     } catch (error) {
-      // A failure before the first pause comes before the lane has been given its work.
+      // A failure before the first pause comes before the worker has been given its job.
       await Promise.resolve();
-      this.work?.report.fail('runner error', error);
+      this.active?.report.fail('runner error', error);
     }
     this.isOver = true;
     this.onFileEnd?.();
   }
 
-  private assignmentOf({ job: { run } }: Work, root: string, staysOn: boolean): Assignment {
+  private assignmentOf({ job: { run } }: ActiveJob, root: string, staysOn: boolean): Assignment {
     return {
       file: run.file,
       root,
@@ -159,7 +161,7 @@ export class Lane implements Listener {
   private cancel(): void {
     this.isOver = true;
     if (this.pending) this.pending = 'stop';
-    else this.view.cancelCurrentRun('keyboard-input').catch(() => undefined);
+    else this.overlay.cancelCurrentRun('keyboard-input').catch(() => undefined);
   }
 
   private async kill(): Promise<void> {
@@ -173,7 +175,7 @@ export class Lane implements Listener {
       return;
     }
     // Closing a pool that is being cancelled stops its workers by force.
-    this.view.cancelCurrentRun('keyboard-input').catch(() => undefined);
-    await this.view.pool?.close?.().catch(() => undefined);
+    this.overlay.cancelCurrentRun('keyboard-input').catch(() => undefined);
+    await this.overlay.pool?.close?.().catch(() => undefined);
   }
 }

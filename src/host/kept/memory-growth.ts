@@ -4,7 +4,7 @@ const TOLERATED_BYTES = 768 * MIB;
 const TOLERATED_FACTOR = 2;
 
 /** Tells a process that keeps growing from one that is merely large, as a big project's is. */
-export class Growth {
+export class MemoryGrowth {
   private baseline?: number;
 
   /** Takes the resident size at a quiet moment. The first is the measure for all later ones. */

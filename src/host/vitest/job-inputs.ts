@@ -18,14 +18,14 @@ const INTERIM_MS = 250;
  * What the files of a worker without isolation have used beyond their static imports. A module that
  * is loaded once does so for the first file alone, so the later ones inherit it all.
  */
-export class Residue extends Map<string, JobMessage> {}
+export class WorkerInputs extends Map<string, JobMessage> {}
 
-export class Trail {
+export class JobInputs {
   private readonly roots = new Map<Project, Set<string>>();
   private readonly sent = new Map<string, Input>();
-  /** Facts that were overturned while the job ran, as it may have seen them. */
-  private readonly overturned = new Map<string, Input>();
-  private readonly forwarded = new Residue();
+  /** Inputs that were outdated while the job ran, as it may have seen them. */
+  private readonly outdated = new Map<string, Input>();
+  private readonly forwarded = new WorkerInputs();
   private readonly timer = setInterval(this.flush.bind(this), INTERIM_MS);
 
   constructor(
@@ -34,7 +34,7 @@ export class Trail {
     private readonly graph: Graph,
   ) {
     for (const file of this.staticRoots()) this.reach(file);
-    graph.listeners.add(this.onOverturned);
+    graph.listeners.add(this.onOutdated);
   }
 
   /** The job uses this module, and all that it imports. */
@@ -70,22 +70,22 @@ export class Trail {
   }
 
   /** Trades with the other files of the same worker. */
-  share(residue: Residue): void {
+  share(shared: WorkerInputs): void {
     const imported = this.graph.inputsOf(this.project, this.staticRoots());
     const reached = this.graph.inputsOf(this.project, this.roots.get(this.project) ?? []);
-    for (const [key, message] of residue) if (!this.forwarded.has(key)) this.job.send(message);
-    for (const [key, message] of this.forwarded) residue.set(key, message);
-    for (const input of reached) if (!imported.has(input)) residue.set(keyOf(input), input);
+    for (const [key, message] of shared) if (!this.forwarded.has(key)) this.job.send(message);
+    for (const [key, message] of this.forwarded) shared.set(key, message);
+    for (const input of reached) if (!imported.has(input)) shared.set(keyOf(input), input);
   }
 
   end(): void {
     clearInterval(this.timer);
     this.flush();
-    this.graph.listeners.delete(this.onOverturned);
+    this.graph.listeners.delete(this.onOutdated);
   }
 
-  private readonly onOverturned = (fact: Input): void => {
-    if (!this.overturned.has(keyOf(fact))) this.overturned.set(keyOf(fact), fact);
+  private readonly onOutdated = (input: Input): void => {
+    if (!this.outdated.has(keyOf(input))) this.outdated.set(keyOf(input), input);
   };
 
   private staticRoots(): string[] {
@@ -125,6 +125,6 @@ export class Trail {
     const key = keyOf(input);
     if (this.sent.has(key)) return;
     this.sent.set(key, input);
-    this.job.send(this.overturned.get(key) ?? input);
+    this.job.send(this.outdated.get(key) ?? input);
   }
 }

@@ -2,10 +2,10 @@
 
 import type { WebSocket } from 'ws';
 import { Refusal } from '../kept/adapter';
-import { OWN, type ToStage } from './messages';
+import { OWN, type ToTestPage } from './messages';
 import type { Server } from './server';
 
-/** What shows a stage's page: the headless browser, or the user's own. */
+/** What shows a test page: the headless browser, or the user's own. */
 export interface Opener {
   /** Whether someone may be looking at it. */
   isWatched: boolean;
@@ -16,7 +16,7 @@ export interface Opener {
 /** On a busy machine, a new page delays the result of the one that is running. */
 const REFILL_DELAY_MS = 50;
 
-export class Stage {
+export class TestPage {
   /** Rejects if the page cannot be opened. */
   readonly connected: Promise<WebSocket>;
   /** Settles when the page or its browser has gone. */
@@ -41,7 +41,7 @@ export class Stage {
       server.revoke(this.token);
       connect((this.socket = socket.on('close', lose)));
     });
-    this.opened = opener.open(`${OWN}stage?target=${target}&token=${this.token}`, lose);
+    this.opened = opener.open(`${OWN}test-page?target=${target}&token=${this.token}`, lose);
     const never = this.lost.then(() => {
       throw new Refusal('The browser closed before the page had loaded.\nRun the file again.');
     });
@@ -49,7 +49,7 @@ export class Stage {
     this.connected.catch(lose);
   }
 
-  tell(message: ToStage): void {
+  tell(message: ToTestPage): void {
     this.socket?.send(JSON.stringify(message));
   }
 
@@ -65,8 +65,8 @@ export class Stage {
   }
 }
 
-export class Stages {
-  private spare?: Stage;
+export class TestPages {
+  private spare?: TestPage;
   private inUse = 0;
   private refill?: NodeJS.Timeout;
 
@@ -77,25 +77,25 @@ export class Stages {
     private readonly keepsSpare: boolean,
   ) {}
 
-  prepare(target: string): Stage {
+  prepare(target: string): TestPage {
     if (this.spare?.target === target && !this.spare.isLost) return this.spare;
     this.spare?.close();
-    return (this.spare = new Stage(target, this.server, this.opener));
+    return (this.spare = new TestPage(target, this.server, this.opener));
   }
 
-  take(target: string): Stage {
-    const stage = this.prepare(target);
+  take(target: string): TestPage {
+    const testPage = this.prepare(target);
     clearTimeout(this.refill);
     this.spare = undefined;
     this.inUse++;
-    return stage;
+    return testPage;
   }
 
-  release(stage: Stage): void {
+  release(testPage: TestPage): void {
     // `done` goes first.
-    setTimeout(stage.close.bind(stage), REFILL_DELAY_MS / 2);
+    setTimeout(testPage.close.bind(testPage), REFILL_DELAY_MS / 2);
     if (--this.inUse > 0 || !this.keepsSpare) return;
-    this.refill = setTimeout(() => this.prepare(stage.target), REFILL_DELAY_MS);
+    this.refill = setTimeout(() => this.prepare(testPage.target), REFILL_DELAY_MS);
   }
 
   stop(): void {

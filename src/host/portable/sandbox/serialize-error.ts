@@ -1,8 +1,8 @@
 // Whatever was thrown, as plain data from which the Node side can make the protocol's error.
 
 import { inspect } from 'node-inspect-extracted';
-import type { Place } from '../../protocol';
-import type { Flat } from '../plan';
+import type { SourceLocation } from '../../protocol';
+import type { SerializedError } from '../messages';
 
 const DEEPEST_CAUSE = 5;
 const MOST_MEMBERS = 10;
@@ -12,7 +12,7 @@ const ONE_MEMBER_A_LINE = { compact: false, sorted: true, depth: 30, maxArrayLen
 const textIn = (value: unknown): string | undefined =>
   typeof value === 'string' ? value.slice(0, LONGEST_VALUE) : undefined;
 
-function comparedIn(error: Record<string, unknown>): Partial<Flat> {
+function comparedIn(error: Record<string, unknown>): Partial<SerializedError> {
   const { expected, actual, operator, showDiff, generatedMessage } = error;
   if (!('expected' in error && 'actual' in error) || showDiff === false) return {};
   if (operator === '==' && expected === true && !actual) {
@@ -28,14 +28,14 @@ function comparedIn(error: Record<string, unknown>): Partial<Flat> {
   };
 }
 
-function flattenAt(thrown: unknown, depth: number): Flat {
+function serializeAt(thrown: unknown, depth: number): SerializedError {
   const error = Object(thrown) as Record<string, unknown>;
   const message = textIn(error.message);
   if (message === undefined) {
     const prefix = depth === 0 ? 'Failed with a value that is not an Error: ' : '';
     return { message: prefix + inspect(thrown) };
   }
-  const deeper = (other: unknown): Flat => flattenAt(other, depth + 1);
+  const deeper = (other: unknown): SerializedError => serializeAt(other, depth + 1);
   const { cause, errors } = depth < DEEPEST_CAUSE ? error : ({} as typeof error);
   return {
     message,
@@ -43,14 +43,14 @@ function flattenAt(thrown: unknown, depth: number): Flat {
     stack: textIn(error.stack),
     cause: cause === undefined ? undefined : deeper(cause),
     errors: Array.isArray(errors) ? errors.slice(0, MOST_MEMBERS).map(deeper) : undefined,
-    perchPlace: error.perchPlace as Place | undefined,
+    perchLocation: error.perchLocation as SourceLocation | undefined,
     ...comparedIn(error),
   };
 }
 
-export function flatten(thrown: unknown): Flat {
+export function serializeError(thrown: unknown): SerializedError {
   try {
-    return flattenAt(thrown, 0);
+    return serializeAt(thrown, 0);
   } catch {
     return { message: 'Failed with a value that throws when it is examined.' };
   }

@@ -9,7 +9,7 @@ const setInterval = globalThis.setInterval.bind(globalThis);
 const clearTimeout = globalThis.clearTimeout.bind(globalThis);
 const now = performance.now.bind(performance);
 
-export class PlaceClock implements Clock {
+export class SandboxClock implements Clock {
   readonly now = now;
   private timer?: Timer;
   /** When each of the tests' timeouts is due. */

@@ -38,19 +38,19 @@ export class Files {
     const key = `${aspect} ${name}`;
     if (this.seen.has(key) || this.virtual.has(name)) return;
     // A workspace's packages are reached through links in node_modules.
-    const path = isInstalled('/', name) ? this.realPlace(name) : name;
+    const path = isInstalled('/', name) ? this.realLocation(name) : name;
     const input = isInstalled('/', path) ? undefined : inputNow(path, aspect);
     // Waiting for a file above the project would mean watching busy folders such as /tmp.
     const counts = input?.stamp !== 'absent' || isWithin(this.root, path);
     this.seen.set(key, { name, input: counts ? input : undefined });
   }
 
-  private realPlace(path: string): string {
+  private realLocation(path: string): string {
     const folder = dirname(path);
     if (folder === path) return path;
     let real = this.realFolders.get(folder);
     if (real === undefined) {
-      real = realPathOf(this.realPlace(folder));
+      real = realPathOf(this.realLocation(folder));
       this.realFolders.set(folder, real);
     }
     return join(real, basename(path));

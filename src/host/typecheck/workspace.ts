@@ -18,7 +18,7 @@ export interface Loaded {
   reached: readonly string[];
 }
 
-interface Kept {
+interface OpenProgram {
   program: Program;
   /** Since it was last loaded. */
   edited: Set<string>;
@@ -46,7 +46,7 @@ export function inRealFile(diagnostic: Diagnostic): Diagnostic {
 export class Workspace {
   readonly files: Files;
   private compiler: Compiler;
-  private readonly programs = new Map<string, Kept>();
+  private readonly programs = new Map<string, OpenProgram>();
   private options: Options = {};
 
   constructor(
@@ -101,18 +101,18 @@ export class Workspace {
     return [project, ...referred.reverse().flat()];
   }
 
-  private keep(path: string): Kept {
-    const kept = this.programs.get(path) ?? {
+  private open(path: string): OpenProgram {
+    const opened = this.programs.get(path) ?? {
       program: this.compiler.open(path),
       edited: new Set(),
     };
-    this.programs.set(path, kept);
-    return kept;
+    this.programs.set(path, opened);
+    return opened;
   }
 
   /** It is the same object for as long as nothing is reshaped. */
   programOf({ tsconfig }: Project): Program {
-    return this.keep(tsconfig + PROGRAM_SUFFIX).program;
+    return this.open(tsconfig + PROGRAM_SUFFIX).program;
   }
 
   /** The project's program from `roots`, and the files that it reaches. */
@@ -125,11 +125,11 @@ export class Workspace {
       include: [],
       references: project.references.map((reference) => ({ path: reference })),
     });
-    const kept = this.keep(path);
-    if (this.files.virtual.get(path) !== text) kept.edited.add(path);
+    const opened = this.open(path);
+    if (this.files.virtual.get(path) !== text) opened.edited.add(path);
     this.files.virtual.set(path, text);
-    const reached = kept.program.load([...kept.edited]);
-    kept.edited.clear();
-    return { program: kept.program, reached };
+    const reached = opened.program.load([...opened.edited]);
+    opened.edited.clear();
+    return { program: opened.program, reached };
   }
 }

@@ -1,4 +1,4 @@
-// Gives each job a lane at once: one that waits, or else a new one.
+// Gives each job a worker at once: one that waits, or else a new one.
 
 import { readFileSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
@@ -6,10 +6,10 @@ import type { Start } from '../protocol';
 import type { Specification, Vitest } from './api';
 import type { Graph } from './graph';
 import type { Installation } from './installation';
-import { Lane } from './lane';
 import { cannotWait, pragmasOf, runsInNode, sharesWorkers } from './policy';
-import type { Work } from './report';
+import type { ActiveJob } from './report';
 import { placeholderFor } from './scratch';
+import { WorkerHandle } from './worker-handle';
 
 /** Each costs a process, which with jsdom has well over 100 MiB. */
 const MOST_KINDS_AHEAD = 3;
@@ -24,11 +24,11 @@ interface Kind {
   model: Specification;
 }
 
-export class Lanes {
-  private readonly waiting = new Map<Lane, string>();
-  /** Lanes whose workers hold modules from before the last change. */
-  private readonly outdated = new WeakSet<Lane>();
-  private readonly busy = new Set<Lane>();
+export class Workers {
+  private readonly waiting = new Map<WorkerHandle, string>();
+  /** Those that hold modules from before the last change. */
+  private readonly outdated = new WeakSet<WorkerHandle>();
+  private readonly busy = new Set<WorkerHandle>();
   private readonly leaving = new Set<Promise<void>>();
   /** The latest first. */
   private recent: Kind[] = [];
@@ -42,34 +42,34 @@ export class Lanes {
     private readonly log: (text: string) => void,
   ) {}
 
-  async run(file: Specification, work: Work): Promise<void> {
+  async run(file: Specification, active: ActiveJob): Promise<void> {
     clearTimeout(this.idleTimer);
-    const { inspect, update } = work.job.run;
+    const { inspect, update } = active.job.run;
     // A debugger needs a process to itself.
     const model = inspect && runsInNode(file) ? { ...pick(file), pool: 'forks' } : file;
     const kind = inspect ? undefined : this.kindOf(file);
     const staysOn = !!kind && !update && sharesWorkers(file, this.installation);
-    const lane = (kind && this.take(kind, file)) ?? this.open(model);
-    this.busy.add(lane);
-    await lane.run(work, this.start.root, staysOn);
-    this.busy.delete(lane);
-    if (staysOn && !lane.isOver && !this.outdated.has(lane)) this.waiting.set(lane, kind.key);
-    else if (work.job.killed.aborted)
-      this.seeOff(Promise.race([lane.ended, delay(KILLED_PATIENCE_MS)]));
-    else this.release(lane);
+    const worker = (kind && this.take(kind, file)) ?? this.open(model);
+    this.busy.add(worker);
+    await worker.run(active, this.start.root, staysOn);
+    this.busy.delete(worker);
+    if (staysOn && !worker.isOver && !this.outdated.has(worker)) this.waiting.set(worker, kind.key);
+    else if (active.job.killed.aborted)
+      this.trackExit(Promise.race([worker.ended, delay(KILLED_PATIENCE_MS)]));
+    else this.release(worker);
     if (this.busy.size > 0 || !this.start.watching) return;
     this.idleTimer = setTimeout(this.onIdle.bind(this), IDLE_AFTER_MS);
   }
 
   /** No worker that has loaded a module of the project gets another file. */
   forgetModules(): void {
-    for (const lane of this.busy) this.outdated.add(lane);
-    for (const lane of this.waiting.keys()) if (lane.files.size > 0) this.release(lane);
+    for (const worker of this.busy) this.outdated.add(worker);
+    for (const worker of this.waiting.keys()) if (worker.files.size > 0) this.release(worker);
   }
 
   async close(): Promise<void> {
     clearTimeout(this.idleTimer);
-    for (const lane of this.waiting.keys()) this.release(lane);
+    for (const worker of this.waiting.keys()) this.release(worker);
     await Promise.all(this.leaving);
   }
 
@@ -89,25 +89,25 @@ export class Lanes {
     return kind;
   }
 
-  private take(kind: Kind, { moduleId }: Specification): Lane | undefined {
-    for (const [lane, key] of this.waiting) {
-      if (key !== kind.key || lane.isOver || lane.files.has(moduleId)) continue;
-      this.waiting.delete(lane);
-      return lane;
+  private take(kind: Kind, { moduleId }: Specification): WorkerHandle | undefined {
+    for (const [worker, key] of this.waiting) {
+      if (key !== kind.key || worker.isOver || worker.files.has(moduleId)) continue;
+      this.waiting.delete(worker);
+      return worker;
     }
     return undefined;
   }
 
-  private open(model: Specification): Lane {
-    return new Lane(this.vitest, this.installation, model, this.graph);
+  private open(model: Specification): WorkerHandle {
+    return new WorkerHandle(this.vitest, this.installation, model, this.graph);
   }
 
-  private release(lane: Lane): void {
-    this.waiting.delete(lane);
-    this.seeOff(lane.release());
+  private release(worker: WorkerHandle): void {
+    this.waiting.delete(worker);
+    this.trackExit(worker.release());
   }
 
-  private seeOff(ended: Promise<void>): void {
+  private trackExit(ended: Promise<void>): void {
     const leaving = ended.finally(() => this.leaving.delete(leaving));
     this.leaving.add(leaving);
   }
@@ -117,10 +117,10 @@ export class Lanes {
     const [latest, second = latest] = this.recent;
     // A second worker serves a save that reaches two files, or one that follows at once.
     const wanted = latest && second ? [latest, second, ...this.recent.slice(2)] : [];
-    for (const [lane, key] of this.waiting) {
-      const isFresh = lane.files.size === 0 && !lane.isOver;
+    for (const [worker, key] of this.waiting) {
+      const isFresh = worker.files.size === 0 && !worker.isOver;
       const index = isFresh ? wanted.findIndex((kind) => kind.key === key) : -1;
-      if (index < 0) this.release(lane);
+      if (index < 0) this.release(worker);
       else wanted.splice(index, 1);
     }
     for (const { key, model } of wanted) {

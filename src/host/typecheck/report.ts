@@ -6,7 +6,7 @@ import { cut } from '../util/text';
 import type { Findings } from './check';
 import type { Diagnostic } from './compiler';
 
-export interface Setting {
+export interface ReportOptions {
   root: string;
   tsconfig: string;
   /** Whether what was left unchecked fails the check. */
@@ -16,23 +16,29 @@ export interface Setting {
 const MOST_ERRORS = 200;
 const MOST_NAMED_FILES = 20;
 
-function errorOf({ code, message, ...place }: Diagnostic, { root, tsconfig }: Setting): JobMessage {
-  const { file = tsconfig, line, column } = place;
+function errorOf(
+  { code, message, ...location }: Diagnostic,
+  { root, tsconfig }: ReportOptions,
+): JobMessage {
+  const { file = tsconfig, line, column } = location;
   const where = [relative(root, file), line, column].filter(Boolean).join(':');
   const name = `TS${String(code)}`;
   const error = { name, message: cut(message), file, line, column };
   return { type: 'error', n: 0, title: `${where} ${name}`, error };
 }
 
-function errorsOf(diagnostics: Diagnostic[], setting: Setting): JobMessage[] {
-  const errors = diagnostics.slice(0, MOST_ERRORS).map((each) => errorOf(each, setting));
+function errorsOf(diagnostics: Diagnostic[], options: ReportOptions): JobMessage[] {
+  const errors = diagnostics.slice(0, MOST_ERRORS).map((each) => errorOf(each, options));
   if (diagnostics.length <= MOST_ERRORS) return errors;
   const title = `${String(diagnostics.length - MOST_ERRORS)} more type errors`;
   const message = `Only the first ${String(MOST_ERRORS)} of ${String(diagnostics.length)} type errors are shown.\nRun tsc to see all.`;
   return [...errors, { type: 'error', n: 0, title, error: { message } }];
 }
 
-function gapsOf({ isEmpty, outside }: Findings, { root, tsconfig }: Setting): [string, string][] {
+function gapsOf(
+  { isEmpty, outside }: Findings,
+  { root, tsconfig }: ReportOptions,
+): [string, string][] {
   const config = relative(root, tsconfig);
   if (isEmpty) {
     return [
@@ -49,10 +55,10 @@ function gapsOf({ isEmpty, outside }: Findings, { root, tsconfig }: Setting): [s
   ]);
 }
 
-export function messagesOf(findings: Findings, setting: Setting): JobMessage[] {
-  const gaps = gapsOf(findings, setting).map(([name, text]): JobMessage => {
-    if (!setting.strict) return { type: 'log', text, warning: true };
+export function messagesOf(findings: Findings, options: ReportOptions): JobMessage[] {
+  const gaps = gapsOf(findings, options).map(([name, text]): JobMessage => {
+    if (!options.strict) return { type: 'log', text, warning: true };
     return { type: 'error', n: 0, title: `${name} is not type-checked`, error: { message: text } };
   });
-  return [...errorsOf(findings.diagnostics, setting), ...gaps];
+  return [...errorsOf(findings.diagnostics, options), ...gaps];
 }

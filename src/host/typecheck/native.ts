@@ -16,8 +16,8 @@ function flatten({ text, messageChain = [] }: NativeDiagnostic, indent = ''): st
 
 function describe(diagnostic: NativeDiagnostic): Diagnostic {
   const { code, fileName: file, startPosition: start } = diagnostic;
-  const place = file && start ? { file, line: start.line + 1, column: start.character + 1 } : {};
-  return { code, message: flatten(diagnostic), ...place };
+  const location = file && start ? { file, line: start.line + 1, column: start.character + 1 } : {};
+  return { code, message: flatten(diagnostic), ...location };
 }
 
 /** The compiler reads the disk itself, once each look has been noted. */

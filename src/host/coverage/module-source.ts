@@ -2,28 +2,32 @@
 
 import { readFileSync } from 'node:fs';
 import type { ProjectModule } from '../protocol';
-import { Entry } from './cache';
+import { CacheEntry } from './cache';
 
-export interface Subject {
+export interface ModuleSource {
   path: string;
   source: string;
   /** What gets the counters, if not the source itself. */
   compiled?: { code: string; mappings: string };
 }
 
-export type Outcome = { code: string; mappings: string; isModule: boolean } | { problem: string };
+export type Instrumented =
+  { code: string; mappings: string; isModule: boolean } | { problem: string };
 
 /** Compilers count no column for a byte-order mark. */
 export function readSource(path: string): string {
   return new TextDecoder().decode(readFileSync(path));
 }
 
-export function subjectOf({ path, code, map = '{}' }: ProjectModule): Subject {
+export function toModuleSource({ path, code, map = '{}' }: ProjectModule): ModuleSource {
   const { mappings = '' } = JSON.parse(map) as { mappings?: string };
   const compiled = code === undefined ? undefined : { code, mappings };
   return { path, source: readSource(path), compiled };
 }
 
-export function entryOf(subject: Subject, cacheDir: string | undefined): Entry<Outcome> {
-  return new Entry(cacheDir, ['instrumented', subject]);
+export function entryOf(
+  source: ModuleSource,
+  cacheDir: string | undefined,
+): CacheEntry<Instrumented> {
+  return new CacheEntry(cacheDir, ['instrumented', source]);
 }

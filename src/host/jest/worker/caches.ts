@@ -7,8 +7,8 @@ import { projectVariables } from '../../inputs/variables';
 import { isInstalled } from '../../util/paths';
 import type { Installation } from '../installation';
 import type { Configure, RunFile } from '../messages';
+import type { AdapterChannel } from './channel';
 import { Inputs } from './inputs';
-import type { Line } from './line';
 import { Probes, watchResolver } from './probes';
 import { ScriptCache } from './scripts';
 import { Transforms } from './transforms';
@@ -25,7 +25,7 @@ function withRuntime(config: Config.ProjectConfig, runtime: string): Config.Proj
   return Object.defineProperty(copy, 'runtime', { value: runtime, enumerable: false });
 }
 
-export class Workshop {
+export class WorkerCaches {
   readonly globalConfig: Config.GlobalConfig;
   readonly transforms: Transforms;
   readonly scripts?: ScriptCache;
@@ -37,7 +37,7 @@ export class Workshop {
 
   private constructor(
     readonly jest: Installation,
-    readonly line: Line,
+    readonly channel: AdapterChannel,
     readonly inputs: Inputs,
     { globalConfig, configs, root }: Configure,
     entry: string,
@@ -46,26 +46,30 @@ export class Workshop {
     this.configs = configs;
     this.hookedConfigs = configs.map((config) => withRuntime(config, entry));
     this.transforms = new Transforms(jest, inputs, (text) => {
-      line.queue({ type: 'log', text });
+      channel.queue({ type: 'log', text });
     });
     if (jest.isKnown) this.scripts = new ScriptCache((path) => isInstalled(root, path));
   }
 
   /** Loads Jest while the adapter reads the config, and then what the config names. */
-  static async open(jest: Installation, line: Line, entry: string): Promise<Workshop> {
+  static async open(
+    jest: Installation,
+    channel: AdapterChannel,
+    entry: string,
+  ): Promise<WorkerCaches> {
     // First, since graceful-fs copies the functions of node:fs as it loads.
-    const inputs = new Inputs(line);
+    const inputs = new Inputs(channel);
     jest.load('jest-runner');
     jest.load('jest-runtime');
     jest.load('@jest/transform');
-    const configuration = line.receive('configure');
+    const configuration = channel.receive('configure');
     inputs.configure(configuration);
     projectVariables();
-    const workshop = new Workshop(jest, line, inputs, configuration, entry);
+    const caches = new WorkerCaches(jest, channel, inputs, configuration, entry);
     // The first file reports whatever fails here.
-    await inputs.asTools(() => workshop.warmUp()).catch(() => undefined);
+    await inputs.asTools(() => caches.warmUp()).catch(() => undefined);
     inputs.noteLoadedModules();
-    return workshop;
+    return caches;
   }
 
   /** Returns false if only a new process would see the changes. */

@@ -15,7 +15,7 @@ interface Exports {
 const stepsIn = (value: unknown): Step[] =>
   [value].flat().filter((each) => typeof each === 'function') as Step[];
 
-export class Fixtures {
+export class GlobalSetup {
   private readonly setups: (() => Promise<void>)[] = [];
   /** Those whose setup has ended, in the order in which they are to run. */
   private readonly teardowns: Step[] = [];

@@ -1,28 +1,28 @@
-// One test file on the built-in harness, in a place that has no Node.
+// One test file on the built-in harness, in a sandbox.
 
 import { TestApi } from '../../api';
 import type { Load } from '../../api/doubles';
 import { takeCoverage } from '../../coverage/counters';
 import { HarnessJob } from '../../harness/job';
 import { STACK_FRAMES } from '../../harness/limits';
-import type { Clock, Outlet } from '../../harness/platform';
+import type { Clock, MessageSink } from '../../harness/platform';
 import type { SourcePosition } from '../../harness/runnable';
 import type { DeclaredNode } from '../../protocol';
 import { parseFrame } from '../../util/frames';
-import { type FromPlace, LIBRARY, type Plan, type ToPlace } from '../plan';
-import { PlaceClock } from './clock';
+import { type FromSandbox, LIBRARY, type SandboxRun, type ToSandbox } from '../messages';
+import { SandboxClock } from './clock';
 import { captureConsole } from './console';
-import { flatten } from './flatten';
 import { Registry } from './registry';
+import { serializeError } from './serialize-error';
 
 export interface Surroundings {
   /** Sends messages, as JSON text of an array, before any more of the tests' code runs. */
   post(json: string): void;
   /** A faster way into a later turn of the event loop than a timeout. */
   defer?: Clock['defer'];
-  /** Whether someone may be reading the place's own console. */
+  /** Whether someone may be reading the sandbox's own console. */
   echoesConsole?: boolean;
-  /** Loads a module that the place itself has, such as `cloudflare:workers`. */
+  /** Loads a module that the sandbox itself has, such as `cloudflare:workers`. */
   natives?: Record<string, () => unknown>;
 }
 
@@ -37,22 +37,22 @@ const noSnapshots = {
   },
 };
 
-export class PlaceJob extends HarnessJob<PlaceClock> implements Outlet {
-  readonly witness: TestApi;
-  readonly describe = flatten;
+export class SandboxJob extends HarnessJob<SandboxClock> implements MessageSink {
+  readonly assertionCounter: TestApi;
+  readonly describe = serializeError;
   private readonly registry: Registry;
-  private readonly queued: FromPlace[] = [];
+  private readonly queued: FromSandbox[] = [];
   private selected?: (tests: number[]) => void;
   private cancelled = false;
 
   constructor(
-    private readonly plan: Plan,
+    private readonly sandboxRun: SandboxRun,
     private readonly surroundings: Surroundings,
   ) {
-    super(new PlaceClock(surroundings.defer), plan);
-    this.registry = new Registry(plan);
+    super(new SandboxClock(surroundings.defer), sandboxRun);
+    this.registry = new Registry(sandboxRun);
     const load = ((name: string) => this.registry.require(LIBRARY + name)) as Load;
-    this.witness = new TestApi(this.builder, load, noSnapshots);
+    this.assertionCounter = new TestApi(this.builder, load, noSnapshots);
   }
 
   /** Settles when `done` has been sent. */
@@ -69,7 +69,7 @@ export class PlaceJob extends HarnessJob<PlaceClock> implements Outlet {
     this.send({ type: 'done' });
   }
 
-  receive(message: ToPlace): void {
+  receive(message: ToSandbox): void {
     const { selected } = this;
     this.selected = undefined;
     if (message.type === 'cancel') {
@@ -79,7 +79,7 @@ export class PlaceJob extends HarnessJob<PlaceClock> implements Outlet {
     selected?.(message.type === 'select' ? message.tests : []);
   }
 
-  outlet(): this {
+  sink(): this {
     return this;
   }
 
@@ -87,23 +87,23 @@ export class PlaceJob extends HarnessJob<PlaceClock> implements Outlet {
     return this;
   }
 
-  queue(message: FromPlace): void {
+  queue(message: FromSandbox): void {
     this.queued.push(message);
   }
 
-  send(message: FromPlace): void {
+  send(message: FromSandbox): void {
     this.surroundings.post(stringify([...this.queued.splice(0), message]));
   }
 
   declare(nodes: DeclaredNode[], selected: (tests?: number[]) => void): void {
     this.send({ type: 'declare', nodes });
     if (this.cancelled) selected([]);
-    else if (this.plan.ask) this.selected = selected;
+    else if (this.sandboxRun.ask) this.selected = selected;
     else selected();
   }
 
   protected findCaller(): SourcePosition | undefined {
-    const { script, first, last } = this.plan.span;
+    const { script, first, last } = this.sandboxRun.span;
     for (const frame of String(new NativeError().stack).split('\n')) {
       const { script: url, line = 0, column = 0 } = parseFrame(frame) ?? {};
       if (line >= first && line <= last && url?.endsWith(script)) return { line, column };
@@ -112,11 +112,11 @@ export class PlaceJob extends HarnessJob<PlaceClock> implements Outlet {
   }
 
   private async load(): Promise<void> {
-    const { required, setup, file } = this.plan;
+    const { required, setup, file } = this.sandboxRun;
     const { registry } = this;
     const mocha = this.installInterface(globalThis);
     registry.provided.set('mocha', () => ({ ...mocha }));
-    registry.provided.set('perch:test', () => this.witness.exports);
+    registry.provided.set('perch:test', () => this.assertionCounter.exports);
     registry.provided.set('assert/strict', () =>
       Reflect.get(registry.require(`${LIBRARY}assert`) as object, 'strict'),
     );
@@ -127,7 +127,7 @@ export class PlaceJob extends HarnessJob<PlaceClock> implements Outlet {
       const { exports } = await registry.import(edge);
       await this.addRequired(exports, true);
     }
-    await this.fixtures.setUp();
+    await this.globalSetup.setUp();
     for (const edge of [...setup, file]) await registry.import(edge);
   }
 

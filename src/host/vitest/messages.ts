@@ -18,7 +18,7 @@ export type Notice =
 
 export type Question = { type: 'next'; pid?: number } | { type: 'select'; file: Outline };
 
-export interface Parcel {
+export interface Batch {
   notices: Notice[];
   question?: Question;
 }

@@ -5,7 +5,7 @@ import { Socket } from '../../transport/channel';
 import { toLine } from '../../transport/json-line';
 import { type FromWorker, type ToWorker, WORKER_FD } from '../messages';
 
-export class Line {
+export class AdapterChannel {
   private readonly socket = new Socket(WORKER_FD);
   private queued: FromWorker[] = [];
 

@@ -1,11 +1,12 @@
-// What the Node side and a place without Node tell each other about one file.
+// What the Node side and a sandbox tell each other about one file. A sandbox is a page, a web
+// worker or an isolate of workerd: it runs tests, and has no Node.
 
-import type { Failure, JobMessage, Place, Run } from '../protocol';
+import type { Failure, JobMessage, Run, SourceLocation } from '../protocol';
 
 /** Where an import leads: the id of a module, or the error that it throws. */
-export type Edge = string | { message: string; place?: Place };
+export type Edge = string | { message: string; location?: SourceLocation };
 
-export interface PlannedModule {
+export interface LinkedModule {
   /** By specifier. */
   edges: Record<string, Edge>;
   /** The specifiers of its import statements, which are evaluated before it. */
@@ -17,9 +18,12 @@ export interface PlannedModule {
 
 type Settings = 'file' | 'ask' | 'timeout' | 'inspect' | 'ui' | 'retries' | 'repeat' | 'seed';
 
-export interface Plan extends Pick<Run, Settings | 'root' | 'bail' | 'waiveHooks' | 'forbidOnly'> {
+export interface SandboxRun extends Pick<
+  Run,
+  Settings | 'root' | 'bail' | 'waiveHooks' | 'forbidOnly'
+> {
   /** The project's modules, by path. */
-  modules: Record<string, PlannedModule>;
+  modules: Record<string, LinkedModule>;
   required: Edge[];
   setup: Edge[];
   env: Record<string, string>;
@@ -28,20 +32,20 @@ export interface Plan extends Pick<Run, Settings | 'root' | 'bail' | 'waiveHooks
 }
 
 /** Whatever was thrown, as plain data. */
-export interface Flat extends Failure {
-  cause?: Flat;
-  errors?: Flat[];
+export interface SerializedError extends Failure {
+  cause?: SerializedError;
+  errors?: SerializedError[];
   operator?: string;
   showDiff?: boolean;
   /** Set for a failed `assert.ok()`, whose message is to quote its call. */
   checksTruth?: boolean;
-  perchPlace?: Place;
+  perchLocation?: SourceLocation;
 }
 
-export type ToPlace = { type: 'select'; tests: number[] } | { type: 'cancel' };
+export type ToSandbox = { type: 'select'; tests: number[] } | { type: 'cancel' };
 
-/** Positions are those of the scripts, and errors are as `flatten` leaves them. */
-export type FromPlace = JobMessage;
+/** Positions are those of the scripts, and errors are as `serializeError` leaves them. */
+export type FromSandbox = JobMessage;
 
 /** The id of the module that holds the installed packages, each as a function that loads it. */
 export const INSTALLED = 'installed:';
