@@ -48,3 +48,16 @@ export class Job {
     this.isDone = true;
   }
 }
+
+let hasWarned = false;
+
+/**
+ * perch counts coverage itself, so the runner's thresholds can fail nothing. This warns in the first
+ * job that measures coverage, if the runner's setting of that name has a value.
+ */
+export function warnOfThresholds(job: Job, name: string, value: object | undefined): void {
+  if (hasWarned || !job.run.coverage || Object.keys(value ?? {}).length === 0) return;
+  hasWarned = true;
+  const text = `${name} has no effect: only --coverage-threshold fails a run on low coverage.`;
+  job.send({ type: 'log', warning: true, text });
+}

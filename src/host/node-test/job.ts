@@ -6,10 +6,9 @@ import { BaseJob } from '../node/base-job';
 import { endProcess } from '../node/serve';
 import type { TestProcess } from '../node/test-process';
 import type { Run } from '../protocol';
-import { nodeMajor, type Root } from './internals';
+import { keepOtherSnapshots, nodeMajor, type Root } from './internals';
 import { Observer } from './observer';
 import { describeFailure } from './outcome';
-import { keepOtherSnapshots } from './snapshots';
 
 const { setTimeout, clearTimeout } = globalThis;
 

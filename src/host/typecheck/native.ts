@@ -6,7 +6,56 @@ import type { Package } from '../util/packages';
 import { isJavaScript, toUrl } from '../util/paths';
 import type { Diagnostic, ParsedConfig, Program, StartCompiler } from './compiler';
 import type { Files } from './files';
-import type { Api, FsModule, NativeDiagnostic, Project, Snapshot, SyncModule } from './native-api';
+
+// The parts of `typescript/sync` and `typescript/fs` that perch uses.
+
+interface NativeDiagnostic {
+  code: number;
+  category: number;
+  text: string;
+  messageChain?: NativeDiagnostic[];
+  fileName?: string;
+  /** From 0, in UTF-16 units. */
+  startPosition?: { line: number; character: number };
+}
+
+interface Project {
+  program: {
+    getCompilerOptions(): { declaration?: boolean; composite?: boolean };
+    getSourceFileNames(): readonly string[];
+    getSyntacticDiagnostics(file?: string): NativeDiagnostic[];
+    getProgramDiagnostics(): NativeDiagnostic[];
+    getGlobalDiagnostics(): NativeDiagnostic[];
+    getSemanticDiagnostics(): NativeDiagnostic[];
+    getDeclarationDiagnostics(): NativeDiagnostic[];
+    getJavaScriptEmit(files: string[]): { outputFiles: ReadonlyMap<string, { text: string }> };
+  };
+}
+
+interface Snapshot {
+  getConfiguredProject(tsconfig: string): Project | undefined;
+  update(changes: { fileNotifications: { changed: string[] }; ensurePrograms: true }): Snapshot;
+  dispose(): void;
+}
+
+interface Api {
+  parseConfigFile(path: string): {
+    fileNames: string[];
+    options: ParsedConfig['options'];
+    projectReferences?: { path: string }[];
+    errors: NativeDiagnostic[];
+  };
+  createSnapshot(request: { openProjects: string[] }): Snapshot;
+  close(): void;
+}
+
+interface SyncModule {
+  API: new (options: { fs: object }) => Api;
+}
+
+interface FsModule {
+  serverFS: { useOS: symbol; noop: symbol };
+}
 
 const ERROR_CATEGORY = 1;
 

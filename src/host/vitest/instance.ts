@@ -2,8 +2,7 @@
 
 import { relative } from 'node:path';
 import { checkExitCode, failureOf, Refusal, type Session } from '../kept/adapter';
-import type { Job } from '../kept/job';
-import { warnOfThresholds } from '../kept/thresholds';
+import { type Job, warnOfThresholds } from '../kept/job';
 import type { ListedFile, Listing } from '../protocol';
 import {
   allProjects,

@@ -7,13 +7,12 @@ import type { SnapshotState } from 'jest-snapshot';
 import { HOOK_KINDS, type HookKind, type Status } from '../../protocol';
 import { breakOnCall } from '../../util/debugger';
 import { ENDLESS_MS, type RunFile } from '../messages';
-import type { Cancellation } from './cancellation';
+import { type Cancellation, wrapBody } from './cancellation';
 import type { AdapterChannel } from './channel';
 import { Deadline } from './deadline';
 import { describeFailure, TestErrors } from './failures';
 import { Outline } from './outline';
 import { keepAllSnapshots, select } from './selection';
-import { wrapBody } from './test-body';
 
 type Test = Circus.TestEntry;
 
