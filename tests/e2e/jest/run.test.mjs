@@ -279,3 +279,24 @@ test('says why Jest cannot start', async (t) => {
     assert.match(output, expected);
   }
 });
+
+test('a diff with a paragraph after it is the failure, whole', async (t) => {
+  const app = jestProject(t, {
+    'a.test.js': `const nested = (last) => [[[...Array(40).keys()].map((n) => [n, [n % 2 && last]])]];
+      test('waits for', () => {
+        try {
+          expect(nested(1)).toEqual(nested(2));
+        } catch (error) {
+          error.message += '\\n\\nIgnored nodes: comments, script, style';
+          throw error;
+        }
+      }, 500);
+      test('differs in an empty line', () => expect('a\\n\\nb').toBe('a\\nb'));`,
+  });
+  const run = await app.run();
+  assert.deepEqual(run.counts, { failed: 2, exitCode: 1 });
+  const [{ message, line }] = run.test('waits for').errors;
+  assert.match(message, /^expect\(received\)\.toEqual[^]*\n\nIgnored nodes/);
+  assert.equal(line, 4);
+  assert.equal(run.test('differs in an empty line').errors[0].diff, '  a\n+ \n  b');
+});

@@ -4,28 +4,27 @@ import { stripVTControlCharacters } from 'node:util';
 import { describeThrown } from '../../errors/describe';
 import { unrecorded } from '../../inputs/fs-calls';
 import type { Failure, HookKind, JobMessage, SourceLocation } from '../../protocol';
+import { isFrame } from '../../util/frames';
 import { cut } from '../../util/text';
 
-const FRAMEWORK_FRAME =
-  /^\s+at .*(\/node_modules\/(@jest\/|jest-[a-z-]+\/build\/|expect\/build\/)|\/jest-worker\.cjs:).*\n?/gm;
-/** The heading of the diff that ends a matcher's message. */
-const DIFF =
-  /\n+- (?:Expected|Snapshot)\b.*\n\+ Received\b.*\n\n((?:(?:[-+ ] |@@|[-+]$).*\n?|\n)*)$/;
-const TWO_VALUES = /\n+(?:Expected|Snapshot): (?!not )(.*)\nReceived: (.*)$/;
+const FRAMEWORK_PATH =
+  /\/node_modules\/(@jest\/|jest-[a-z-]+\/build\/|expect\/build\/)|\/jest-worker\.cjs:/;
+const DIFF_LINE = /^([-+ ] |@@|[-+]?$)/;
 const EQUALITY =
   /^expect\(\w+\)(\.re(solves|jects))?\.(toBe|toEqual|toStrictEqual|toMatch\w*Snapshot)\(/;
 /** Where Babel, TypeScript, SWC and V8 say that a file does not compile. */
 const COMPILE_LOCATIONS = [
-  /^(?:SyntaxError: )?(\/.+?): .*\((\d+):(\d+)\)$/m,
-  /^(.+?):(\d+):(\d+) - error TS\d+/m,
-  /^(.+?)\((\d+),(\d+)\): error TS\d+/m,
-  /[,╭][-─]\[(\/.+?):(\d+):(\d+)\]/,
+  /^(?:SyntaxError: )?(\/(?:[^:]|:[^ ])+): .*\((\d+):(\d+)\)$/,
+  /^(.+?):(\d+):(\d+) - error TS\d+/,
+  /^(.+?)\((\d+),(\d+)\): error TS\d+/,
+  /^[^[]*[,╭][-─]\[(\/.+?):(\d+):(\d+)\]/,
 ];
 
 function locationOf({ message }: { message: string }): SourceLocation | undefined {
-  const text = stripVTControlCharacters(message);
+  const lines = stripVTControlCharacters(message).split(/\r?\n/);
   for (const [index, pattern] of COMPILE_LOCATIONS.entries()) {
-    const [, path, line, column] = pattern.exec(text) ?? [];
+    const [, path, line, column] =
+      pattern.exec(lines.find((each) => pattern.test(each)) ?? '') ?? [];
     if (!path) continue;
     const file = path.startsWith('/') ? path : `${process.cwd()}/${path}`;
     // Babel counts columns from 0.
@@ -34,33 +33,59 @@ function locationOf({ message }: { message: string }): SourceLocation | undefine
   return undefined;
 }
 
+/** Takes out the diff that ends a matcher's message, under a legend of two lines and an empty one. */
+function liftDiff(lines: string[]): Partial<Failure> | undefined {
+  const lastProse = lines.findLastIndex((line) => !DIFF_LINE.test(line));
+  const legend = lines.findIndex(
+    (line, index) =>
+      index > Math.max(lastProse, 0) &&
+      /^- (Expected|Snapshot)\b/.test(line) &&
+      /^\+ Received\b/.test(lines[index + 1] ?? '') &&
+      lines[index + 2] === '',
+  );
+  if (legend < 0) return undefined;
+  const diff = lines.slice(legend + 3).map((line) => line.padEnd(2));
+  return { message: lines.slice(0, legend).join('\n').trimEnd(), diff: diff.join('\n') };
+}
+
+/** Takes out the two values that end the message of a matcher for equality. */
+function liftValues(lines: string[]): Partial<Failure> | undefined {
+  const expected = /^(?:Expected|Snapshot): (.*)$/.exec(lines.at(-2) ?? '')?.[1];
+  const actual = /^Received: (.*)$/.exec(lines.at(-1) ?? '')?.[1];
+  if (expected === undefined || actual === undefined) return undefined;
+  if (!EQUALITY.test(lines[0] ?? '') || expected.startsWith('not ')) return undefined;
+  const message = lines.slice(0, -2).join('\n').trimEnd();
+  return { message, expected, actual, diff: `- ${expected}\n+ ${actual}` };
+}
+
 /** Jest's own diff knows about asymmetric matchers and serializers, so it is lifted from the text. */
-function liftComparison(message: string): Partial<Failure> {
-  const diff = DIFF.exec(message);
-  if (diff?.[1]) {
-    const lines = diff[1].split('\n').map((line) => line.padEnd(2));
-    return { message: message.slice(0, diff.index), diff: lines.join('\n') };
-  }
-  const values = EQUALITY.test(message) ? TWO_VALUES.exec(message) : null;
-  if (!values) return {};
-  const [, expected = '', actual = ''] = values;
-  return {
-    message: message.slice(0, values.index),
-    expected,
-    actual,
-    diff: `- ${expected}\n+ ${actual}`,
-  };
+function liftComparison(message: string): Partial<Failure> | undefined {
+  const lines = message.split('\n');
+  return liftDiff(lines) ?? liftValues(lines);
+}
+
+function withoutFramework(stack: string): string {
+  const lines = stripVTControlCharacters(stack).split('\n');
+  return lines
+    .filter((line) => !(isFrame(line) && FRAMEWORK_PATH.test(line)))
+    .join('\n')
+    .trimEnd();
+}
+
+/** The frames that end a stack, each after a line break. */
+function lastFramesOf(stack: string): string {
+  const lines = stack.split('\n');
+  const frames = lines.slice(lines.findLastIndex((line) => !isFrame(line)) + 1);
+  return frames.map((frame) => `\n${frame}`).join('');
 }
 
 export function describeFailure(thrown: unknown): Failure {
   const failure = unrecorded(() => describeThrown(thrown, { isEmitted: () => false, locationOf }));
   const message = stripVTControlCharacters(failure.message);
-  const stack =
-    failure.stack && stripVTControlCharacters(failure.stack).replace(FRAMEWORK_FRAME, '');
   return {
     ...failure,
     message,
-    stack: stack?.trimEnd(),
+    stack: failure.stack && withoutFramework(failure.stack),
     ...(!failure.diff && liftComparison(message)),
   };
 }
@@ -117,7 +142,7 @@ export class TestErrors {
     const { message, stack } = Object(entry) as Partial<Error>;
     if (typeof message !== 'string' || stack !== undefined) return undefined;
     return this.assertions.findLast((error) => {
-      const frames = /(\n +at .*)+$/.exec(String(error.stack))?.[0];
+      const frames = lastFramesOf(String(error.stack));
       return !!frames && message.endsWith(frames.replace(/AssertionError.*/g, ''));
     });
   }
