@@ -7,7 +7,9 @@ import { callingScript } from '../util/call-sites';
 const { readFileSync } = fs;
 
 const LONGEST_CALL = 2000;
-const STRING_COMMENT_OR_BRACKET = /(["'`])(?:\\[^]|(?!\1)[^\\])*\1|\/\/.*|\/\*[^]*?\*\/|\\.|[()]/g;
+/** A string or a comment that is never closed takes all the rest. */
+const STRING_COMMENT_OR_BRACKET =
+  /"(?:\\[^]|[^"\\])*"?|'(?:\\[^]|[^'\\])*'?|`(?:\\[^]|[^`\\])*`?|\/\/.*|\/\*[^]*?(?:\*\/|$)|\\.|[()]/g;
 
 /** Stops Node from parsing the source at the emit's position, which can take it minutes. */
 export function hideSourceFromAssert(isEmitted: (path: string) => boolean): void {
@@ -44,7 +46,8 @@ function readLines(path: string): string[] {
 /** The message for a failed check at a position in the source, unless it is no `assert.ok()`. */
 export function truthCheckMessage(path: string, line: number, column: number): string | undefined {
   const [first = '', ...rest] = readLines(path).slice(line - 1, line + 20);
-  const start = first.slice(0, column - 1).search(/[\w$.]*$/);
+  let start = Math.min(column - 1, first.length);
+  while (/[\w$.]/.test(first.charAt(start - 1))) start--;
   const indent = first.search(/\S|$/);
   const outdented = rest.map((text) => text.slice(Math.min(indent, text.search(/\S|$/))));
   const call = leadingCall([first.slice(start), ...outdented].join('\n').slice(0, LONGEST_CALL));

@@ -92,7 +92,7 @@ function describeError(error: ErrorLike, context: ErrorContext): Failure {
   const related = relatedLines(error);
   let message = messageOf(error, framesOf(error)[0] ?? '', context);
   // node:assert writes a diff of its own into the message.
-  if (comparison.diff) message = message.replace(/\n+\+ actual - expected[^]*/, '');
+  if (comparison.diff) message = message.replace(/\n\+ actual - expected[^]*/, '');
   message = cut(message.trimEnd());
   const stack = [`${name}: ${message}`, cut(frames.join('\n'))];
   for (const other of related) stack.push(other.heading, cut(other.frames.join('\n')));

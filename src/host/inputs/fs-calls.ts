@@ -37,7 +37,7 @@ function accessOf(flags: unknown): { reads: boolean; writes: boolean } {
     return { reads: !(flags & (O_WRONLY | O_TRUNC)), writes: !!(flags & (O_WRONLY | O_RDWR)) };
   }
   const text = typeof flags === 'string' ? flags : 'r';
-  return { reads: /r|a.*\+/.test(text), writes: /[wa+]/.test(text) };
+  return { reads: /r|^[^a]*a.*\+/.test(text), writes: /[wa+]/.test(text) };
 }
 
 function isRecursive(options: unknown): boolean {

@@ -1,6 +1,6 @@
 // Decides which of the paths that a run touches are its inputs and which its outputs.
 
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import type { Aspect, Effect, InputMessage } from '../protocol';
 import { bytesOf, entriesOf, realPathOf, statOf } from '../util/disk';
 import { isInstalled, isScript, isWithin } from '../util/paths';
@@ -23,7 +23,7 @@ const SYSTEM_FOLDERS = ['/proc', '/sys', '/dev'];
 /** Tells the paths that are not worth recording for the given test file. */
 export function scratchFilter(root: string, file: string): (path: string) => boolean {
   const { TMPDIR, TMP, TEMP } = process.env;
-  const temp = ([TMPDIR, TMP, TEMP].find(Boolean) ?? '/tmp').replace(/(?<=.)\/+$/, '');
+  const temp = resolve([TMPDIR, TMP, TEMP].find(Boolean) ?? '/tmp');
   const temps = [temp, realPathOf(temp)];
   const holdsProject = temps.some((each) => isWithin(each, root) || isWithin(each, file));
   const folders = holdsProject ? SYSTEM_FOLDERS : [...SYSTEM_FOLDERS, ...temps];

@@ -1,5 +1,6 @@
 // Which environment variables a run depends on, for --cached.
 
+import { basename } from 'node:path';
 import { callersOf } from '../util/call-sites';
 import { isOwnFile } from '../util/paths';
 
@@ -7,7 +8,7 @@ import { isOwnFile } from '../util/paths';
 const EVERY_VARIABLE = '*';
 
 /** Vite runs a config from a bundle that it puts among the installed packages. */
-const BUNDLED_CONFIG = /\.timestamp-[^/]*$/;
+const BUNDLED_CONFIG = '.timestamp-';
 
 type Trap = (...parameters: never[]) => unknown;
 
@@ -21,7 +22,7 @@ function isCalledByProject(trap: Trap): boolean {
     .map((site) => site.getFileName())
     .find(Boolean);
   if (!script || script.startsWith('node:') || isOwnFile(script)) return false;
-  return !script.includes('/node_modules/') || BUNDLED_CONFIG.test(script);
+  return !script.includes('/node_modules/') || basename(script).includes(BUNDLED_CONFIG);
 }
 
 /** Notes what is read from `owner.env`, from now on. */

@@ -24,6 +24,7 @@ async function testFinder(
 }
 
 export async function findOrphans(jest: Installation, context: TestContext): Promise<Orphan[]> {
+  // Unchecked pattern: it is the user's own, which Jest runs on the same paths.
   const ignored = context.config.testPathIgnorePatterns.map((pattern) => new RegExp(pattern));
   const testOf = await testFinder(jest, context);
   return context.hasteFS

@@ -29,8 +29,8 @@ export class EsmHooks {
     }
     if (parentUrl === undefined || specifier.startsWith('data:')) return undefined;
     // A query or a fragment asks for a fresh instance of the same file. A leading # is neither.
-    const suffix = /(?<!^)[?#].*/.exec(specifier)?.[0] ?? '';
-    const bare = specifier.slice(0, specifier.length - suffix.length);
+    const bare = /^.?[^?#]*/s.exec(specifier)?.[0] ?? '';
+    const suffix = specifier.slice(bare.length);
     const path = this.modules.resolve(toPath(parentUrl), toPath(bare), 'import');
     return path && toUrl(path) + suffix;
   }

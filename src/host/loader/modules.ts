@@ -115,7 +115,7 @@ export class Modules implements ErrorContext {
 
   /** V8 names the specifier in the message, and Node puts the importer above the stack. */
   private locationOfLinkError(message: string, stack: string): SourceLocation | undefined {
-    const specifier = /The requested module '(.*?)' /.exec(message)?.[1];
+    const specifier = message.split("The requested module '")[1]?.split("' ")[0];
     if (specifier === undefined) return undefined;
     const named = /^(file:.*):\d+\n/.exec(stack)?.[1];
     if (named) return this.locationOfImport(toPath(named), specifier);

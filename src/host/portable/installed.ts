@@ -29,6 +29,7 @@ export interface TargetModules {
   provide(specifier: string): string | undefined;
 }
 
+// Unchecked pattern: esbuild runs it, on Go's engine, which never backtracks.
 const SPECIAL = new RegExp(`^(\\w+:|(${builtinModules.join('|')})$)`);
 const NESTED = Symbol('nested');
 

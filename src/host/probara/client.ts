@@ -106,7 +106,9 @@ export class Client {
   }
 
   private async request(path: string, body?: object): Promise<object> {
-    const url = new URL(`${this.account.baseUrl.replace(/\/+$/, '')}/api/v1/${path}`);
+    let base = this.account.baseUrl;
+    while (base.endsWith('/')) base = base.slice(0, -1);
+    const url = new URL(`${base}/api/v1/${path}`);
     if (!/^[!-~]+$/.test(this.account.token))
       throw new Error('PROBARA_API_TOKEN holds a character that no token has');
     const headers = {

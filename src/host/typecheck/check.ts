@@ -31,7 +31,7 @@ const API = join(__dirname, 'perch.d.ts');
 const DECLARES_API = /declare module ['"]perch:test/;
 
 const GLOBAL_DECLARATION = /\bdeclare\s+(global|module)\b|^\/\/\/\s*<reference\b/m;
-const MODULE_SYNTAX = /^\s*(import|export)\b(?!\s*\()/m;
+const MODULE_SYNTAX = /^[ \t]*(import|export)\b\s*[^\s(]/m;
 
 /** Whether a file can matter to others that do not import it. */
 function declaresGlobals(workspace: Workspace, path: string): boolean {

@@ -20,9 +20,17 @@ function sessionUntilPause(): Session {
   return session;
 }
 
+/** A pattern for one character of a path, as it is or as a URL escapes it. */
+function inPathOrUrl(character: string): string {
+  const escapes = [...Buffer.from(character)].map(
+    (byte) => `%${byte.toString(16).padStart(2, '0')}`,
+  );
+  return `(?:\\${character}|${escapes.join('').toUpperCase()})`;
+}
+
 /** Makes the attached debugger stop at the top of a file that has yet to load. */
 export function breakAtStartOf(file: string): void {
-  const urlRegex = `${file.replace(/[^\w/]/g, '.+')}$`;
+  const urlRegex = `${file.replace(/[^\w/]/gu, inPathOrUrl)}$`;
   sessionUntilPause().post('Debugger.setBreakpointByUrl', { urlRegex, lineNumber: 1 });
 }
 

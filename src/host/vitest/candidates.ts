@@ -5,7 +5,7 @@ import { dirname, extname, join, resolve } from 'node:path';
 import { bytesOf, statOf } from '../util/disk';
 import { isJavaScript, isPathSpecifier } from '../util/paths';
 
-const RELATIVE_IMPORT = /\b(?:from|import|require)\s*\(?\s*['"](\.\.?\/[^'"\n]+)['"]/g;
+const RELATIVE_IMPORT = /\b(?:from|import|require)\s*(?:\(\s*)?['"](\.\.?\/[^'"\n]+)['"]/g;
 const UNBUNDLED_EXTENSIONS = ['.js', '.json', '.ts', '.tsx', '.d.ts'];
 
 /** A module's id without its query. */

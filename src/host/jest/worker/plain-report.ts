@@ -16,7 +16,10 @@ const STATUSES: Partial<Record<AssertionResult['status'], Status>> = {
 
 function failureFrom(text: string): Failure {
   const stack = stripVTControlCharacters(text);
-  return describeFailure({ message: stack.replace(/^Error: |\n\s+at [^]*/g, ''), stack });
+  return describeFailure({
+    message: stack.replace(/^Error: |\n[ \t]+at [^]*/g, '').trimEnd(),
+    stack,
+  });
 }
 
 function outlineOf(results: AssertionResult[]) {

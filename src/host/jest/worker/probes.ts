@@ -2,7 +2,7 @@
 // is native code, so its looks at the disk cannot be traced. They are worked out here.
 
 import { isBuiltin } from 'node:module';
-import { dirname, isAbsolute, join, resolve } from 'node:path';
+import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import type { Config } from '@jest/types';
 import type { SerializableModuleMap } from 'jest-haste-map';
 import type Resolver from 'jest-resolve';
@@ -41,6 +41,7 @@ export class Probes {
       config.moduleFileExtensions.map((extension) => `${variant}.${extension}`),
     );
     this.mapper = Object.values(config.moduleNameMapper).map(([pattern, targets]) => [
+      // Unchecked pattern: it is the user's own, which Jest runs on the same names.
       new RegExp(pattern),
       [targets].flat(),
     ]);
@@ -134,7 +135,10 @@ export class Probes {
 
 /** Of what a resolver reads, only a config of its own, such as a tsconfig.json, is not probed here. */
 const isProbed: Claim = ({ path, aspect, stamp }) =>
-  aspect !== 'content' || stamp === 'absent' || isScript(path) || !/config[^/]*$/.test(path);
+  aspect !== 'content' ||
+  stamp === 'absent' ||
+  isScript(path) ||
+  !basename(path).includes('config');
 
 export function watchResolver(resolver: Resolver, probes: Probes, inputs: Inputs): void {
   for (const [method, index] of Object.entries(RESOLVING)) {
