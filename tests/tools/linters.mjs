@@ -3,12 +3,14 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 
+import { checkHostFolders } from './host-folders.mjs';
 import { checkCircles, checkIncludes } from './includes.mjs';
 import { execute, ROOT, runJobs } from './jobs.mjs';
 
 const tool = (name) => join(ROOT, 'node_modules/.bin', name);
 const named = (pattern) => (file) => pattern.test(file);
 const isC = named(/\.[ch]$/);
+const isHost = named(/^src\/host\/.*\.ts$/);
 const isPython = named(/\.py$/);
 const isShell = (file) => /^#!.*\b(ba)?sh\n/.test(readFileSync(join(ROOT, file), 'utf8'));
 
@@ -42,6 +44,11 @@ const LINTERS = [
         p,
       ]);
     },
+  },
+  {
+    name: 'regexps',
+    takes: isHost,
+    check: (files) => [[process.execPath, 'tests/tools/regexps.mjs', ...files]],
   },
   {
     name: 'prettier',
@@ -95,6 +102,8 @@ export async function lint(files) {
 
   const strays = [checkIncludes, checkCircles].flatMap((check) => check(files.filter(isC)));
   if (strays.length > 0) complain('includes', strays.join('\n'));
+  const circles = files.some(isHost) ? checkHostFolders(listFiles().filter(isHost)) : [];
+  if (circles.length > 0) complain('host folders', circles.join('\n'));
   await runJobs(
     withTheirFiles(files).flatMap((linter) =>
       linter.check(linter.files).map((command) => async () => {
