@@ -65,7 +65,7 @@ perch_library(ui USES base event config tree NEEDS PkgConfig::ncurses)
 perch_library(src/app USES base event config git project resolve program tree store exec loop report ui)
 
 # The children's side: the supervisor, esbuild, the host bundles and the themes.
-add_executable(supervisor src/base/supervisor_main.c)
+add_executable(supervisor src/base/supervisor_main.c src/base/os_linux.c)
 set_target_properties(supervisor PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${libexec})
 
 file(GLOB esbuild ${CMAKE_SOURCE_DIR}/node_modules/@esbuild/linux-*/bin/esbuild)

@@ -163,13 +163,15 @@ Terminal *terminal_open(InputFunc on_input, gpointer data, GError **error)
 {
     g_autofree Terminal *terminal = g_new0(Terminal, 1);
     if (tcgetattr(STDIN_FILENO, &terminal->found) < 0 ||
-        pipe2(signal_pipe, O_CLOEXEC | O_NONBLOCK) < 0) {
+        !g_unix_open_pipe(signal_pipe, FD_CLOEXEC, NULL)) {
         perch_fail(error, PERCH_ERROR_TOOL,
                    "The screen cannot read keys from standard input: %s.\n"
                    "Start perch in a terminal, or use `perch run`.",
                    g_strerror(errno));
         return NULL;
     }
+    g_unix_set_fd_nonblocking(signal_pipe[0], TRUE, NULL);
+    g_unix_set_fd_nonblocking(signal_pipe[1], TRUE, NULL);
     /* ncurses installs handlers of its own wherever it finds none. */
     handle_signals(note_signal);
     terminal->guard = terminal_guard_new(STDOUT_FILENO, RESET);

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "base/hash.h"
+#include "base/os.h"
 
 enum {
     /* Two writes this close together can share a time stamp, on the coarsest file systems. */
@@ -15,7 +16,7 @@ typedef struct {
     mode_t mode;
     ino_t inode;
     off_t size;
-    struct timespec mtime, ctime;
+    gint64 modified_ns, changed_ns;
     gboolean is_fresh; /* too recent for the fields above to vouch for it, so content is set */
     Hash content;
 } Stamp;
@@ -61,10 +62,10 @@ static Stamp take_stamp(const Listing *listing, const char *name, gboolean wants
         return stamp;
 
     stamp.size = status.st_size;
-    stamp.mtime = status.st_mtim;
-    stamp.ctime = status.st_ctim;
+    stamp.modified_ns = os_modified_ns(&status);
+    stamp.changed_ns = os_changed_ns(&status);
     if (S_ISREG(status.st_mode) && status.st_size <= MAX_HASHED_BYTES) {
-        stamp.is_fresh = now_s - status.st_ctim.tv_sec <= STAMP_GRAIN_S;
+        stamp.is_fresh = now_s - status.st_ctime <= STAMP_GRAIN_S;
         if (stamp.is_fresh || wants_content)
             stamp.content = hash_of_file(path);
     }
@@ -98,15 +99,10 @@ void listing_follow(Listing *listing, const char *name)
     }
 }
 
-static gboolean same_time(struct timespec a, struct timespec b)
-{
-    return a.tv_sec == b.tv_sec && a.tv_nsec == b.tv_nsec;
-}
-
 static gboolean is_unchanged(const Stamp *old, const Stamp *now)
 {
     return old->mode == now->mode && old->inode == now->inode && old->size == now->size &&
-           same_time(old->mtime, now->mtime) && same_time(old->ctime, now->ctime) &&
+           old->modified_ns == now->modified_ns && old->changed_ns == now->changed_ns &&
            (!old->is_fresh || hash_equal(old->content, now->content));
 }
 

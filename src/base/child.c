@@ -1,14 +1,14 @@
 #include "base/child.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <glib-unix.h>
-#include <string.h>
+#include <signal.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "base/path.h"
+#include "base/os.h"
 #include "base/supervisor.h"
+#include "base/wait.h"
 
 /* A child that floods its output must not starve keys, saves or drawing. */
 #define CHILD_PRIORITY G_PRIORITY_DEFAULT_IDLE
@@ -16,7 +16,10 @@
 /* A flush reads no more than the kernel can have buffered, since the writer may never stop. */
 enum {
     CHUNK_BYTES = 64 * 1024,
-    FLUSH_CHUNKS = 16
+    FLUSH_CHUNKS = 16,
+
+    /* Only a process that the kernel cannot kill yet, as on a dead mount, takes this long. */
+    EXIT_DEADLINE_S = 20,
 };
 
 typedef struct {
@@ -31,6 +34,7 @@ struct Child {
     ChildHooks hooks;
     gpointer data;
     gboolean freed;
+    GPid supervisor; /* 0 once it has been reaped */
     int control;
     Stream socket, output;
     GByteArray *unsent;
@@ -96,96 +100,32 @@ static void on_supervisor_exit(GPid pid, int status, gpointer data)
 {
     Child *child = data;
     unreaped--;
+    child->supervisor = 0;
     child_flush_received(child);
     child_flush_printed(child);
-    if (!child->freed) {
-        child->hooks.exited(WIFEXITED(status) ? WEXITSTATUS(status)
-                                              : SUPERVISOR_SIGNAL_BASE + WTERMSIG(status),
-                            child->data);
-    }
+    if (!child->freed)
+        child->hooks.exited(spawn_exit_code(status), child->data);
     g_rc_box_release(child);
-}
-
-/* Each pair is perch's end, then the child's. */
-typedef struct {
-    int control[2], socket[2], output[2];
-} Ends;
-
-/* GLib closes a child's standard descriptors' sources after it has set up the others, so none may
- * have the number of one of those. */
-static gboolean lift(int *fd)
-{
-    int low = *fd;
-    *fd = fcntl(low, F_DUPFD_CLOEXEC, SUPERVISOR_CHANNEL_FD + 1);
-    close(low);
-    return *fd >= 0;
-}
-
-static gboolean open_ends(Ends *ends, GError **error)
-{
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends->control) == 0 &&
-        socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends->socket) == 0 &&
-        pipe2(ends->output, O_CLOEXEC) == 0 && lift(&ends->socket[1]) && lift(&ends->output[1]))
-        return TRUE;
-    int cause = errno;
-    g_set_error(error, G_FILE_ERROR, g_file_error_from_errno(cause), "Cannot start a process: %s",
-                g_strerror(cause));
-    return FALSE;
-}
-
-static void close_side(const Ends *ends, int side)
-{
-    const int fds[] = {ends->control[side], ends->socket[side], ends->output[side]};
-    for (gsize i = 0; i < G_N_ELEMENTS(fds); i++) {
-        if (fds[i] >= 0)
-            close(fds[i]);
-    }
-}
-
-static gboolean spawn_supervisor(const ChildSpec *spec, const Ends *ends, GPid *pid, GError **error)
-{
-    g_autofree char *supervisor = path_of_libexec("supervisor");
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(words, supervisor, "run", spec->dir, NULL);
-    g_strv_builder_addv(words, (const char **)spec->argv);
-    g_auto(GStrv) argv = g_strv_builder_end(words);
-
-    g_autofree char *channel = g_strdup_printf("%d", SUPERVISOR_CHANNEL_FD);
-    g_auto(GStrv) env = spec->env ? g_strdupv((char **)spec->env) : g_get_environ();
-    env = g_environ_setenv(env, "PERCH_FD", channel, TRUE);
-
-    /* With these flags GLib uses posix_spawn, whose cost does not grow with perch's memory. */
-    GSpawnFlags flags = G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_LEAVE_DESCRIPTORS_OPEN;
-    const int sources[] = {ends->control[1], ends->socket[1]};
-    const int targets[] = {SUPERVISOR_CONTROL_FD, SUPERVISOR_CHANNEL_FD};
-    return g_spawn_async_with_pipes_and_fds(
-        NULL, (const char *const *)argv, (const char *const *)env, flags, NULL, NULL,
-        spec->over_stdio ? ends->socket[1] : -1,
-        spec->over_stdio ? ends->socket[1] : ends->output[1], ends->output[1], sources, targets,
-        G_N_ELEMENTS(sources), pid, NULL, NULL, NULL, error);
 }
 
 Child *child_start(const ChildSpec *spec, const ChildHooks *hooks, gpointer data, GError **error)
 {
-    Ends ends = {{-1, -1}, {-1, -1}, {-1, -1}};
-    GPid pid = 0;
-    gboolean started = open_ends(&ends, error) && spawn_supervisor(spec, &ends, &pid, error);
-    close_side(&ends, 1);
-    if (!started) {
-        close_side(&ends, 0);
+    Spawned spawned;
+    if (!spawn_supervised(spec, -1, &spawned, error))
         return NULL;
-    }
 
     Child *child = g_rc_box_new0(Child);
     child->hooks = *hooks;
     child->data = data;
-    child->control = ends.control[0];
-    child->socket = (Stream){child, ends.socket[0], .deliver = hooks->received};
-    child->output = (Stream){child, ends.output[0], .deliver = hooks->printed};
+    child->control = spawned.control;
+    child->supervisor = spawned.supervisor;
+    child->socket = (Stream){child, spawned.socket, .deliver = hooks->received};
+    child->output = (Stream){child, spawned.output, .deliver = hooks->printed};
     child->unsent = g_byte_array_new();
     open_stream(&child->socket);
     open_stream(&child->output);
-    g_child_watch_add_full(CHILD_PRIORITY, pid, on_supervisor_exit, g_rc_box_acquire(child), NULL);
+    g_child_watch_add_full(CHILD_PRIORITY, child->supervisor, on_supervisor_exit,
+                           g_rc_box_acquire(child), NULL);
     unreaped++;
     return child;
 }
@@ -194,6 +134,8 @@ void child_free(Child *child)
 {
     child->freed = TRUE;
     close(child->control);
+    if (child->supervisor)
+        kill(child->supervisor, SIGCONT); /* a stopped one would never see that */
     close_stream(&child->socket);
     close_stream(&child->output);
     g_clear_handle_id(&child->writable_source, g_source_remove);
@@ -246,13 +188,17 @@ void child_signal(Child *child, int number)
 char *child_describe_exit(int code)
 {
     const char *name =
-        code > SUPERVISOR_SIGNAL_BASE ? sigabbrev_np(code - SUPERVISOR_SIGNAL_BASE) : NULL;
+        code > SUPERVISOR_SIGNAL_BASE ? os_signal_name(code - SUPERVISOR_SIGNAL_BASE) : NULL;
     return name ? g_strdup_printf("was killed by SIG%s", name)
                 : g_strdup_printf("exited with code %d", code);
 }
 
+static gboolean are_all_gone(gpointer unused)
+{
+    return unreaped == 0;
+}
+
 void child_wait_for_all(void)
 {
-    while (unreaped > 0)
-        g_main_context_iteration(NULL, TRUE);
+    wait_at_most(EXIT_DEADLINE_S, are_all_gone, NULL, "the last processes to end");
 }

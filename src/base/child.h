@@ -2,16 +2,9 @@
  * or perch dies. perch talks to it over one socket and never blocks on it. */
 #pragma once
 
-#include <glib.h>
+#include "base/spawn.h"
 
 typedef struct Child Child;
-
-typedef struct {
-    char *const *argv;
-    const char *dir;
-    char *const *env;    /* the whole environment; NULL for perch's own */
-    gboolean over_stdio; /* the socket is its stdin and stdout, not the descriptor in PERCH_FD */
-} ChildSpec;
 
 /* Any of these may free the child, after which none is called. */
 typedef struct {

@@ -10,6 +10,7 @@ typedef enum {
     PERCH_ERROR_USAGE,  /* the command line */
     PERCH_ERROR_CONFIG, /* a file that the user wrote */
     PERCH_ERROR_TOOL,   /* a program that perch needs is missing or unusable */
+    PERCH_ERROR_LATE,   /* such a program missed its deadline */
 } PerchError;
 
 /* Sets error and returns FALSE, so that a function can `return perch_fail(...)`. */

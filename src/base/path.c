@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/os.h"
+
 gboolean path_is_within(const char *path, const char *dir)
 {
     gsize length = strlen(dir);
@@ -54,7 +56,7 @@ char *path_of_libexec(const char *name)
 {
     static char *libexec;
     if (g_once_init_enter(&libexec)) {
-        g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+        g_autofree char *self = os_own_path();
         g_once_init_leave(&libexec, g_canonicalize_filename("../../libexec/perch", self));
     }
     return g_build_filename(libexec, name, NULL);

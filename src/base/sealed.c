@@ -104,10 +104,17 @@ static void write_now(gpointer data, gpointer unused)
 void sealed_write(const char *path, const SealedFormat *format, GVariant *value)
 {
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&writer_lock);
+    g_autoptr(GError) error = NULL;
     if (!writer)
-        writer = g_thread_pool_new(write_now, NULL, 1, TRUE, NULL);
-    Write write = {g_strdup(path), format->version, g_variant_ref_sink(value)};
-    g_thread_pool_push(writer, g_memdup2(&write, sizeof write), NULL);
+        writer = g_thread_pool_new(write_now, NULL, 1, TRUE, &error);
+    if (error && writer) /* it has no thread */
+        g_thread_pool_free(g_steal_pointer(&writer), TRUE, FALSE);
+    Write *write = g_new(Write, 1);
+    *write = (Write){g_strdup(path), format->version, g_variant_ref_sink(value)};
+    if (writer)
+        g_thread_pool_push(writer, write, NULL);
+    else
+        write_now(write, NULL);
 }
 
 char *sealed_flush(void)

@@ -2,69 +2,27 @@
  * without a process group, which Bazel forbids. It uses libc alone, since it starts once per test
  * file. */
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <sys/prctl.h>
-#include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <termios.h>
 #include <unistd.h>
 
+#include "base/os.h"
 #include "base/supervisor.h"
-
-static pid_t parent_of(pid_t pid)
-{
-    char text[512];
-    (void)snprintf(text, sizeof text, "/proc/%d/stat", pid);
-    int fd = open(text, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return 0;
-    ssize_t length = read(fd, text, sizeof text - 1);
-    close(fd);
-    text[length > 0 ? length : 0] = '\0';
-    const char *name_end = strrchr(text, ')'); /* "pid (name) state ppid ..." */
-    return name_end && strlen(name_end) > 4 ? (pid_t)strtol(name_end + 4, NULL, 10) : 0;
-}
-
-static bool is_descendant(pid_t pid)
-{
-    pid_t self = getpid();
-    do
-        pid = parent_of(pid);
-    while (pid > 1 && pid != self);
-    return pid == self;
-}
-
-/* Returns how many could be signalled. */
-static int signal_descendants(int number)
-{
-    DIR *processes = opendir("/proc");
-    if (!processes)
-        return 0;
-    int count = 0;
-    for (const struct dirent *entry; (entry = readdir(processes));) {
-        pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
-        if (pid > 0 && is_descendant(pid) && kill(pid, number) == 0)
-            count++;
-    }
-    closedir(processes);
-    return count;
-}
 
 /* One sweep may miss a process that is being forked, so this goes on until none is left. */
 static void end_descendants(void)
 {
     for (;;) {
         pid_t reaped = waitpid(-1, NULL, WNOHANG);
-        if (reaped < 0 || (reaped == 0 && signal_descendants(SIGKILL) == 0))
+        if (reaped < 0 || (reaped == 0 && os_signal_descendants(SIGKILL) == 0))
             return;
         if (reaped == 0)
             waitpid(-1, NULL, 0);
@@ -73,7 +31,7 @@ static void end_descendants(void)
 
 static void become_child(const char *dir, char **argv)
 {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    os_die_with_parent();
     close(SUPERVISOR_CONTROL_FD);
 
     /* Giving up the controlling terminal makes /dev/tty unreachable, with no new session. */
@@ -110,9 +68,10 @@ static int watch_child(pid_t child, int exits)
         if (poll(fds, 2, -1) < 0)
             continue;
 
-        struct signalfd_siginfo info;
-        if (fds[1].revents && read(exits, &info, sizeof info) > 0)
+        if (fds[1].revents) {
+            os_drain_child_watch(exits);
             continue;
+        }
         unsigned char number = 0;
         if (read(SUPERVISOR_CONTROL_FD, &number, 1) != 1) {
             kill(child, SIGKILL);
@@ -120,25 +79,26 @@ static int watch_child(pid_t child, int exits)
             return exit_code(status);
         }
         if (number == SIGSTOP || number == SIGCONT)
-            signal_descendants(number);
+            os_signal_descendants(number);
         else
             kill(child, number);
     }
 }
 
-static int keep_child(const char *dir, char **argv)
+static int supervise(const char *dir, char **argv)
 {
-    sigset_t child_signal;
-    sigemptyset(&child_signal);
-    sigaddset(&child_signal, SIGCHLD);
-    int exits = signalfd(-1, &child_signal, SFD_CLOEXEC);
-    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    int exits = os_watch_children();
+    os_adopt_orphans();
 
     pid_t child = exits < 0 ? -1 : fork();
     if (child == 0)
         become_child(dir, argv);
     if (child < 0) {
-        perror("Cannot start a process");
+        int cause = errno;
+        (void)fprintf(stderr, "Cannot start a process: %s.\n", strerror(cause));
+        if (cause == EAGAIN)
+            (void)fprintf(stderr, "Raise the limit (%s), or lower --jobs.\n",
+                          os_process_limit().setting);
         return SUPERVISOR_CANNOT_RUN;
     }
     int code = watch_child(child, exits);
@@ -147,7 +107,7 @@ static int keep_child(const char *dir, char **argv)
 }
 
 /* The pipe carries the modes, since perch may have changed them before this starts. */
-static int keep_terminal(const char *reset)
+static int guard_terminal(const char *reset)
 {
     struct termios modes;
     char released = 0;
@@ -160,19 +120,20 @@ static int keep_terminal(const char *reset)
 
 int main(int argc, char **argv)
 {
-    /* Ctrl-C and its kin reach the whole process group, and the supervisor has to outlast them. */
+    /* Signals from the terminal reach the whole process group, and the supervisor has to outlast
+     * them. */
     sigset_t all;
     sigfillset(&all);
     sigprocmask(SIG_SETMASK, &all, NULL);
 
     /* A descriptor that another of perch's threads had just opened must not live on here. */
-    close_range(STDERR_FILENO + 1, SUPERVISOR_CONTROL_FD - 1, 0);
-    close_range(argc > 3 ? SUPERVISOR_CHANNEL_FD + 1 : SUPERVISOR_CHANNEL_FD, ~0U, 0);
+    os_close_descriptors(STDERR_FILENO + 1, SUPERVISOR_CONTROL_FD - 1);
+    os_close_descriptors(argc > 3 ? SUPERVISOR_CHANNEL_FD + 1 : SUPERVISOR_CHANNEL_FD, ~0U);
 
     if (argc > 3 && strcmp(argv[1], "run") == 0)
-        return keep_child(argv[2], argv + 3);
+        return supervise(argv[2], argv + 3);
     if (argc == 3 && strcmp(argv[1], "terminal") == 0)
-        return keep_terminal(argv[2]);
+        return guard_terminal(argv[2]);
     (void)fputs("This program is a part of perch, which starts it.\n", stderr);
     return EXIT_FAILURE;
 }

@@ -2,6 +2,8 @@
 
 #include <sys/stat.h>
 
+#include "base/os.h"
+
 RunnerSettings *runner_settings_new(void)
 {
     RunnerSettings *settings = g_atomic_rc_box_new0(RunnerSettings);
@@ -104,8 +106,7 @@ Hash runner_settings_startup_stamp(const RunnerSettings *settings)
         struct stat info;
         if (stat(*path, &info) != 0)
             continue;
-        const gint64 numbers[] = {(gint64)info.st_ino, info.st_size, info.st_ctim.tv_sec,
-                                  info.st_ctim.tv_nsec};
+        const gint64 numbers[] = {(gint64)info.st_ino, info.st_size, os_changed_ns(&info)};
         hash = hash_join(hash, hash_bytes(numbers, sizeof numbers));
     }
     return hash;

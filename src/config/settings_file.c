@@ -1,13 +1,12 @@
 #include "config/settings_file.h"
 
-#include <signal.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
+#include "base/ask.h"
 #include "base/error.h"
 #include "base/json_file.h"
 #include "base/path.h"
+#include "base/supervisor.h"
 #include "config/values.h"
 #include "config/yaml_file.h"
 
@@ -15,37 +14,33 @@ enum {
     SCRIPT_DEADLINE_S = 10
 };
 
-/* An alarm outlives exec, so it ends a config that never finishes, even if perch has gone. */
-static void set_deadline(gpointer data)
-{
-    alarm(SCRIPT_DEADLINE_S);
-}
-
 /* The answer is the last line of the output, after whatever the config itself printed. */
 static cJSON *evaluate(const char *path, const char *dir, GError **error)
 {
     g_autofree char *reader = path_of_libexec("read-config.cjs");
-    char *argv[] = {"node", reader, (char *)path, NULL};
-    g_autofree char *output = NULL;
-    int status = 0;
-    if (!g_spawn_sync(dir, argv, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL,
-                      set_deadline, NULL, &output, NULL, &status, NULL)) {
-        perch_fail(error, PERCH_ERROR_TOOL,
-                   "cannot start Node to read %s\nInstall Node 20.19 or later, and put it on PATH.",
-                   path);
-        return NULL;
-    }
-    const char *last_line = strrchr(output, '\n');
-    cJSON *answer = last_line && status == 0 ? cJSON_Parse(last_line) : NULL;
-    if (!answer && WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM)
+    g_autofree char *what = g_strconcat("Node to load ", path, NULL);
+    const Question question = {(char *[]){"node", reader, (char *)path, NULL}, dir, .what = what,
+                               .deadline_s = SCRIPT_DEADLINE_S};
+    g_auto(Answer) answer = {0};
+    g_autoptr(GError) cause = NULL;
+    ask_program(&question, &answer, &cause);
+    const char *last_line = !cause && answer.code == 0 ? strrchr(answer.out, '\n') : NULL;
+    cJSON *reply = last_line ? cJSON_Parse(last_line) : NULL;
+    if (g_error_matches(cause, PERCH_ERROR, PERCH_ERROR_LATE))
         perch_fail(error, PERCH_ERROR_CONFIG,
                    "%s: still loading after %d s\nMove slow work out of it.", path,
                    SCRIPT_DEADLINE_S);
-    else if (!answer)
+    else if (cause)
+        g_propagate_error(error, g_steal_pointer(&cause));
+    else if (answer.code == SUPERVISOR_CANNOT_RUN)
+        perch_fail(error, PERCH_ERROR_TOOL,
+                   "cannot start Node to read %s\nInstall Node 20.19 or later, and put it on PATH.",
+                   path);
+    else if (!reply)
         perch_fail(error, PERCH_ERROR_CONFIG,
                    "%s: Node ended before the file had loaded\nRun it with `node` to see why.",
                    path);
-    return answer;
+    return reply;
 }
 
 static void forget_lines(cJSON *value)

@@ -4,14 +4,19 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/ask.h"
 #include "base/error.h"
 #include "base/hash.h"
+#include "base/os.h"
 #include "base/path.h"
 #include "base/sealed.h"
 
 enum {
     OLDEST_MAJOR = 20,
-    OLDEST_MINOR = 19
+    OLDEST_MINOR = 19,
+
+    /* A version manager may first download the Node that the project names. */
+    VERSION_DEADLINE_S = 120,
 };
 
 #define ADVICE "Install Node 20.19 or later (https://nodejs.org), and put it on PATH."
@@ -29,32 +34,37 @@ static char *version_entry(const char *path, const char *cache_dir)
         g_mapped_file_get_length(file) < SELFMAG ||
         memcmp(g_mapped_file_get_contents(file), ELFMAG, SELFMAG) != 0)
         return NULL;
-    Hash key = hash_join(hash_text(real), hash_bytes(&info.st_ctim, sizeof info.st_ctim));
+    Hash key = hash_join_int(hash_text(real), os_changed_ns(&info));
     return g_build_filename(cache_dir, "latest", hash_hex(hash_join_int(key, info.st_size)).text,
                             NULL);
 }
 
-static char *ask_version(char *path, const char *cache_dir)
+static char *ask_version(char *path, const char *cache_dir, GError **error)
 {
     g_autofree char *entry = version_entry(path, cache_dir);
     g_autoptr(GVariant) known = entry ? sealed_read(entry, &version_format, NULL) : NULL;
     if (known)
         return g_variant_dup_string(known, NULL);
 
-    char *argv[] = {path, "--version", NULL};
-    GSpawnFlags flags = G_SPAWN_STDERR_TO_DEV_NULL | G_SPAWN_LEAVE_DESCRIPTORS_OPEN;
-    g_autofree char *version = NULL;
-    if (!g_spawn_sync(NULL, argv, NULL, flags, NULL, NULL, &version, NULL, NULL, NULL) ||
-        *g_strstrip(version) != 'v' || !g_str_is_ascii(version))
+    const Question question = {(char *[]){path, "--version", NULL}, ".",
+                               .what = "Node to give its version",
+                               .deadline_s = VERSION_DEADLINE_S};
+    g_auto(Answer) answer = {0};
+    if (!ask_program(&question, &answer, error))
         return NULL;
+    g_autofree char *version = g_strstrip(g_steal_pointer(&answer.out));
+    if (*version != 'v' || !g_str_is_ascii(version)) {
+        perch_fail(error, PERCH_ERROR_TOOL, "%s does not run as Node.\n" ADVICE, path);
+        return NULL;
+    }
     if (entry)
         sealed_write(entry, &version_format, g_variant_new_string(version));
     return g_steal_pointer(&version);
 }
 
-static gboolean read_version(NodeJs *node, const char *cache_dir)
+static gboolean read_version(NodeJs *node, const char *cache_dir, GError **error)
 {
-    node->version = ask_version(node->path, cache_dir);
+    node->version = ask_version(node->path, cache_dir, error);
     if (!node->version)
         return FALSE;
     char *rest = NULL;
@@ -69,8 +79,8 @@ NodeJs *nodejs_find(const char *cache_dir, GError **error)
     node->path = g_find_program_in_path("node");
     if (!node->path)
         perch_fail(error, PERCH_ERROR_TOOL, "Node was not found on PATH.\n" ADVICE);
-    else if (!read_version(node, cache_dir))
-        perch_fail(error, PERCH_ERROR_TOOL, "%s does not run as Node.\n" ADVICE, node->path);
+    else if (!read_version(node, cache_dir, error))
+        return NULL;
     else if (!nodejs_is_at_least(node, OLDEST_MAJOR, OLDEST_MINOR))
         perch_fail(error, PERCH_ERROR_TOOL, "Node %s is too old.\n" ADVICE, node->version);
     else

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/os.h"
 #include "git/trust.h"
 
 /* libgit2 1.5 leaks 20 KB for each line of config whenever it opens a repository of format 1, or
@@ -128,7 +129,7 @@ static gint64 setup_stamp(const char *top)
     g_autofree char *objects = g_build_filename(git_dir, "objects", NULL);
     struct stat status = {0};
     stat(config, &status);
-    return status.st_ctim.tv_sec + status.st_ctim.tv_nsec + status.st_size + access(objects, F_OK);
+    return os_changed_ns(&status) + status.st_size + access(objects, F_OK);
 }
 
 git_repository *repo_cache_open(RepoCache *cache, const char *top, GError **error)

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/consult.h"
+#include "base/ask.h"
 #include "base/task.h"
 
 /* perch cannot finish until the question under way has its answer. */
@@ -102,8 +102,8 @@ static void take_answer(Blanks *blanks, Blank *blank, const cJSON *answer)
 static void ask(gpointer data)
 {
     Blanks *blanks = data;
-    blanks->answer =
-        consult(blanks->node, "coverage-instrument.cjs", blanks->question, &blanks->error);
+    blanks->answer = ask_bundle(blanks->node, "coverage-instrument.cjs", blanks->question,
+                                "Node to measure the files that no test loads", &blanks->error);
 }
 
 static void on_answered(gpointer data)

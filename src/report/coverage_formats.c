@@ -1,6 +1,6 @@
 #include "report/coverage_formats.h"
 
-#include "base/consult.h"
+#include "base/ask.h"
 #include "base/error.h"
 
 static const char *const formats[] = {"text", "text-summary", "lcov",      "html",
@@ -40,7 +40,8 @@ char *coverage_write(const GPtrArray *coverage, const CoverageFormat *format, GE
     cJSON_AddItemToObject(request, "files", coverage_describe(coverage, NULL));
 
     g_autoptr(GError) cause = NULL;
-    g_autoptr(cJSON) answer = consult("node", "coverage-report.cjs", request, &cause);
+    g_autoptr(cJSON) answer = ask_bundle("node", "coverage-report.cjs", request,
+                                         "the coverage report to be written", &cause);
     if (json_string(answer, "text"))
         return g_strdup(json_string(answer, "text"));
     perch_fail(error, PERCH_ERROR_TOOL,

@@ -5,6 +5,7 @@
 #include "base/json.h"
 #include "base/json_lines.h"
 #include "base/path.h"
+#include "base/wait.h"
 #include "report/reporter.h"
 
 struct Custom {
@@ -63,7 +64,7 @@ static void on_exited(int code, gpointer data)
          "A reporter must not end the process, or return a promise that never settles.");
 }
 
-static void send_page(Custom *custom)
+static void send_buffer(Custom *custom)
 {
     GString *text = custom->buffer.text;
     if (custom->child && text->len > 0)
@@ -97,7 +98,7 @@ Custom *custom_start(char *const *names, const ReportOptions *options, const Tre
     json_add_strv(start, "settings", options->settings);
     g_autofree char *line = json_print(start);
     g_string_printf(custom->buffer.text, "%s\n", line);
-    send_page(custom);
+    send_buffer(custom);
     return custom;
 }
 
@@ -112,14 +113,19 @@ void custom_free(Custom *custom)
 void custom_handle(Custom *custom, const Event *event)
 {
     events_reporter.log(event, &custom->buffer);
-    send_page(custom);
+    send_buffer(custom);
 }
 
+static gboolean has_ended(gpointer custom)
+{
+    return ((const Custom *)custom)->child == NULL;
+}
+
+/* There is no deadline: a reporter is the user's own code, and may have much to upload. */
 gboolean custom_finish(Custom *custom)
 {
     buffer_end_line(&custom->buffer); /* an empty line ends the events */
-    send_page(custom);
-    while (custom->child)
-        g_main_context_iteration(NULL, TRUE);
+    send_buffer(custom);
+    wait_until(has_ended, custom, "the custom reporters to end");
     return !custom->has_failed;
 }

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/os.h"
 #include "base/path.h"
 
 struct Destination {
@@ -32,9 +33,7 @@ static gboolean fail(const Destination *destination, int problem, GError **error
 static gboolean is_plain_file(const char *path)
 {
     struct stat status;
-    return !g_str_has_prefix(path, "/dev/std") && !g_str_has_prefix(path, "/dev/fd/") &&
-           !g_str_has_prefix(path, "/proc/") &&
-           (stat(path, &status) != 0 || S_ISREG(status.st_mode));
+    return !os_names_descriptor(path) && (stat(path, &status) != 0 || S_ISREG(status.st_mode));
 }
 
 static gboolean make_folder_of(const char *path)

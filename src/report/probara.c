@@ -5,6 +5,7 @@
 #include "base/child.h"
 #include "base/json_lines.h"
 #include "base/path.h"
+#include "base/wait.h"
 #include "report/probara_results.h"
 
 struct Probara {
@@ -117,11 +118,16 @@ void probara_flush(Probara *probara)
     tell(probara, "flush", NULL);
 }
 
+static gboolean has_ended(gpointer probara)
+{
+    return ((const Probara *)probara)->child == NULL;
+}
+
+/* The client limits the time and the tries of each request, so this needs no deadline. */
 void probara_finish(Probara *probara, gboolean is_complete)
 {
     probara->is_finishing = TRUE;
     probara->owes_cases = FALSE;
     tell(probara, "finish", cJSON_CreateBool(is_complete));
-    while (probara->child)
-        g_main_context_iteration(NULL, TRUE);
+    wait_until(has_ended, probara, "Probara to take the results");
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/os.h"
 #include "base/path.h"
 
 enum {
@@ -40,10 +41,9 @@ static void look_at(Entry *entry)
 {
     struct stat info = {0};
     entry->kind = lstat(entry->path, &info) == 0 ? kind_of(info.st_mode) : ENTRY_ABSENT;
-    entry->stamp =
-        (Stamp){info.st_size, info.st_ctim.tv_sec * 1000000000 + info.st_ctim.tv_nsec, info.st_ino};
+    entry->stamp = (Stamp){info.st_size, os_changed_ns(&info), info.st_ino};
     entry->executable = entry->kind == ENTRY_FILE && (info.st_mode & S_IXUSR);
-    entry->recent = g_get_real_time() / G_USEC_PER_SEC - info.st_ctim.tv_sec <= RECENT_S;
+    entry->recent = g_get_real_time() / G_USEC_PER_SEC - info.st_ctime <= RECENT_S;
     g_free(entry->target);
     entry->target = entry->kind == ENTRY_LINK ? g_file_read_link(entry->path, NULL) : NULL;
 }
