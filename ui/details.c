@@ -256,7 +256,7 @@ static const char *title_for(const Node *node)
 {
     if (!node_is_failure(node))
         return "Details";
-    return node->current ? "Failure" : "Failure, from an earlier run";
+    return node->freshness == FRESHNESS_CURRENT ? "Failure" : "Failure, from an earlier run";
 }
 
 void details_draw(Details *details, const Theme *theme, const Tree *tree, const Node *node,

@@ -6,10 +6,8 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "loop/loop.h"
+#include "tree/node_json.h"
 #include "tree/scope.h"
-
-static const char *const kind_names[] = {
-    [NODE_FILE] = "file", [NODE_SUITE] = "suite", [NODE_TEST] = "test"};
 
 typedef struct {
     const Tree *tree;
@@ -39,17 +37,9 @@ static void on_finished(const Verdict *verdict, gpointer data)
 
 static void add_json(Catalogue *catalogue, const Node *node)
 {
-    const Node *file = node_file(node);
-    g_autoptr(GPtrArray) titles = node_titles(node);
     cJSON *entry = cJSON_CreateObject();
-    json_add_string(entry, "id", test_id_text(node->id).text);
-    json_add_string(entry, "kind", kind_names[node->kind]);
-    json_add_string(entry, "file", file->title);
-    json_add_strv(entry, "path", (char **)titles->pdata);
-    if (node->line)
-        cJSON_AddNumberToObject(entry, "line", node->line);
-    json_add_string(entry, "project", file->file->project);
-    json_add_string(entry, "runner", file->file->runner);
+    node_json_add(entry, catalogue->tree, node,
+                  FIELD_ID | FIELD_KIND | FIELD_PATH | FIELD_LINE | FIELD_PROJECT | FIELD_RUNNER);
     cJSON_AddItemToArray(catalogue->json, entry);
 }
 

@@ -1,6 +1,7 @@
 #include "app/merge_tree.h"
 
 #include "app/merge_shard.h"
+#include "event/failure_json.h"
 #include "tree/edit.h"
 #include "tree/roster.h"
 
@@ -17,21 +18,6 @@ static const char *text_of(const cJSON *object, const char *key)
 {
     const char *text = json_string(object, key);
     return text ? text : "";
-}
-
-static Failure *read_failure(const cJSON *error, const Tree *tree)
-{
-    Failure *failure = failure_new("%s", text_of(error, "message"));
-    failure->name = g_strdup(json_string(error, "name"));
-    failure->stack = g_strdup(json_string(error, "stack"));
-    failure->diff = g_strdup(json_string(error, "diff"));
-    failure->expected = g_strdup(json_string(error, "expected"));
-    failure->actual = g_strdup(json_string(error, "actual"));
-    failure->hook = g_strdup(json_string(error, "hook"));
-    const char *file = json_string(error, "file");
-    failure->place = (Place){file ? g_canonicalize_filename(file, tree_cwd(tree)) : NULL,
-                             json_uint(error, "line"), json_uint(error, "column")};
-    return failure;
 }
 
 static const char *add_to_key(GString *key, const cJSON *title)
@@ -73,7 +59,7 @@ static void add_test(Rebuild *rebuild, const cJSON *event)
         return;
     g_hash_table_insert(rebuild->known, g_strdup(text_of(event, "id")), test);
     JSON_EACH (error, json_get(event, "errors"))
-        result_add_failure(&result, read_failure(error, rebuild->tree));
+        result_add_failure(&result, failure_from_json(error, tree_cwd(rebuild->tree)));
     node_set_result(test, &result, MERGED_RUN);
     if (*text_of(event, "output"))
         node_add_output(test, text_of(event, "output"));
@@ -87,7 +73,7 @@ static void add_error(Rebuild *rebuild, const cJSON *error)
     const char *title = json_string(error, "title");
     Node *row = roster_declare(rebuild->roster, parent, NODE_ERROR, title ? title : "error");
     Result result = {STATUS_FAILED, .attempts = 1};
-    result_add_failure(&result, read_failure(error, rebuild->tree));
+    result_add_failure(&result, failure_from_json(error, tree_cwd(rebuild->tree)));
     node_set_result(row, &result, MERGED_RUN);
 }
 
@@ -104,7 +90,7 @@ static void add_run(Rebuild *rebuild, const ShardFile *run)
     JSON_EACH (error, json_get(run->end, "errors"))
         add_error(rebuild, error);
     file_set_reason(rebuild->file, text_of(run->end, "reason"));
-    rebuild->file->result.cached = json_bool(run->end, "cached");
+    file_set_cached(rebuild->file, json_bool(run->end, "cached"));
 }
 
 static void fill_file(gpointer node, gpointer data, gpointer tree)
@@ -118,7 +104,7 @@ static void fill_file(gpointer node, gpointer data, gpointer tree)
     for (guint i = 0; i < runs->len; i++)
         add_run(&rebuild, runs->pdata[i]);
     roster_complete(roster, MERGED_RUN);
-    rebuild.file->run = MERGED_RUN;
+    node_set_run(rebuild.file, MERGED_RUN);
 }
 
 void merge_into_tree(Tree *tree, const GPtrArray *logs)

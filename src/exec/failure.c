@@ -5,24 +5,13 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "event/failure_json.h"
 
 enum {
-    MOST_TEXT_BYTES = 256 * 1024,
     MOST_FRAMES = 50,
     CONTEXT_LINES = 2,
     MOST_LINE_BYTES = 1000, /* of a line in a code frame or a stack */
 };
-
-static char *limited_text(const char *text)
-{
-    gsize length = text ? strlen(text) : 0;
-    if (length <= MOST_TEXT_BYTES)
-        return text ? g_utf8_make_valid(text, -1) : NULL;
-    g_autofree char *cut =
-        g_strdup_printf("%.*s\n[perch cut the middle of this text]\n%s", MOST_TEXT_BYTES / 2, text,
-                        text + length - MOST_TEXT_BYTES / 2);
-    return g_utf8_make_valid(cut, -1);
-}
 
 /* Cuts ":number" off the end of text. */
 static guint pop_number(char *text)
@@ -118,23 +107,13 @@ void failure_set_place(Failure *failure, const char *file, guint line, guint col
         read_excerpt(failure);
 }
 
-Failure *failure_from_json(const cJSON *error)
+Failure *failure_from_runner(const cJSON *error)
 {
-    g_autofree char *message = limited_text(json_string(error, "message"));
-    Failure *failure = failure_new("%s", message ? message : "The runner gave no message.");
-    failure->name = limited_text(json_string(error, "name"));
-    failure->stack = limited_text(json_string(error, "stack"));
-    failure->diff = limited_text(json_string(error, "diff"));
-    failure->expected = limited_text(json_string(error, "expected"));
-    failure->actual = limited_text(json_string(error, "actual"));
-    failure->hook = limited_text(json_string(error, "hook"));
-    failure->timed_out = json_bool(error, "timedOut");
+    Failure *failure = failure_from_json(error, NULL);
     failure_read_frames(failure, FALSE);
-
-    const char *file = json_string(error, "file");
-    if (file && g_path_is_absolute(file)) {
-        failure_set_place(failure, file, json_uint(error, "line"), json_uint(error, "column"));
-    } else if (failure->frames->len > 0) {
+    if (failure->place.line > 0) {
+        read_excerpt(failure);
+    } else if (!failure->place.file && failure->frames->len > 0) {
         const Place *top = &g_array_index(failure->frames, Frame, 0).place;
         failure_set_place(failure, top->file, top->line, top->column);
     }

@@ -4,8 +4,8 @@
 #include "base/json.h"
 #include "event/result.h"
 
-/* error is as in docs/protocol.md, and may be NULL. Texts past the limit lose their middle. */
-Failure *failure_from_json(const cJSON *error);
+/* error is as in docs/protocol.md, and may be NULL. */
+Failure *failure_from_runner(const cJSON *error);
 
 /* Points failure at a place, and reads its code frame. */
 void failure_set_place(Failure *failure, const char *file, guint line, guint column);

@@ -373,7 +373,7 @@ static gboolean blames_suspension(Job *job)
 /* One that names no place of its own points at the node. */
 static Failure *failure_of(const Job *job, const cJSON *error, const JobNode *node)
 {
-    Failure *failure = failure_from_json(error);
+    Failure *failure = failure_from_runner(error);
     if (!failure->place.file)
         failure_set_place(failure, job->path, node->position.line, node->position.column);
     if (job->spec.debug_stack)

@@ -63,7 +63,7 @@ static void take_change(Unit *unit, const ProgramChange *change)
         return; /* a job is checked again when it ends; a single run has no second round */
 
     g_autofree char *cause = describe_cause(loop, change);
-    gboolean was_outdated = unit->node->file->restorable;
+    gboolean was_outdated = unit->node->file->is_outdated;
     file_outdate(unit->node);
     explain(unit, change, cause);
     if (!loop->options.watching) {
@@ -124,11 +124,11 @@ static gboolean follow_node(Node *node, gpointer data)
         node->line = now.line;
         node->column = now.column;
     }
-    const GPtrArray *failures = node->current ? node->result.failures : NULL;
+    const GPtrArray *failures = node->freshness == FRESHNESS_CURRENT ? node->result.failures : NULL;
     for (guint i = 0; failures && i < failures->len; i++) {
         if (failure_has_moved(unit->program, failures->pdata[i])) {
             following->failure_moved = TRUE;
-            node_set_current(node, FALSE);
+            node_expire(node);
         }
     }
     return TRUE;

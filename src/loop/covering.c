@@ -45,7 +45,7 @@ static Hash version_of(const Loop *loop, const char *path)
 
 void covering_begin_run(Unit *unit)
 {
-    unit->covered_before |= unit->node->file->restorable;
+    unit->covered_before |= unit->node->file->is_outdated;
 }
 
 cJSON *covering_request(const Unit *unit)
@@ -79,7 +79,7 @@ void covering_end_job(Unit *unit, gboolean complete)
     const struct Covering *covering = unit->loop->covering;
     if (!covering || !unit->node)
         return;
-    if (!unit->run || unit->node->file->restorable) {
+    if (!unit->run || unit->node->file->is_outdated) {
         ledger_discard(covering->ledger, unit->node->id);
         return;
     }

@@ -85,11 +85,11 @@ static void make_final(Unit *unit)
     forget_run(unit);
 
     /* Running it again would leave the same tests without a result. */
-    unit->dormant = !unit->node->file->restorable && unit->node->tally.failed > 0 &&
+    unit->dormant = !unit->node->file->is_outdated && unit->node->tally.failed > 0 &&
                     !unit->loop->mode.focus && wish_applies(unit, WISH_IF_STALE);
 
     /* For the changes that were left until now. A user's own would have cancelled it. */
-    unit_suspect(unit, 0, !unit->node->file->restorable && unit->loop->options.watching);
+    unit_suspect(unit, 0, !unit->node->file->is_outdated && unit->loop->options.watching);
 }
 
 static void give_up(Unit *unit)

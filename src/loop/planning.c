@@ -45,7 +45,7 @@ static gboolean sort_test(Node *node, gpointer data)
                          : filter_admits(loop->filter, node) && plans_admit(sorting->unit, node);
     if (is_in == (node->left_out == LEFT_OUT_BY_FILTER)) {
         tree_set_left_out(loop->tree, node, is_in ? LEFT_IN : LEFT_OUT_BY_FILTER);
-        node_set_current(node, FALSE);
+        node_expire(node);
         sorting->has_changed = TRUE;
     }
     return TRUE;
@@ -66,7 +66,7 @@ static void sort_file(Unit *unit)
     if (unit->node->tally.errors > 0) /* a test that has left may have caused them */
         file_expire(unit->node);
     if (!loop->planning->has_begun) /* it may hold more than the tests that were remembered */
-        file_set_uncertain(unit->node, TRUE);
+        file_expire_listing(unit->node);
     else if (unit->wish == WISH_NONE && unit->node->tally.stale > 0)
         file_set_reason(unit->node, "the plan changed");
 }

@@ -60,12 +60,12 @@ void queue_catch_up(Loop *loop)
     g_hash_table_iter_init(&each, loop->units);
     for (Unit *unit; g_hash_table_iter_next(&each, NULL, (gpointer *)&unit);) {
         const Node *file = unit->node;
-        if ((file->tally.stale == 0 && !file->file->uncertain) || unit->run ||
+        if ((file->tally.stale == 0 && file->file->listing == FRESHNESS_CURRENT) || unit->run ||
             !runs_by_itself(unit) || !wish_applies(unit, WISH_IF_STALE))
             continue;
         if (!focuses)
             queue_wish(unit, WISH_IF_STALE);
-        else if (file->file->restorable && wish_applies(unit, WISH_FAILING))
+        else if (file->file->is_outdated && wish_applies(unit, WISH_FAILING))
             queue_wish(unit, WISH_FAILING);
     }
 }

@@ -51,7 +51,7 @@ Results *results_new(Unit *unit, Wish wish)
     /* Nobody knows which test caused an error, so only running them all can clear it. */
     gboolean has_error = FALSE;
     node_walk(unit->node, find_error, &has_error);
-    if (has_error || unit->node->file->restorable)
+    if (has_error || unit->node->file->is_outdated)
         file_expire(unit->node);
 
     Results *results = g_new0(Results, 1);
@@ -178,7 +178,7 @@ gboolean results_declare(Results *results, const DeclaredNode *declared)
         entrant = enter(results, node);
     if (!entrant || entrant->finished)
         return FALSE;
-    node_set_current(node, FALSE);
+    node_expire(node);
     node_set_activity(node, ACTIVITY_RUNNING);
     node_clear_output(node);
     return TRUE;
@@ -342,12 +342,12 @@ void results_abandon(Results *results)
 
     /* Undoing a change must not bring back results that reporters have yet to hear of. */
     gboolean is_untold = results->withholding || results->is_again;
-    if (results->faults->len > 0 || (is_untold && file->file->restorable))
+    if (results->faults->len > 0 || (is_untold && file->file->is_outdated))
         file_expire(file);
 
     /* Its last hooks had yet to pass. */
     guint count = results->entrants->len;
     Node *last = count > 0 ? node_of(results, results->entrants->pdata[count - 1]) : NULL;
     if (last && last->result.status != STATUS_FAILED)
-        node_set_current(last, FALSE);
+        node_expire(last);
 }

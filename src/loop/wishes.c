@@ -44,7 +44,7 @@ gboolean wish_applies(const Unit *unit, Wish wish)
         return FALSE;
     Sum sum = {tree};
     node_walk(unit->node, add_scoped, &sum);
-    gboolean is_stale = sum.tally.stale > 0 || unit->node->file->uncertain;
+    gboolean is_stale = sum.tally.stale > 0 || unit->node->file->listing != FRESHNESS_CURRENT;
     return wish == WISH_ALL || (wish != WISH_FAILING && is_stale) ||
            (wish != WISH_IF_STALE && sum.tally.failing > 0);
 }

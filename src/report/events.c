@@ -1,15 +1,12 @@
 /* One JSON object a line, for programs. docs/reporters.md is its contract. */
-#include <math.h>
 
 #include "base/json.h"
-#include "base/path.h"
 #include "event/coverage.h"
-#include "report/failures.h"
 #include "report/reporter.h"
+#include "tree/node_json.h"
 
 enum {
     FORMAT_VERSION = 1,
-    US_PER_MS = 1000,
 };
 
 static cJSON *line_new(const char *name, guint run)
@@ -19,34 +16,6 @@ static cJSON *line_new(const char *name, guint run)
     if (run)
         cJSON_AddNumberToObject(line, "run", run);
     return line;
-}
-
-static void add_errors(cJSON *errors, const Node *node, const Tree *tree)
-{
-    const GPtrArray *failures = node->result.failures;
-    for (guint i = 0; failures && i < failures->len; i++) {
-        const Failure *failure = failures->pdata[i];
-        Place place = failure_place(failure, node);
-        g_autofree char *file = path_relative(place.file, tree_cwd(tree));
-        cJSON *error = cJSON_CreateObject();
-        json_add_string(error, "message", failure->message);
-        json_add_string(error, "name", failure->name);
-        json_add_string(error, "file", file);
-        cJSON_AddNumberToObject(error, "line", place.line);
-        if (place.column)
-            cJSON_AddNumberToObject(error, "column", place.column);
-        json_add_string(error, "stack", failure->stack);
-        json_add_string(error, "diff", failure->diff);
-        json_add_string(error, "expected", failure->expected);
-        json_add_string(error, "actual", failure->actual);
-        json_add_string(error, "hook", failure->hook);
-        if (node->kind == NODE_ERROR) {
-            g_autoptr(GPtrArray) suites = node_titles(node->parent);
-            json_add_string(error, "title", node->title);
-            json_add_strv(error, "path", (char **)suites->pdata);
-        }
-        cJSON_AddItemToArray(errors, error);
-    }
 }
 
 static void add_tally(cJSON *line, const Tally *tally)
@@ -86,22 +55,10 @@ static cJSON *test_line(const Event *event, const Tree *tree)
     const Node *test = tree_find(tree, event->node);
     if (!test || test->kind != NODE_TEST || test->left_out != LEFT_IN)
         return NULL;
-    const Result *result = &test->result;
-    const Node *file = node_file(test);
-    g_autoptr(GPtrArray) titles = node_titles(test);
-
     cJSON *line = line_new("test", event->run);
-    json_add_string(line, "id", test_id_text(test->id).text);
-    json_add_string(line, "file", file->title);
-    json_add_strv(line, "path", (char **)titles->pdata);
-    json_add_string(line, "status", status_name(result->status));
-    json_add_string(line, "project", file->file->project);
-    cJSON_AddNumberToObject(line, "durationMs", round(result->duration_ms * US_PER_MS) / US_PER_MS);
-    cJSON_AddBoolToObject(line, "cached", result->cached);
-    cJSON_AddBoolToObject(line, "flaky", result->status == STATUS_PASSED && result->attempts > 1);
-    cJSON_AddNumberToObject(line, "attempts", result->attempts);
-    json_add_string(line, "output", test->output ? test->output->str : "");
-    add_errors(cJSON_AddArrayToObject(line, "errors"), test, tree);
+    node_json_add(line, tree, test,
+                  FIELD_ID | FIELD_PATH | FIELD_STATUS | FIELD_PROJECT | FIELD_DURATION |
+                      FIELD_ATTEMPTS | FIELD_OUTPUT | FIELD_ERRORS);
     return line;
 }
 
@@ -121,7 +78,7 @@ static gboolean add_outcome(Node *node, gpointer data)
     outcome->failed += node->result.status == STATUS_FAILED;
     outcome->cached += node->result.cached != FALSE;
     if (node->kind == NODE_ERROR)
-        add_errors(outcome->errors, node, outcome->tree);
+        node_json_add_errors(outcome->errors, outcome->tree, node, FIELD_ERRORS);
     return TRUE;
 }
 
@@ -135,8 +92,7 @@ static cJSON *file_line(const Event *event, const Tree *tree)
 
     cJSON *line = line_new("file", event->run);
     json_add_string(line, "file", file->title);
-    json_add_string(line, "project", file->file->project);
-    json_add_string(line, "runner", file->file->runner);
+    node_json_add(line, tree, file, FIELD_PROJECT | FIELD_RUNNER);
     json_add_string(line, "status", status_name(outcome.failed ? STATUS_FAILED : STATUS_PASSED));
     cJSON_AddBoolToObject(line, "cached", outcome.cached && outcome.cached == outcome.results);
     json_add_string(line, "reason", file->file->reason);

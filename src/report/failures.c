@@ -31,13 +31,6 @@ GPtrArray *failures_in_scope(const Tree *tree)
     return gathering.nodes;
 }
 
-Place failure_place(const Failure *failure, const Node *node)
-{
-    if (failure && failure->place.file)
-        return failure->place;
-    return (Place){node_file(node)->file->path, node->line, node->column};
-}
-
 char *failure_headline(const Failure *failure)
 {
     gboolean is_named = failure->name && *failure->name;

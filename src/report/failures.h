@@ -19,6 +19,3 @@ void failures_print_attempts(TextBuffer *buffer, const Node *node, int indent);
 
 /* Its name and message. The caller frees it. */
 char *failure_headline(const Failure *failure);
-
-/* Where a failure is, or else where its node is declared. The file is borrowed. */
-Place failure_place(const Failure *failure, const Node *node);

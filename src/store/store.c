@@ -70,14 +70,14 @@ static void restore_nodes(Tree *tree, Node *file, GVariant *packed)
         const StoredNode *row = &g_array_index(rows, StoredNode, i);
         Node *node = nodes[i + 1] =
             roster_declare(roster, nodes[row->parent], row->kind, row->title);
-        node->line = row->line;
+        node_set_position(node, row->line, 0);
         if (!node_has_result(node))
             continue;
         Result result = {row->status, .duration_ms = row->duration_ms};
         if (result.status == STATUS_FAILED)
             result_add_failure(&result, failure_new("%s", row->message));
         node_set_result(node, &result, 0);
-        node_set_current(node, FALSE);
+        node_expire(node);
     }
 }
 
@@ -96,7 +96,7 @@ void store_restore_tree(const Store *store, Tree *tree)
                       &duration_ms, &nodes);
         spec.package = *spec.package ? spec.package : NULL;
         Node *file = tree_add_file(tree, &spec);
-        file->result.duration_ms = duration_ms;
+        file_set_duration(file, duration_ms);
         restore_nodes(tree, file, nodes);
     }
 }

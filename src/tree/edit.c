@@ -29,7 +29,8 @@ static void update_stand_in(Node *file)
     if (!file)
         return;
     FileInfo *info = file->file;
-    gboolean wanted = info->uncertain && tally_total(&file->tally) == (info->stands_in ? 1 : 0);
+    gboolean wanted = info->listing != FRESHNESS_CURRENT &&
+                      tally_total(&file->tally) == (info->stands_in ? 1 : 0);
     if (wanted == info->stands_in)
         return;
     count_own(file, -1);
@@ -47,6 +48,40 @@ void node_end_change(Node *node)
 {
     count_own(node, 1);
     update_stand_in(node_file(node));
+}
+
+/* All that can happen to a result, or to a file's list of tests. */
+typedef enum {
+    MOVE_FOUND,   /* a run has just found it */
+    MOVE_CHANGED, /* an input has changed */
+    MOVE_UNDONE,  /* that input is as it was */
+    MOVE_EXPIRED,
+} FreshnessMove;
+
+/* The file already says whether it is outdated. Nothing expired comes back but by a run. */
+static void move_freshness(Freshness *freshness, FreshnessMove move, const FileInfo *file)
+{
+    if (move == MOVE_EXPIRED)
+        *freshness = FRESHNESS_EXPIRED;
+    if (move == MOVE_EXPIRED || (*freshness == FRESHNESS_EXPIRED && move != MOVE_FOUND))
+        return;
+    g_assert(move != MOVE_CHANGED || (*freshness == FRESHNESS_CURRENT && file->is_outdated));
+    g_assert(move != MOVE_UNDONE || (*freshness == FRESHNESS_OUTDATED && !file->is_outdated));
+    *freshness = file->is_outdated ? FRESHNESS_OUTDATED : FRESHNESS_CURRENT;
+}
+
+static gboolean move_result(Node *node, gpointer move)
+{
+    node_begin_change(node);
+    move_freshness(&node->freshness, *(const FreshnessMove *)move, node_file(node)->file);
+    node_end_change(node);
+    return TRUE;
+}
+
+static void move_listing(Node *file, FreshnessMove move)
+{
+    move_freshness(&file->file->listing, move, file->file);
+    update_stand_in(file);
 }
 
 static guint sorted_index(const Node *parent, const char *title)
@@ -115,12 +150,13 @@ Node *tree_add_file(Tree *tree, const FileSpec *spec)
         file->file = g_new0(FileInfo, 1);
         file->file->path = g_strdup(spec->path);
         file->file->project = g_strdup(spec->project ? spec->project : "");
-        file_set_uncertain(file, TRUE);
+        update_stand_in(file);
     } else if (file->parent != parent) {
         move_file(tree, file, parent);
     }
     g_free(file->file->runner);
     file->file->runner = g_strdup(spec->runner);
+    file->file->in_every_scope = spec->in_every_scope;
     return file;
 }
 
@@ -170,16 +206,24 @@ void node_set_result(Node *node, Result *result, guint run)
     *result = (Result){STATUS_NOT_RUN};
     node->run = run;
     node->activity = ACTIVITY_IDLE;
-    node->was_current = TRUE;
-    node->current = !node_file(node)->file->restorable;
+    move_freshness(&node->freshness, MOVE_FOUND, node_file(node)->file);
     node_end_change(node);
 }
 
-void node_set_current(Node *node, gboolean current)
+void node_expire(Node *node)
 {
-    node_begin_change(node);
-    node->current = node->was_current = current;
-    node_end_change(node);
+    move_result(node, &(FreshnessMove){MOVE_EXPIRED});
+}
+
+void node_set_position(Node *node, guint line, guint column)
+{
+    node->line = line;
+    node->column = column;
+}
+
+void node_set_run(Node *node, guint run)
+{
+    node->run = run;
 }
 
 void node_set_activity(Node *node, Activity activity)
@@ -216,10 +260,29 @@ void node_clear_output(Node *node)
         g_string_free(g_steal_pointer(&node->output), TRUE);
 }
 
-void file_set_uncertain(Node *file, gboolean uncertain)
+void file_take_listing(Node *file)
 {
-    file->file->uncertain = uncertain;
-    update_stand_in(file);
+    move_listing(file, MOVE_FOUND);
+}
+
+void file_expire_listing(Node *file)
+{
+    move_listing(file, MOVE_EXPIRED);
+}
+
+void file_set_only(Node *file, gboolean has_only)
+{
+    file->file->has_only = has_only;
+}
+
+void file_set_duration(Node *file, double duration_ms)
+{
+    file->result.duration_ms = duration_ms;
+}
+
+void file_set_cached(Node *file, gboolean cached)
+{
+    file->result.cached = cached;
 }
 
 void file_set_reason(Node *file, const char *reason)
@@ -228,49 +291,30 @@ void file_set_reason(Node *file, const char *reason)
     file->file->reason = g_strdup(reason);
 }
 
-static gboolean outdate(Node *node, gpointer data)
-{
-    gboolean was_current = node->current;
-    node_set_current(node, FALSE);
-    node->was_current = was_current;
-    return TRUE;
-}
-
 void file_outdate(Node *file)
 {
-    if (file->file->restorable)
+    if (file->file->is_outdated)
         return;
-    file->file->restorable = TRUE;
-    file->current = !file->file->uncertain; /* so that restoring brings that back too */
-    node_walk(file, outdate, NULL);
-    file_set_uncertain(file, TRUE);
-}
-
-static gboolean restore(Node *node, gpointer data)
-{
-    node_set_current(node, node->was_current);
-    return TRUE;
+    file->file->is_outdated = TRUE;
+    node_walk(file, move_result, &(FreshnessMove){MOVE_CHANGED});
+    move_listing(file, MOVE_CHANGED);
 }
 
 void file_restore(Node *file)
 {
-    if (!file->file->restorable)
+    if (!file->file->is_outdated)
         return;
-    file->file->restorable = FALSE;
-    node_walk(file, restore, NULL);
-    file_set_uncertain(file, !file->current);
-}
-
-static gboolean expire(Node *node, gpointer data)
-{
-    node_set_current(node, FALSE);
-    return TRUE;
+    file->file->is_outdated = FALSE;
+    node_walk(file, move_result, &(FreshnessMove){MOVE_UNDONE});
+    move_listing(file, MOVE_UNDONE);
 }
 
 void file_expire(Node *file)
 {
-    file->file->restorable = FALSE;
-    node_walk(file, expire, NULL);
+    if (file->file->is_outdated)
+        file_expire_listing(file);
+    file->file->is_outdated = FALSE;
+    node_walk(file, move_result, &(FreshnessMove){MOVE_EXPIRED});
 }
 
 static gboolean clear_result(Node *node, gpointer tree)
@@ -281,7 +325,7 @@ static gboolean clear_result(Node *node, gpointer tree)
     }
     node_begin_change(node);
     result_clear(&node->result);
-    node->current = node->was_current = FALSE;
+    move_freshness(&node->freshness, MOVE_EXPIRED, node_file(node)->file);
     node->run = 0;
     node_end_change(node);
     node_clear_output(node);
@@ -292,5 +336,5 @@ void file_clear_results(Tree *tree, Node *file)
 {
     node_walk(file, clear_result, tree);
     file_set_reason(file, NULL);
-    file_set_uncertain(file, TRUE);
+    file_expire_listing(file);
 }

@@ -7,10 +7,11 @@ typedef struct {
     const char *path; /* absolute */
     const char *project, *runner;
     const char *package; /* the row to put it under; NULL for none */
+    gboolean in_every_scope;
 } FileSpec;
 
-/* Returns the file's node, in path order. A new one is uncertain; one that is there already keeps
- * its tests. */
+/* Returns the file's node, in path order. A new one has no list of tests yet; one that is there
+ * already keeps its tests. */
 Node *tree_add_file(Tree *tree, const FileSpec *spec);
 
 /* Frees node and all beneath it. A scope within it falls back to its parent. */
@@ -24,14 +25,24 @@ void tree_set_left_out(Tree *tree, Node *test, LeftOut left_out);
 /* Takes what result holds. It is current unless its file has been outdated since the run began. */
 void node_set_result(Node *node, Result *result, guint run);
 
-void node_set_current(Node *node, gboolean current);
+/* Makes its result stale for good. */
+void node_expire(Node *node);
+
+void node_set_position(Node *node, guint line, guint column);
+void node_set_run(Node *node, guint run);
 void node_set_activity(Node *node, Activity activity);
 
 /* Output past the limit loses its middle. text is valid UTF-8. */
 void node_add_output(Node *node, const char *text);
 void node_clear_output(Node *node);
 
-void file_set_uncertain(Node *file, gboolean uncertain);
+/* A run has told all that the file holds, or that may no longer be so. */
+void file_take_listing(Node *file);
+void file_expire_listing(Node *file);
+
+void file_set_only(Node *file, gboolean has_only);
+void file_set_duration(Node *file, double duration_ms);
+void file_set_cached(Node *file, gboolean cached);
 void file_set_reason(Node *file, const char *reason);
 
 /* Makes all of the file's results stale, because an input changed. */

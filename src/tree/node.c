@@ -39,7 +39,7 @@ gboolean node_is_shown(const Node *node)
 static void count_result(Tally *tally, const Node *node)
 {
     const Result *result = &node->result;
-    Status status = node->current ? result->status : STATUS_NOT_RUN;
+    Status status = node->freshness == FRESHNESS_CURRENT ? result->status : STATUS_NOT_RUN;
     tally->stale = status == STATUS_NOT_RUN;
     tally->passed = status == STATUS_PASSED;
     tally->failed = status == STATUS_FAILED;
@@ -124,4 +124,11 @@ void node_walk(const Node *node, NodeVisitor visit, gpointer data)
         return;
     for (guint i = 0; i < node_child_count(node); i++)
         node_walk(node_child(node, i), visit, data);
+}
+
+Place failure_place(const Failure *failure, const Node *node)
+{
+    if (failure && failure->place.file)
+        return failure->place;
+    return (Place){node_file(node)->file->path, node->line, node->column};
 }

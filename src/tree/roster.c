@@ -105,7 +105,7 @@ void roster_complete(Roster *roster, guint run)
 {
     roster->run = run;
     node_walk(roster->file, prune, roster);
-    file_set_uncertain(roster->file, FALSE);
+    file_take_listing(roster->file);
 }
 
 static gboolean set_aside(Node *node, gpointer data)
@@ -124,5 +124,5 @@ static gboolean set_aside(Node *node, gpointer data)
 void roster_fail(Roster *roster)
 {
     node_walk(roster->file, set_aside, roster);
-    file_set_uncertain(roster->file, FALSE);
+    file_take_listing(roster->file);
 }

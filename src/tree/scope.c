@@ -107,7 +107,7 @@ gboolean scope_is_unmatched(const Tree *tree, TestId id)
     g_autoptr(GPtrArray) files = possible_holders(tree, id);
     for (guint i = 0; i < files->len; i++) {
         const Node *file = g_ptr_array_index(files, i);
-        if (file->file->uncertain || file->tally.errors > 0)
+        if (file->file->listing != FRESHNESS_CURRENT || file->tally.errors > 0)
             return FALSE;
     }
     return TRUE;
@@ -132,7 +132,7 @@ static void add_unknown(Tally *tally, const Tree *tree, TestId id, GHashTable *s
     g_autoptr(GPtrArray) files = possible_holders(tree, id);
     for (guint i = 0; i < files->len; i++) {
         const Node *file = g_ptr_array_index(files, i);
-        if (file->file->uncertain && !g_hash_table_contains(seen, file))
+        if (file->file->listing != FRESHNESS_CURRENT && !g_hash_table_contains(seen, file))
             tally->stale++;
         add_errors_upwards(tally, tree, file, seen);
     }

@@ -76,6 +76,12 @@ const char *tree_cwd(const Tree *tree)
     return tree->cwd;
 }
 
+char *tree_path_text(const Tree *tree, const char *path)
+{
+    g_autofree char *relative = path_relative(path, tree->cwd);
+    return g_utf8_make_valid(relative, -1);
+}
+
 char *tree_place_text(const Tree *tree, Place place)
 {
     g_autofree char *path = path_relative(place.file, tree->cwd);
@@ -97,4 +103,18 @@ Node *tree_find(const Tree *tree, TestId id)
 guint64 tree_shape_version(const Tree *tree)
 {
     return tree->shape_version;
+}
+
+static gboolean collect_files(Node *node, gpointer files)
+{
+    if (node->file)
+        g_ptr_array_add(files, node);
+    return node->kind < NODE_FILE;
+}
+
+GPtrArray *tree_list_files(const Tree *tree)
+{
+    GPtrArray *files = g_ptr_array_new();
+    node_walk(tree->root, collect_files, files);
+    return files;
 }

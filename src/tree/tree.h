@@ -27,10 +27,17 @@ typedef enum {
 /* A test that is left out is neither shown, searched, reported nor counted. */
 typedef enum {
     LEFT_IN,
-    LEFT_OUT_BY_FILTER, /* --grep and its kin */
+    LEFT_OUT_BY_FILTER, /* --grep, --fgrep, a plan or `file:line` */
     LEFT_OUT_BY_ONLY,
     LEFT_OUT_BY_ERROR, /* its file does not load; it is kept for the scope's sake */
 } LeftOut;
+
+/* Whether something that a run found still holds. Only a current result can be green. */
+typedef enum {
+    FRESHNESS_EXPIRED,  /* it does not, or there has been no run */
+    FRESHNESS_OUTDATED, /* an input has changed since, but undoing that brings it back */
+    FRESHNESS_CURRENT,  /* it is for the files as they are now */
+} Freshness;
 
 typedef struct {
     char *path;              /* absolute */
@@ -40,9 +47,9 @@ typedef struct {
     guint epoch;             /* counts this file's runs */
     gboolean in_every_scope; /* as a type check is */
     gboolean has_only;       /* it holds a `.only` */
-    gboolean uncertain;      /* it may hold tests that the tree does not list */
-    gboolean stands_in;      /* uncertain and with nothing else to count, it counts as one test */
-    gboolean restorable;     /* outdated by a change that may yet be undone */
+    Freshness listing;       /* of its list of tests. Unless current, it may hold others */
+    gboolean stands_in; /* with no current list and nothing else to count, it counts as one test */
+    gboolean is_outdated; /* an input has changed since its last run began */
 } FileInfo;
 
 struct Node {
@@ -59,9 +66,8 @@ struct Node {
     Tally tally;     /* of this node and all beneath it */
     Activity activity;
     LeftOut left_out;
-    gboolean current;     /* result is for the files as they are now */
-    gboolean was_current; /* before its file was outdated */
-    guint epoch;          /* its file's, when it was last declared */
+    Freshness freshness; /* of result */
+    guint epoch;         /* its file's, when it was last declared */
 };
 
 /* One word for a node's row, from its result, its activity and all beneath it. */
@@ -84,6 +90,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tree, tree_free)
 
 const char *tree_cwd(const Tree *tree);
 
+/* The path as the user would type it, as valid UTF-8. The caller frees it. */
+char *tree_path_text(const Tree *tree, const char *path);
+
 /* "src/cart.ts:41:5", from that folder. The caller frees it. */
 char *tree_place_text(const Tree *tree, Place place);
 
@@ -94,6 +103,9 @@ Node *tree_find(const Tree *tree, TestId id);
 
 /* Grows whenever nodes come, go, move or are left out, so that a view can keep its rows. */
 guint64 tree_shape_version(const Tree *tree);
+
+/* Every file's Node, by path. The caller frees the array. */
+GPtrArray *tree_list_files(const Tree *tree);
 
 guint node_child_count(const Node *node);
 Node *node_child(const Node *node, guint index);
@@ -125,3 +137,7 @@ gboolean node_has_result(const Node *node);
 
 /* What a test or an error adds to the tallies, without its subtests. */
 Tally node_own_tally(const Node *node);
+
+/* Where a failure, which may be NULL, is, or else where its node is declared. The file is borrowed.
+ */
+Place failure_place(const Failure *failure, const Node *node);

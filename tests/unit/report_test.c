@@ -52,7 +52,7 @@ static Node *end_file(Fixture *f, guint index, guint run, NodeKind kind, const c
         result_add_failure(&result, failure);
     node_set_result(node, &result, run);
     roster_complete(roster, run);
-    file_set_uncertain(file, FALSE);
+    file_take_listing(file);
     assert_true(report_handle(f->report, &(Event){EVENT_FILE, run, file->id}, NULL));
     return node;
 }

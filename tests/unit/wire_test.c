@@ -85,7 +85,7 @@ static void a_failure_points_at_the_first_of_the_users_frames(void **state)
     json_add_string(error, "message", "bad\n    at quoted (/x.js:9:9)");
     json_add_string(error, "stack", stack);
 
-    g_autoptr(Failure) failure = failure_from_json(error);
+    g_autoptr(Failure) failure = failure_from_runner(error);
     assert_int_equal(failure->frames->len, 2);
     assert_string_equal(g_array_index(failure->frames, Frame, 0).function, "Cart.total");
     assert_string_equal(failure->place.file, path);
