@@ -60,10 +60,16 @@ perch_library(src/store USES base event tree)
 perch_library(src/schedule USES base event)
 perch_library(src/exec USES base event config resolve compile program)
 perch_library(watch USES base)
-perch_library(src/loop USES base event config git project resolve compile program tree store exec watch)
+perch_library(src/select USES base event config tree schedule)
+perch_library(src/coverage USES base event config project resolve tree)
+perch_library(src/scan USES base event config project program tree exec coverage)
+perch_library(src/loop USES base event config git project resolve compile program tree store schedule
+              exec watch select coverage scan)
+perch_library(src/control USES base event tree)
 perch_library(src/report USES base event tree)
 perch_library(ui USES base event config tree NEEDS PkgConfig::ncurses)
-perch_library(src/app USES base event config git project resolve program tree store exec loop report ui)
+perch_library(src/app USES base event config git project resolve program tree store exec
+              select coverage scan loop control report ui)
 
 # The children's side: the supervisor, esbuild, the host bundles and the themes.
 add_executable(supervisor src/base/supervisor_main.c src/base/os_linux.c)

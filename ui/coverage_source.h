@@ -1,7 +1,7 @@
 /* The pane that shows a source file with what of it did not run. */
 #pragma once
 
-#include "event/coverage.h"
+#include "event/file_coverage.h"
 #include "ui/pane.h"
 
 typedef struct {

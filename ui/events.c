@@ -79,6 +79,12 @@ void screen_handle(Screen *screen, const Event *event)
         g_free(screen->verdict_note);
         screen->verdict_note = g_strdup(event->verdict.note);
         break;
+    case EVENT_WAIT:
+        g_free(screen->slow_wait);
+        screen->slow_wait = g_strdup(event->text);
+        if (event->text)
+            add_to_log(screen, LOG_DETAIL, event->text);
+        break;
     case EVENT_TREE:
     case EVENT_TEST:
     case EVENT_FILE:

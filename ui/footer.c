@@ -87,10 +87,14 @@ static void draw_status(Screen *screen, Pen pen)
     if (screen->mode.inspector) {
         pen_write(&pen, ROLE_WARNING, "Debugger: ");
         pen_write(&pen, ROLE_LOCATION, screen->mode.inspector);
+    } else if (screen->slow_wait) {
+        pen_write(&pen, ROLE_WARNING, screen->slow_wait);
+    } else if (screen->mode.ending == ENDING_NOW) {
+        pen_write(&pen, ROLE_WARNING, "Finishing.");
     } else if (screen->notice.text) {
         pen_write(&pen, screen->notice.role, screen->notice.text);
         screen->notice.seen = TRUE;
-    } else if (screen->mode.finishing) {
+    } else if (screen->mode.ending == ENDING_WHEN_IDLE) {
         pen_write(&pen, ROLE_WARNING, "Finishing once the scope has run.");
     } else if (progress->running) {
         pen_print(&pen, ROLE_MUTED, "Running %u file%s (%s)", progress->files,

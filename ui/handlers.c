@@ -46,6 +46,12 @@ void act_send(Screen *screen, int command)
     screen_send(screen, (CommandKind)command);
 }
 
+void act_toggle(Screen *screen, int command)
+{
+    gboolean is_on = command == COMMAND_SET_FOCUS ? screen->mode.focus : screen->mode.auto_rerun;
+    screen->send(&(Command){(CommandKind)command, .on = !is_on}, screen->send_data);
+}
+
 void act_move(Screen *screen, int motion)
 {
     View *view = screen_top_view(screen);

@@ -17,6 +17,7 @@ typedef enum {
 void act_open(Screen *screen, int openable);
 
 void act_send(Screen *screen, int command);
+void act_toggle(Screen *screen, int command); /* sends the opposite of the mode */
 void act_move(Screen *screen, int motion);
 void act_sideways(Screen *screen, int step);
 void act_step_failure(Screen *screen, int step);

@@ -12,13 +12,20 @@ static gboolean type(View *view, Key key)
     return TRUE;
 }
 
+/* Once perch is finishing, a key could only start what it would then leave behind. */
+static gboolean is_heeded(const Screen *screen, const Action *action)
+{
+    return screen->mode.ending != ENDING_NOW || action->act == act_suspend ||
+           (action->act == act_send && action->argument == COMMAND_ABORT);
+}
+
 static void press(Screen *screen, View *view, Key key)
 {
     screen_retire_notice(screen);
     if (type(view, key))
         return;
     const Action *action = keymap_find(screen->keymap, key, view->context);
-    if (action)
+    if (action && is_heeded(screen, action))
         action->act(screen, action->argument);
 }
 
@@ -48,7 +55,7 @@ void screen_input(const Input *input, gpointer data)
         type(view, key_is_text(input->key) ? input->key : ' ');
         break;
     case INPUT_CLICK:
-        if (view->class->click)
+        if (view->class->click && screen->mode.ending != ENDING_NOW)
             view->class->click(view, input->y, input->x);
         break;
     case INPUT_WHEEL_UP:

@@ -92,6 +92,7 @@ void screen_free(Screen *screen)
     g_clear_pointer(&screen->coverage, g_ptr_array_unref);
     g_free(screen->project);
     g_free(screen->verdict_note);
+    g_free(screen->slow_wait);
     g_free(screen->notice.text);
     g_free(screen);
 }

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "event/command.h"
-#include "event/coverage.h"
 #include "event/event.h"
+#include "event/file_coverage.h"
 #include "ui/follow.h"
 #include "ui/progress.h"
 #include "ui/terminal.h"
@@ -31,6 +31,7 @@ struct Screen {
     guint64 events;     /* how many so far */
     Mode mode;          /* owns its texts */
     char *verdict_note; /* from when perch last caught up; may be NULL */
+    char *slow_wait;    /* the sentence that names it; may be NULL */
     Progress progress;
     Transcript output, log;
     GPtrArray *coverage;       /* may be NULL */

@@ -8,9 +8,9 @@
 #include "base/error.h"
 #include "base/task.h"
 #include "config/load.h"
+#include "coverage/store.h"
 #include "report/coverage_formats.h"
 #include "report/text_buffer.h"
-#include "store/coverage.h"
 
 struct CoverageOutput {
     const Loop *loop;

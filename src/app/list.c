@@ -5,6 +5,7 @@
 #include "app/commands.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "base/wait.h"
 #include "loop/loop.h"
 #include "tree/node_json.h"
 #include "tree/scope.h"
@@ -19,7 +20,8 @@ typedef struct {
 
 static void on_event(const Event *event, gpointer data)
 {
-    if (event->kind != EVENT_LOG || event->level == LOG_DETAIL)
+    if (event->kind == EVENT_WAIT ? !event->text
+                                  : event->kind != EVENT_LOG || event->level == LOG_DETAIL)
         return;
     g_autofree char *text = text_plain(event->text);
     (void)fprintf(stderr, "perch: %s\n", text);
@@ -33,6 +35,11 @@ static void on_finished(const Verdict *verdict, gpointer data)
         catalogue->refusal = g_strdup(verdict->note);
     else if (verdict->exit_code == EXIT_RED)
         catalogue->note = g_strdup(verdict->note);
+}
+
+static gboolean has_finished(gpointer catalogue)
+{
+    return ((const Catalogue *)catalogue)->finished;
 }
 
 static void add_json(Catalogue *catalogue, const Node *node)
@@ -99,8 +106,7 @@ int command_list(Config *config, const Invocation *invocation, GError **error)
                                                  .on_finished = on_finished,
                                                  .data = &catalogue});
     catalogue.tree = loop_tree(loop);
-    while (!catalogue.finished)
-        g_main_context_iteration(NULL, TRUE);
+    wait_until(has_finished, &catalogue, NULL);
     int code = EXIT_USAGE;
     if (catalogue.refusal)
         perch_fail(error, PERCH_ERROR_CONFIG, "%s", catalogue.refusal);

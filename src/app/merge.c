@@ -5,7 +5,7 @@
 #include "app/merge_tree.h"
 #include "base/error.h"
 #include "config/load.h"
-#include "event/coverage.h"
+#include "event/file_coverage.h"
 #include "report/report.h"
 #include "tree/verdict.h"
 

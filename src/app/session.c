@@ -10,6 +10,8 @@
 #include "app/probara.h"
 #include "app/reads.h"
 #include "base/error.h"
+#include "base/wait.h"
+#include "control/panel.h"
 #include "loop/loop.h"
 #include "report/report.h"
 #include "ui/screen.h"
@@ -23,8 +25,9 @@ typedef struct {
     gboolean watching, lists_reads;
     int color;
     Loop *loop;
-    Screen *screen;       /* may be NULL */
-    Report *report;       /* may be NULL */
+    Screen *screen; /* may be NULL */
+    Report *report; /* may be NULL */
+    Panel *panel;
     ProbaraLink *probara; /* may be NULL */
     CoverageOutput *coverage;
     GError *coverage_error;
@@ -49,10 +52,11 @@ static void on_event(const Event *event, gpointer data)
         coverage_output_handle(session->coverage, event, &session->coverage_error);
     if (session->probara)
         probara_link_handle(session->probara, event);
+    panel_handle(session->panel, event);
     if (session->screen)
         screen_handle(session->screen, event);
     if (session->report && !event->screen_only && !session->finished)
-        report_handle(session->report, event, NULL); /* run_to_end looks for an error */
+        report_handle(session->report, event, NULL); /* is_over looks for an error */
 }
 
 static void on_config(const Config *config, gpointer data)
@@ -73,7 +77,21 @@ static void on_finished(const Verdict *verdict, gpointer data)
 
 static void on_command(const Command *command, gpointer data)
 {
-    loop_command(((Session *)data)->loop, command);
+    Session *session = data;
+    g_autoptr(GError) error = NULL;
+    if (!loop_command(session->loop, command, &error) && session->screen)
+        screen_handle(session->screen,
+                      &(Event){EVENT_LOG, .text = error->message, .level = LOG_NOTICE});
+}
+
+static void on_server_message(const cJSON *message, gpointer session)
+{
+    panel_receive(((Session *)session)->panel, message);
+}
+
+static void show_on_page(const cJSON *view, gpointer session)
+{
+    loop_tell_server(((Session *)session)->loop, view);
 }
 
 static gboolean on_interrupt(gpointer data)
@@ -92,7 +110,7 @@ static gboolean on_terminate(gpointer data)
 {
     Session *session = data;
     if (session->watching)
-        loop_command(session->loop, &(Command){COMMAND_FINISH});
+        loop_command(session->loop, &(Command){COMMAND_FINISH}, NULL);
     else
         loop_abort(session->loop, EXIT_TERMINATED);
     return G_SOURCE_CONTINUE;
@@ -139,16 +157,19 @@ static gboolean open_output(Session *session, gboolean has_screen, GError **erro
     return !has_screen || session->screen;
 }
 
+static gboolean is_over(gpointer data)
+{
+    Session *session = data;
+    if (session->coverage_error || (session->report && !report_check(session->report, NULL)))
+        loop_abort(session->loop, EXIT_USAGE);
+    return session->finished;
+}
+
 static void run_to_end(Session *session)
 {
     if (session->probara)
         probara_link_start(session->probara, session->loop);
-    while (!session->finished) {
-        g_main_context_iteration(NULL, TRUE);
-        if (!session->finished &&
-            (session->coverage_error || (session->report && !report_check(session->report, NULL))))
-            loop_abort(session->loop, EXIT_USAGE);
-    }
+    wait_until(is_over, session, NULL);
 }
 
 static int conclude(Session *session, GError **error)
@@ -195,11 +216,22 @@ int command_test(Config *config, const Invocation *invocation, GError **error)
         g_unix_signal_add_full(G_PRIORITY_HIGH, SIGTERM, on_terminate, &session, NULL),
         g_unix_signal_add_full(G_PRIORITY_HIGH, SIGHUP, on_hang_up, &session, NULL),
     };
-    LoopOptions options = {invocation->argv, session.watching, has_screen,  invocation->started_us,
-                           on_event,         on_config,        on_finished, &session};
+    LoopOptions options = {
+        .argv = invocation->argv,
+        .watching = session.watching,
+        .interactive = has_screen,
+        .started_us = invocation->started_us,
+        .on_event = on_event,
+        .on_config = on_config,
+        .on_server_message = on_server_message,
+        .on_finished = on_finished,
+        .data = &session,
+    };
     if (session.probara)
         probara_link_configure(session.probara, &options);
     session.loop = loop_new(config, &options);
+    session.panel =
+        panel_new(loop_tree(session.loop), &(PanelHooks){show_on_page, on_command, &session});
 
     gboolean is_open = open_output(&session, has_screen, error);
     guint output =
@@ -217,6 +249,7 @@ int command_test(Config *config, const Invocation *invocation, GError **error)
     if (session.probara)
         probara_link_finish(session.probara, session.verdict.exit_code);
     g_clear_pointer(&session.probara, probara_link_free);
+    panel_free(session.panel);
     loop_free(session.loop);
     g_free((char *)session.verdict.note);
     g_free((char *)session.last_run.cache);

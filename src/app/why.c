@@ -8,10 +8,11 @@
 #include "base/path.h"
 #include "base/sealed.h"
 #include "base/text.h"
+#include "base/wait.h"
 #include "config/load.h"
-#include "loop/survey.h"
 #include "program/compare.h"
 #include "program/record.h"
+#include "scan/scan.h"
 
 static const char *const relations[] = {
     [ASPECT_CONTENT] = "read by",
@@ -28,19 +29,19 @@ static void print_path(const char *before, const char *path, const char *cwd)
     printf("%s%s", before, line);
 }
 
-static gboolean is_setting(const Survey *survey, const Graph *graph, const char *path)
+static gboolean is_setting(const Scan *scan, const Graph *graph, const char *path)
 {
-    return g_hash_table_contains(survey->setting->sources, path) ||
+    return g_hash_table_contains(scan->state->sources, path) ||
            disk_lookup(graph_resolver(graph)->disk, path)->is_config;
 }
 
-static gboolean explain(const Survey *survey, Program *program, const char *path)
+static gboolean explain(const Scan *scan, Program *program, const char *path)
 {
-    const char *cwd = survey->setting->config->cwd, *test = program_path(program);
+    const char *cwd = scan->state->config->cwd, *test = program_path(program);
     g_autoptr(GPtrArray) chain = g_ptr_array_new();
     Aspect aspect = ASPECT_MODULE;
     gboolean depends = program_depends_on(program, path, chain, &aspect);
-    if (!depends && !is_setting(survey, program_graph(program), path))
+    if (!depends && !is_setting(scan, program_graph(program), path))
         return FALSE;
 
     print_path("", test, cwd);
@@ -59,17 +60,17 @@ static gboolean explain(const Survey *survey, Program *program, const char *path
     return TRUE;
 }
 
-static void explain_all(const Survey *survey, const GPtrArray *programs, const char *path)
+static void explain_all(const Scan *scan, const GPtrArray *programs, const char *path)
 {
     guint affected = 0, unrecorded = 0;
     for (guint i = 0; i < programs->len; i++) {
-        gboolean is_affected = explain(survey, programs->pdata[i], path);
+        gboolean is_affected = explain(scan, programs->pdata[i], path);
         affected += is_affected;
         unrecorded += !is_affected && !program_has_baseline(programs->pdata[i]);
     }
     if (affected > 0)
         return;
-    print_path("No test file is known to depend on ", path, survey->setting->config->cwd);
+    print_path("No test file is known to depend on ", path, scan->state->config->cwd);
     printf(".\n");
     if (unrecorded > 0) {
         printf("What %u test file%s may read is not on record; `perch run` records it.\n",
@@ -90,32 +91,40 @@ static void set_flag(gpointer flag)
     *(gboolean *)flag = TRUE;
 }
 
-static Survey *take_survey(Setting *setting)
+static gboolean is_set(gpointer flag)
 {
-    Survey *survey = survey_new(setting);
-    g_autoptr(Pool) pool = pool_new(ignore_log, NULL, NULL);
-    gboolean answered = FALSE;
-    survey_ask_runners(survey, pool, FALSE, set_flag, &answered);
-    while (!answered)
-        g_main_context_iteration(NULL, TRUE);
-    survey_find_files(survey);
-    return survey;
+    return *(const gboolean *)flag;
 }
 
-static GPtrArray *load_programs(const Survey *survey, Graph *graph)
+static Scan *take_scan(ProjectState *state)
+{
+    Scan *scan = scan_new(state);
+    g_autoptr(Pool) pool = pool_new(&(RunnerHooks){ignore_log});
+    gboolean answered = FALSE;
+    scan_ask_runners(scan, pool, FALSE, set_flag, &answered);
+    g_autofree char *what = pool_describe_wait(pool);
+    wait_until(is_set, &answered, what);
+    scan_find_files(scan);
+    return scan;
+}
+
+static gboolean is_loaded(gpointer program)
+{
+    return program_load(program);
+}
+
+static GPtrArray *load_programs(const Scan *scan, Graph *graph)
 {
     GPtrArray *programs = g_ptr_array_new_with_free_func((GDestroyNotify)program_free);
-    for (guint i = 0; i < survey->files->len; i++) {
+    for (guint i = 0; i < scan->files->len; i++) {
         Program *program = NULL;
-        survey_apply(survey, survey->files->pdata[i], graph, &program, NULL);
-        program_restore(program, survey->setting->config->cache_dir);
+        scan_apply(scan, scan->files->pdata[i], graph, &program, NULL);
+        program_restore(program, scan->state->config->cache_dir);
         program_load(program);
         g_ptr_array_add(programs, program);
     }
-    for (guint i = 0; i < programs->len; i++) {
-        while (!program_load(programs->pdata[i]))
-            g_main_context_iteration(NULL, TRUE);
-    }
+    for (guint i = 0; i < programs->len; i++)
+        wait_until(is_loaded, programs->pdata[i], "the compiler");
     return programs;
 }
 
@@ -128,19 +137,19 @@ int command_why(Config *config, const Invocation *invocation, GError **error)
         return EXIT_USAGE;
     }
     g_autoptr(Git) git = repo_new(config->root);
-    g_autoptr(Setting) setting = setting_new(&owned, git, error);
-    if (!setting)
+    g_autoptr(ProjectState) state = project_state_new(&owned, git, error);
+    if (!state)
         return EXIT_USAGE;
 
-    g_autoptr(Survey) survey = take_survey(setting);
-    GraphOptions options = setting_graph_options(setting);
+    g_autoptr(Scan) scan = take_scan(state);
+    GraphOptions options = project_state_graph_options(state);
     options.compiled = ignore_progress;
     options.warn = ignore_log;
     g_autoptr(Graph) graph = graph_new(&options);
-    g_autoptr(GPtrArray) programs = load_programs(survey, graph);
+    g_autoptr(GPtrArray) programs = load_programs(scan, graph);
     for (char **name = config->operands; *name; name++) {
         g_autofree char *path = g_canonicalize_filename(*name, config->cwd);
-        explain_all(survey, programs, path);
+        explain_all(scan, programs, path);
     }
     g_free(sealed_flush());
     return EXIT_GREEN;

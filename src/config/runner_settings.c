@@ -101,9 +101,9 @@ Hash runner_settings_hash(const RunnerSettings *settings, const char *root)
 
 Hash runner_settings_startup_stamp(const RunnerSettings *settings)
 {
-    Hash hash = {0};
+    struct stat info;
+    Hash hash = hash_join_int((Hash){0}, stat(settings->dir, &info) == 0 ? (gint64)info.st_ino : 0);
     for (char **path = settings->startup; *path; path++) {
-        struct stat info;
         if (stat(*path, &info) != 0)
             continue;
         const gint64 numbers[] = {(gint64)info.st_ino, info.st_size, os_changed_ns(&info)};

@@ -12,6 +12,7 @@ typedef struct {
     char *package; /* its name, else its folder from the root */
     char *project; /* the runner's project name, which is part of test ids; may be empty */
     char *dir;     /* the package's folder, where the tests run */
+    guint call;    /* tells apart the runners of one package, in the order of its script */
     GStrv env;     /* NAME=value, laid over perch's own environment */
     GStrv node_args;
     GStrv args;     /* the runner's own flags. For "command" the argv, which may hold {file} */
@@ -43,6 +44,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RunnerSettings, runner_settings_unref)
 /* Of all that can change a result. Paths count as seen from root. */
 Hash runner_settings_hash(const RunnerSettings *settings, const char *root);
 
-/* Changes with each write to a startup file. A process that started under another is out of date.
- */
+/* Changes with each write to a startup file, and when another folder takes the place of dir. A
+ * process that started under another is out of date. */
 Hash runner_settings_startup_stamp(const RunnerSettings *settings);

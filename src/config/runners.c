@@ -43,9 +43,11 @@ static const Runner runners[] = {
                              .configs = {"jest.config"}},
                    .flags = {.shuffle = "--randomize", .seed = "--seed"}},
     [TOOL_COMMAND] = {"command", PROCESS_PER_FILE, NULL, RUNNER_TAKES_ARGS},
-    {"web", PROCESS_KEPT, "web.cjs", RUNNER_USES_EMIT | RUNNER_IS_TARGET | RUNNER_SERVES_PAGE},
-    {"workerd", PROCESS_KEPT, "workerd.cjs", RUNNER_USES_EMIT | RUNNER_IS_TARGET},
-    {"types", PROCESS_KEPT, "types.cjs", RUNNER_CHECKS_TYPES},
+    {"web", PROCESS_KEPT, "web.cjs", RUNNER_USES_EMIT | RUNNER_IS_TARGET | RUNNER_SERVES_PAGE,
+     .title = "the test server"},
+    {"workerd", PROCESS_KEPT, "workerd.cjs", RUNNER_USES_EMIT | RUNNER_IS_TARGET,
+     .title = "workerd"},
+    {"types", PROCESS_KEPT, "types.cjs", RUNNER_CHECKS_TYPES, .title = "the type checker"},
 };
 
 const Runner *tool_runner(Tool tool)

@@ -1,19 +1,21 @@
-/* What the screen asks of the loop. Events that a command causes may be sent before it returns. */
+/* What the screen and other clients ask of the loop. A command says how things are to be, so two
+ * clients cannot undo each other by sending the same. Events that it causes may be sent before it
+ * returns. */
 #pragma once
 
 #include "event/result.h"
 
 typedef enum {
-    COMMAND_SET_SCOPE,   /* to nodes; none means everything. Runs nothing */
-    COMMAND_RUN,         /* the scope, changed or not */
-    COMMAND_RUN_PENDING, /* what failed or is stale in the scope */
-    COMMAND_TOGGLE_AUTO_RERUN,
-    COMMAND_TOGGLE_FOCUS,
-    COMMAND_CANCEL,     /* lets teardown finish; a second one kills */
-    COMMAND_DEBUG,      /* run nodes[0] under an inspector */
-    COMMAND_UPDATE,     /* run nodes[0], and write its snapshots */
-    COMMAND_SET_TARGET, /* to target, or to the next when that is NULL. The scope stays */
-    COMMAND_RELOAD,     /* restart runners, find files again, run */
+    COMMAND_SET_SCOPE,      /* to nodes; none means everything. Runs nothing */
+    COMMAND_RUN,            /* the scope, changed or not */
+    COMMAND_RUN_PENDING,    /* what failed or is stale in the scope */
+    COMMAND_SET_AUTO_RERUN, /* to on */
+    COMMAND_SET_FOCUS,      /* likewise */
+    COMMAND_CANCEL,         /* lets teardown finish; a second one kills */
+    COMMAND_DEBUG,          /* run nodes[0] under an inspector */
+    COMMAND_UPDATE,         /* run nodes[0], and write its snapshots */
+    COMMAND_SET_TARGET,     /* to target, or to the next when that is NULL. The scope stays */
+    COMMAND_RELOAD,         /* restart runners, find files again, run */
     COMMAND_CLEAR_RESULTS,
     COMMAND_SUSPEND, /* stop the tests and their deadlines; the caller then stops perch */
     COMMAND_RESUME,
@@ -27,6 +29,7 @@ typedef struct {
     const TestId *nodes; /* borrowed for the call */
     guint node_count;
     const char *target;
+    gboolean on;
 } Command;
 
 typedef void (*CommandFunc)(const Command *command, gpointer data);

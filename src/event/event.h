@@ -40,13 +40,19 @@ typedef struct {
     const char *note; /* why the code is what it is, where the counts do not say; may be NULL */
 } Verdict;
 
+typedef enum {
+    ENDING_NOT,
+    ENDING_WHEN_IDLE, /* once the scope has run */
+    ENDING_NOW,       /* once the changes that have been made are known, and teardown is over */
+} Ending;
+
 typedef struct {
     const char *branch; /* NULL outside a repository */
     gboolean dirty;     /* the work tree has changes */
     const char *target;
     gboolean auto_rerun;
-    gboolean focus;        /* on failures */
-    gboolean finishing;    /* perch ends when it has caught up */
+    gboolean focus; /* on failures */
+    Ending ending;
     const char *inspector; /* the address at which a test waits for a debugger, or NULL */
     const char *plan;      /* what selects the tests, as in "plan smoke.txt", or NULL */
 } Mode;
@@ -68,6 +74,7 @@ typedef enum {
     EVENT_MODE,      /* mode: sent at the start and on each change */
     EVENT_COVERAGE,  /* coverage: all of it, before a run ends or perch idles, if it has changed */
     EVENT_LOG,       /* level and text */
+    EVENT_WAIT,      /* text: what perch has long been waiting for; NULL once that is over */
 } EventKind;
 
 typedef struct {
@@ -82,7 +89,7 @@ typedef struct {
         RunEnd run_end;
         Verdict verdict;
         Mode mode;
-        GPtrArray *coverage; /* see coverage.h. It never changes. NULL once it is turned off */
+        GPtrArray *coverage; /* see file_coverage.h. It never changes. NULL once it is turned off */
     };
 } Event;
 

@@ -25,7 +25,10 @@ typedef enum {
     JOB_DIED,         /* outside any test; `failed` has said how */
     JOB_DIED_IN_TEST, /* which has its result, so another process may take the rest */
     JOB_CANCELLED,
-    JOB_DISTURBED, /* it failed after a suspension, which its own timers cannot allow for */
+
+    /* Its runner was replaced, or it failed after a suspension, which its own timers cannot allow
+     * for. */
+    JOB_DISTURBED,
 } JobEnd;
 
 /* Only `ended` may free the job. After a cancel, just `printed`, `log`, `wrote` and `ended` come.

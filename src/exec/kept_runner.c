@@ -2,47 +2,84 @@
 
 #include <string.h>
 
+#include "base/error.h"
+#include "base/wait.h"
 #include "exec/link_kept.h"
 #include "exec/protocol.h"
 
 enum {
-    LIST_PATIENCE_S = 120,
-    TEARDOWN_PATIENCE_S = 15
+    LIST_DEADLINE_S = 120,
+    TEARDOWN_DEADLINE_S = 15,
+    MOST_FAILED_STARTS = 2,
 };
+
+typedef enum {
+    KEPT_STOPPED,
+    KEPT_NOT_SPAWNED, /* the system refused, which its callers have yet to hear */
+    KEPT_STARTING,    /* until its first `listed` */
+    KEPT_READY,
+    KEPT_RETIRING,  /* it serves the jobs that it has, and is then told to go */
+    KEPT_FINISHING, /* it has been told to go, and messages wait for its successor */
+} KeptState;
 
 struct KeptRunner {
     char *name;
-    LogFunc log; /* NULL once freed */
-    MessageFunc unasked;
-    gpointer data;
+    RunnerHooks hooks;
+    gboolean is_orphaned; /* it has been freed, and lasts only until its process has gone */
 
     GStrv argv, env;
     char *dir;
     cJSON *start;
     Hash launch; /* of those */
 
-    Worker *worker;     /* may be NULL */
-    gboolean finishing; /* it has been told to go, and messages wait for its successor */
-    gboolean wants_restart, teardown_failed;
-    char *last_log;
-    cJSON *unsent;
-    guint finish_source;
+    KeptState state;
+    Worker *worker; /* NULL when stopped or not spawned */
+    guint timer;    /* the deadline of a list or of the teardown, or the news of a failed spawn */
     KeptLinks *links;
+    cJSON *unsent;
 
     ListedFunc on_listed; /* while a list is wanted */
     gpointer listed_data;
     guint lists_asked; /* of this process, and not yet answered */
-    guint list_source;
     GStrv sources;
     Hash sources_hash;
+
+    guint failed_starts; /* in a row, with no change between */
+    char *start_failure; /* why the last one failed */
+    gboolean teardown_failed;
+    char *last_log; /* since it was told to go */
 };
+
+#define BIT(state) (1U << (state))
+
+static const guint legal_moves[] = {
+    [KEPT_STOPPED] = BIT(KEPT_STARTING) | BIT(KEPT_NOT_SPAWNED),
+    [KEPT_NOT_SPAWNED] = BIT(KEPT_STOPPED),
+    [KEPT_STARTING] =
+        BIT(KEPT_READY) | BIT(KEPT_RETIRING) | BIT(KEPT_FINISHING) | BIT(KEPT_STOPPED),
+    [KEPT_READY] = BIT(KEPT_RETIRING) | BIT(KEPT_FINISHING) | BIT(KEPT_STOPPED),
+    [KEPT_RETIRING] = BIT(KEPT_FINISHING) | BIT(KEPT_STOPPED),
+    [KEPT_FINISHING] = BIT(KEPT_STOPPED),
+};
+
+static void move(KeptRunner *kept, KeptState state)
+{
+    g_assert(legal_moves[kept->state] & BIT(state));
+    g_assert((kept->worker == NULL) == (state == KEPT_STOPPED || state == KEPT_NOT_SPAWNED));
+    kept->state = state;
+}
+
+static gboolean is_serving(const KeptRunner *kept)
+{
+    return kept->worker && kept->state != KEPT_FINISHING;
+}
 
 static void send_message(KeptRunner *kept, const cJSON *message);
 
 static void log_line(const KeptRunner *kept, const char *text)
 {
-    if (kept->log)
-        kept->log(text, kept->data);
+    if (!kept->is_orphaned)
+        kept->hooks.log(text, kept->hooks.data);
 }
 
 static Hash hash_files(char *const *paths)
@@ -70,41 +107,47 @@ static void take_sources(KeptRunner *kept, const cJSON *listed)
 
 static void answer_list(KeptRunner *kept, const cJSON *listed)
 {
-    g_clear_handle_id(&kept->list_source, g_source_remove);
     ListedFunc done = kept->on_listed;
     kept->on_listed = NULL;
     if (done)
         done(listed, kept->sources_hash, kept->listed_data);
 }
 
+static void ask_for_list(KeptRunner *kept)
+{
+    g_autoptr(cJSON) message = protocol_message("list");
+    send_message(kept, message);
+}
+
 static void destroy(KeptRunner *kept)
 {
-    g_clear_handle_id(&kept->list_source, g_source_remove);
     kept_links_free(kept->links);
     cJSON_Delete(kept->unsent);
     cJSON_Delete(kept->start);
-    g_strfreev(kept->sources);
     g_strfreev(kept->argv);
     g_strfreev(kept->env);
     g_free(kept->dir);
+    g_free(kept->start_failure);
     g_free(kept->last_log);
     g_free(kept->name);
     g_free(kept);
 }
 
-static void drop_worker(KeptRunner *kept)
+/* Kills the process, if it is still there. */
+static void stop(KeptRunner *kept)
 {
-    g_clear_handle_id(&kept->finish_source, g_source_remove);
+    g_clear_handle_id(&kept->timer, g_source_remove);
     g_clear_pointer(&kept->worker, worker_free);
     g_clear_pointer(&kept->sources, g_strfreev);
-    kept->finishing = kept->wants_restart = FALSE;
     kept->lists_asked = 0;
+    move(kept, KEPT_STOPPED);
 }
 
-static void take_succession(KeptRunner *kept)
+static void end_teardown(KeptRunner *kept, gboolean failed)
 {
-    drop_worker(kept);
-    if (!kept->log) {
+    kept->teardown_failed = failed;
+    stop(kept);
+    if (kept->is_orphaned) {
         destroy(kept);
         return;
     }
@@ -112,62 +155,89 @@ static void take_succession(KeptRunner *kept)
     kept->unsent = cJSON_CreateArray();
     JSON_EACH (message, unsent)
         send_message(kept, message);
+    if (kept->hooks.torn_down)
+        kept->hooks.torn_down(kept->hooks.data);
 }
 
-/* Kills the process. how follows "The process ". */
+static void note_failed_start(KeptRunner *kept, const char *cause)
+{
+    kept->failed_starts++;
+    g_free(kept->start_failure);
+    kept->start_failure = g_strdup(cause);
+}
+
+/* Fails all that waits for the process. how follows "The process ". */
 static void lose(KeptRunner *kept, const char *how)
 {
-    if (kept->finishing) {
-        take_succession(kept);
-        return;
-    }
     g_autofree char *output = g_strdup(kept->worker ? worker_last_output(kept->worker) : "");
     g_autofree char *text = g_strdup_printf("The process of %s %s.%s%s", kept->name, how,
                                             *g_strstrip(output) ? "\n" : "", output);
     log_line(kept, text);
+    if (kept->state == KEPT_STARTING || kept->state == KEPT_NOT_SPAWNED)
+        note_failed_start(kept, text);
     kept_links_end(kept->links, &(LinkEnd){how, .is_failure = TRUE});
-    drop_worker(kept);
+    stop(kept);
 
     g_autoptr(cJSON) listed = protocol_message("listed");
     json_add_string(cJSON_AddObjectToObject(listed, "error"), "message", text);
     answer_list(kept, listed);
 }
 
-static gboolean on_teardown_overdue(gpointer data)
+static void on_teardown_overdue(gpointer data)
 {
     KeptRunner *kept = data;
-    kept->finish_source = 0;
-    kept->teardown_failed = TRUE;
-    take_succession(kept);
-    return G_SOURCE_REMOVE;
+    kept->timer = 0;
+    end_teardown(kept, TRUE);
 }
 
+/* A list that is still wanted is left to the successor. */
 static void finish(KeptRunner *kept)
 {
-    if (!kept->worker || kept->finishing)
+    if (!is_serving(kept))
         return;
     kept_links_end(kept->links, &(LinkEnd){"was replaced", .is_replaced = TRUE});
     g_autoptr(cJSON) message = protocol_message("finish");
     worker_send(kept->worker, message);
-    kept->finishing = TRUE;
-    kept->finish_source = g_timeout_add_seconds(TEARDOWN_PATIENCE_S, on_teardown_overdue, kept);
+    g_clear_pointer(&kept->last_log, g_free);
+    g_clear_handle_id(&kept->timer, g_source_remove);
+    kept->timer = deadline_add(TEARDOWN_DEADLINE_S, on_teardown_overdue, kept);
+    move(kept, KEPT_FINISHING);
+    if (kept->on_listed && kept->lists_asked > 0)
+        ask_for_list(kept);
 }
 
-static void retire_if_idle(gpointer data)
+static void finish_if_retired(gpointer data)
 {
     KeptRunner *kept = data;
-    if (kept->wants_restart && kept_links_are_empty(kept->links) && !kept->on_listed)
+    if (kept->state == KEPT_RETIRING && kept_links_are_empty(kept->links) && kept->lists_asked == 0)
         finish(kept);
 }
 
+static void retire(KeptRunner *kept)
+{
+    if (kept->state == KEPT_STARTING || kept->state == KEPT_READY)
+        move(kept, KEPT_RETIRING);
+    finish_if_retired(kept);
+}
+
+/* A runner that cannot start fails each of its jobs with the cause, so they are left to it. */
 static void on_listed(KeptRunner *kept, const cJSON *listed)
 {
     if (!kept->sources)
         take_sources(kept, listed);
     if (kept->lists_asked > 0 && --kept->lists_asked > 0)
         return;
-    if (json_get(listed, "error"))
-        finish(kept); /* the next request gets a fresh try */
+    g_clear_handle_id(&kept->timer, g_source_remove);
+    const cJSON *error = json_get(listed, "error");
+    if (error) {
+        const char *cause = json_string(error, "message");
+        note_failed_start(kept, cause ? cause : "The runner cannot start, and gave no reason.");
+        retire(kept);
+    } else if (kept->state == KEPT_STARTING) {
+        kept->failed_starts = 0;
+        move(kept, KEPT_READY);
+    }
+    finish_if_retired(kept);
     answer_list(kept, listed);
 }
 
@@ -181,14 +251,13 @@ static void on_received(const cJSON *message, gpointer data)
         g_free(kept->last_log);
         kept->last_log = g_strdup(json_string(message, "text"));
         log_line(kept, kept->last_log);
-    } else if (strcmp(type, "listed") == 0 && !kept->finishing) {
+    } else if (strcmp(type, "listed") == 0 && is_serving(kept)) {
         on_listed(kept, message);
     } else if (strcmp(type, "retire") == 0) {
         log_line(kept, "A runner has grown too large, and will be replaced");
-        kept->wants_restart = TRUE;
-        retire_if_idle(kept);
-    } else if (kept->log && kept->unasked && !json_get(message, "job")) {
-        kept->unasked(message, kept->data);
+        retire(kept);
+    } else if (!kept->is_orphaned && kept->hooks.unasked && !json_get(message, "job")) {
+        kept->hooks.unasked(message, kept->hooks.data);
     }
 }
 
@@ -200,52 +269,60 @@ static void on_printed(const char *text, gpointer kept)
 static void on_lost(const char *how, int code, gpointer data)
 {
     KeptRunner *kept = data;
-    kept->teardown_failed |= kept->finishing && code != 0;
+    if (kept->state == KEPT_FINISHING)
+        end_teardown(kept, code != 0);
+    else
+        lose(kept, how);
+}
+
+static void on_not_spawned(gpointer data)
+{
+    KeptRunner *kept = data;
+    kept->timer = 0;
+    g_autofree char *how = g_strdup_printf("could not be started (%s)", kept->start_failure);
     lose(kept, how);
 }
 
-static gboolean on_failed_start(gpointer data)
-{
-    KeptRunner *kept = data;
-    kept->finish_source = 0;
-    lose(kept, "could not be started");
-    return G_SOURCE_REMOVE;
-}
-
-static void ask_for_list(KeptRunner *kept)
-{
-    g_autoptr(cJSON) message = protocol_message("list");
-    send_message(kept, message);
-}
-
-static void start_worker(KeptRunner *kept, gboolean will_list)
+static void spawn(KeptRunner *kept)
 {
     static const WorkerHooks hooks = {on_received, on_printed, on_lost};
     g_autoptr(GError) error = NULL;
     kept->worker = worker_start(&(ChildSpec){kept->argv, kept->dir, kept->env}, &error);
+    move(kept, kept->worker ? KEPT_STARTING : KEPT_NOT_SPAWNED);
     if (!kept->worker) {
-        log_line(kept, error->message);
-        kept->finish_source = g_idle_add(on_failed_start, kept);
+        g_free(kept->start_failure);
+        kept->start_failure = g_strdup(error->message);
+        kept->timer = g_idle_add_once(on_not_spawned, kept);
         return;
     }
     worker_listen(kept->worker, &hooks, kept);
     worker_send(kept->worker, kept->start);
-    if (!will_list)
-        ask_for_list(kept); /* for its sources */
+}
+
+static void on_list_overdue(gpointer data)
+{
+    KeptRunner *kept = data;
+    kept->timer = 0;
+    g_autofree char *how = g_strdup_printf("did not list its files in %d s", LIST_DEADLINE_S);
+    lose(kept, how);
 }
 
 static void send_message(KeptRunner *kept, const cJSON *message)
 {
-    if (kept->finishing) {
+    if (kept->state == KEPT_FINISHING) {
         cJSON_AddItemToArray(kept->unsent, cJSON_Duplicate(message, TRUE));
         return;
     }
     gboolean is_list = strcmp(json_string(message, "type"), "list") == 0;
-    if (!kept->worker && !kept->finish_source)
-        start_worker(kept, is_list);
+    if (kept->state == KEPT_STOPPED) {
+        spawn(kept);
+        if (!is_list)
+            ask_for_list(kept); /* for its sources, and to learn that it has started */
+    }
     if (!kept->worker)
         return;
-    kept->lists_asked += is_list;
+    if (is_list && kept->lists_asked++ == 0)
+        kept->timer = deadline_add(LIST_DEADLINE_S, on_list_overdue, kept);
     worker_send(kept->worker, message);
 }
 
@@ -259,31 +336,37 @@ static Worker *worker_of(gpointer kept)
     return ((KeptRunner *)kept)->worker;
 }
 
-static void on_link_stuck(gpointer kept)
+/* Starting and tearing down have deadlines of their own. */
+static gboolean on_link_stuck(gpointer data)
 {
+    KeptRunner *kept = data;
+    if (kept->state == KEPT_STARTING || kept->state == KEPT_FINISHING)
+        return FALSE;
     lose(kept, "stopped answering, and was killed");
+    return TRUE;
 }
 
-KeptRunner *kept_runner_new(const char *name, LogFunc log, MessageFunc unasked, gpointer data)
+KeptRunner *kept_runner_new(const char *name, const RunnerHooks *hooks)
 {
-    static const KeptLinksHooks hooks = {send_for_link, worker_of, retire_if_idle, on_link_stuck};
+    static const KeptLinksHooks link_hooks = {send_for_link, worker_of, finish_if_retired,
+                                              on_link_stuck};
     KeptRunner *kept = g_new0(KeptRunner, 1);
-    *kept = (KeptRunner){g_strdup(name), log, unasked, data};
+    *kept = (KeptRunner){g_strdup(name), *hooks};
     kept->unsent = cJSON_CreateArray();
-    kept->links = kept_links_new(&hooks, kept);
+    kept->links = kept_links_new(&link_hooks, kept);
     return kept;
 }
 
 void kept_runner_free(KeptRunner *kept)
 {
-    kept->log = NULL;
+    kept->is_orphaned = TRUE;
     kept->on_listed = NULL;
-    g_clear_handle_id(&kept->list_source, g_source_remove);
     finish(kept);
-    if (!kept->finishing) {
-        kept_links_end(kept->links, &(LinkEnd){"was replaced", .is_replaced = TRUE});
-        take_succession(kept);
-    }
+    kept_links_end(kept->links, &(LinkEnd){"was replaced", .is_replaced = TRUE});
+    if (kept->state == KEPT_FINISHING)
+        return;
+    g_clear_handle_id(&kept->timer, g_source_remove);
+    destroy(kept);
 }
 
 const char *kept_runner_name(const KeptRunner *kept)
@@ -291,17 +374,9 @@ const char *kept_runner_name(const KeptRunner *kept)
     return kept->name;
 }
 
-char *kept_runner_tear_down(KeptRunner *kept)
+const char *kept_runner_dir(const KeptRunner *kept)
 {
-    kept->teardown_failed = FALSE;
-    finish(kept);
-    g_clear_pointer(&kept->last_log, g_free);
-    while (kept->finishing)
-        g_main_context_iteration(NULL, TRUE);
-    if (!kept->teardown_failed)
-        return NULL;
-    return g_strdup_printf("The global teardown of %s failed.\n%s", kept->name,
-                           kept->last_log ? kept->last_log : "It crashed, or did not end.");
+    return kept->dir;
 }
 
 void kept_runner_configure(KeptRunner *kept, const ChildSpec *spec, const cJSON *start,
@@ -313,6 +388,7 @@ void kept_runner_configure(KeptRunner *kept, const ChildSpec *spec, const cJSON 
     if (hash_equal(launch, kept->launch))
         return;
     finish(kept);
+    kept->failed_starts = 0;
     kept->launch = launch;
     g_strfreev(kept->argv);
     g_strfreev(kept->env);
@@ -324,18 +400,10 @@ void kept_runner_configure(KeptRunner *kept, const ChildSpec *spec, const cJSON 
     kept->start = cJSON_Duplicate(start, TRUE);
 }
 
-static gboolean on_list_overdue(gpointer data)
-{
-    KeptRunner *kept = data;
-    kept->list_source = 0;
-    g_autofree char *how = g_strdup_printf("did not list its files in %d s", LIST_PATIENCE_S);
-    lose(kept, how);
-    return G_SOURCE_REMOVE;
-}
-
 void kept_runner_list(KeptRunner *kept, ListedFunc done, gpointer data)
 {
-    if (kept->sources && !kept->finishing &&
+    g_assert(!kept->on_listed);
+    if (kept->sources && is_serving(kept) &&
         !hash_equal(kept->sources_hash, hash_files(kept->sources))) {
         g_autofree char *text = g_strdup_printf("Restarting %s: its config changed", kept->name);
         log_line(kept, text);
@@ -343,28 +411,59 @@ void kept_runner_list(KeptRunner *kept, ListedFunc done, gpointer data)
     }
     kept->on_listed = done;
     kept->listed_data = data;
-    kept->list_source = g_timeout_add_seconds(LIST_PATIENCE_S, on_list_overdue, kept);
     ask_for_list(kept);
 }
 
 void kept_runner_tell(KeptRunner *kept, const cJSON *message)
 {
-    if (kept->worker && !kept->finishing)
+    if (is_serving(kept))
         worker_send(kept->worker, message);
 }
 
-void kept_runner_tell_changes(KeptRunner *kept, const GPtrArray *paths)
+Link *kept_runner_open_link(KeptRunner *kept, GError **error)
 {
-    g_autoptr(cJSON) message = protocol_message("changed");
-    cJSON *list = cJSON_AddArrayToObject(message, "paths");
-    for (guint i = 0; i < paths->len; i++) {
-        if (g_utf8_validate(paths->pdata[i], -1, NULL))
-            cJSON_AddItemToArray(list, cJSON_CreateString(paths->pdata[i]));
-    }
-    kept_runner_tell(kept, message);
+    if (kept->failed_starts < MOST_FAILED_STARTS)
+        return kept_links_open(kept->links);
+    perch_fail(error, PERCH_ERROR_TOOL, "%s", kept->start_failure);
+    return NULL;
 }
 
-Link *kept_runner_open_link(KeptRunner *kept)
+void kept_runner_forget_failures(KeptRunner *kept)
 {
-    return kept_links_open(kept->links);
+    kept->failed_starts = 0;
+}
+
+void kept_runner_tear_down(KeptRunner *kept)
+{
+    /* Nothing that waited for a successor is wanted now. */
+    kept->on_listed = NULL;
+    kept->teardown_failed = FALSE;
+    finish(kept);
+    kept_links_end(kept->links, &(LinkEnd){"was replaced", .is_replaced = TRUE});
+    cJSON_Delete(kept->unsent);
+    kept->unsent = cJSON_CreateArray();
+}
+
+gboolean kept_runner_is_tearing_down(const KeptRunner *kept)
+{
+    return kept->state == KEPT_FINISHING;
+}
+
+char *kept_runner_teardown_failure(const KeptRunner *kept)
+{
+    if (!kept->teardown_failed)
+        return NULL;
+    return g_strdup_printf("The global teardown of %s failed.\n%s", kept->name,
+                           kept->last_log ? kept->last_log : "It crashed, or did not end.");
+}
+
+const char *kept_runner_awaited(const KeptRunner *kept)
+{
+    if (!kept->on_listed && kept_links_are_empty(kept->links))
+        return NULL;
+    if (kept->state == KEPT_FINISHING)
+        return "end, so that it can be started again";
+    if (kept->state == KEPT_STARTING)
+        return "start";
+    return kept->on_listed ? "list its test files" : NULL;
 }

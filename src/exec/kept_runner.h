@@ -1,5 +1,5 @@
 /* A runner's process that stays alive and takes many jobs. It starts on first use, and again after
- * it has died. See "KeptRunner runners" in docs/protocol.md. */
+ * it has died. See "Kept runners" in docs/protocol.md. */
 #pragma once
 
 #include "base/hash.h"
@@ -8,26 +8,27 @@
 
 typedef struct KeptRunner KeptRunner;
 
-typedef void (*LogFunc)(const char *text, gpointer data);
+typedef struct {
+    void (*log)(const char *text, gpointer data); /* a line for the runner log */
+
+    /* These two may be NULL. */
+    void (*unasked)(const cJSON *message, gpointer data); /* that is about no job */
+    void (*torn_down)(gpointer data);                     /* a process that was told to go has */
+    gpointer data;
+} RunnerHooks;
 
 /* listed is the runner's answer, or has an `error` that says why there is none. sources hashes the
  * config files that it names. */
 typedef void (*ListedFunc)(const cJSON *listed, Hash sources, gpointer data);
 
-typedef void (*MessageFunc)(const cJSON *message, gpointer data);
-
-/* unasked gets the messages that are about no job, and may be NULL. */
-KeptRunner *kept_runner_new(const char *name, LogFunc log, MessageFunc unasked, gpointer data);
+KeptRunner *kept_runner_new(const char *name, const RunnerHooks *hooks);
 
 /* Its links have been freed. The process is left to finish its teardown, which child_wait_for_all
- * waits for. */
+ * waits for. No hook is called afterwards. */
 void kept_runner_free(KeptRunner *kept);
 
 const char *kept_runner_name(const KeptRunner *kept);
-
-/* Ends the process, turning the main loop meanwhile. Returns why its teardown failed, or NULL. The
- * caller frees it. */
-char *kept_runner_tear_down(KeptRunner *kept);
+const char *kept_runner_dir(const KeptRunner *kept);
 
 /* How to start it, with its `start` message; both are copied. If they or `version` differ from
  * before, a running process is replaced. A replacement waits for the old one's teardown. */
@@ -38,8 +39,21 @@ void kept_runner_configure(KeptRunner *kept, const ChildSpec *spec, const cJSON 
  * config files have changed is replaced first. */
 void kept_runner_list(KeptRunner *kept, ListedFunc done, gpointer data);
 
-/* Each does nothing while there is no process. */
+/* Does nothing while there is no process. */
 void kept_runner_tell(KeptRunner *kept, const cJSON *message);
-void kept_runner_tell_changes(KeptRunner *kept, const GPtrArray *paths);
 
-Link *kept_runner_open_link(KeptRunner *kept);
+/* Fails, with the last cause, once it has twice in a row failed to start. */
+Link *kept_runner_open_link(KeptRunner *kept, GError **error);
+
+/* Something has changed, so it may start now. */
+void kept_runner_forget_failures(KeptRunner *kept);
+
+/* Tells the process, if there is one, to run its teardown and go. */
+void kept_runner_tear_down(KeptRunner *kept);
+gboolean kept_runner_is_tearing_down(const KeptRunner *kept);
+
+/* Why the last teardown failed, or NULL. The caller frees it. */
+char *kept_runner_teardown_failure(const KeptRunner *kept);
+
+/* What it has yet to do that a caller is waiting for, as in "list its test files", or NULL. */
+const char *kept_runner_awaited(const KeptRunner *kept);

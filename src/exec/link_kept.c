@@ -3,10 +3,11 @@
 #include <signal.h>
 #include <string.h>
 
+#include "base/wait.h"
 #include "exec/protocol.h"
 
 enum {
-    KILL_PATIENCE_MS = 3000
+    KILL_DEADLINE_S = 3
 };
 
 struct KeptLinks {
@@ -15,8 +16,7 @@ struct KeptLinks {
     GPtrArray *open; /* KeptLink */
 };
 
-/* It is open until the runner has said `done`, which may be after its job has
- * let go of it. */
+/* It is open until the runner has said `done`, which may be after its job has let go of it. */
 typedef struct {
     Link link;        /* its hooks are NULL once the job has let go */
     KeptLinks *links; /* NULL once it is no longer open */
@@ -132,12 +132,12 @@ static const char *last_output(const Link *link)
     return text ? text : "";
 }
 
-static gboolean on_kill_overdue(gpointer data)
+static void on_kill_overdue(gpointer data)
 {
     KeptLink *kept_link = data;
     kept_link->kill_source = 0;
-    kept_link->links->hooks->stuck(kept_link->links->data);
-    return G_SOURCE_REMOVE;
+    if (!kept_link->links->hooks->stuck(kept_link->links->data))
+        kept_link->kill_source = deadline_add(KILL_DEADLINE_S, on_kill_overdue, kept_link);
 }
 
 static void free_link(Link *link)
@@ -149,7 +149,7 @@ static void free_link(Link *link)
         return;
     }
     send_about(kept_link, "kill");
-    kept_link->kill_source = g_timeout_add(KILL_PATIENCE_MS, on_kill_overdue, kept_link);
+    kept_link->kill_source = deadline_add(KILL_DEADLINE_S, on_kill_overdue, kept_link);
 }
 
 Link *kept_links_open(KeptLinks *links)

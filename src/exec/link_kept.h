@@ -10,7 +10,9 @@ typedef struct {
     void (*send)(const cJSON *message, gpointer data);
     Worker *(*worker)(gpointer data); /* NULL while there is no process */
     void (*closed)(gpointer data);    /* the runner is done with a job */
-    void (*stuck)(gpointer data);     /* it has not ended a job that it was told to kill */
+
+    /* It has not ended a job that it was told to kill. Returns FALSE to give it more time. */
+    gboolean (*stuck)(gpointer data);
 } KeptLinksHooks;
 
 KeptLinks *kept_links_new(const KeptLinksHooks *hooks, gpointer data);

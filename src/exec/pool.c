@@ -2,6 +2,7 @@
 
 #include <signal.h>
 
+#include "base/path.h"
 #include "exec/link_process.h"
 #include "exec/link_shared.h"
 #include "exec/link_tap.h"
@@ -9,21 +10,19 @@
 #include "exec/spares.h"
 
 struct Pool {
-    LogFunc log;
-    MessageFunc unasked;
-    gpointer data;
+    RunnerHooks hooks;
     PoolOptions options; /* it owns what they point to */
     guint restarts;
     Spares *spares;
     SharedProcess *shared; /* that is still taking files; may be NULL */
     GHashTable *variables; /* a folder to a GStrv */
-    GHashTable *kept;      /* runner and folder to KeptRunner */
+    GHashTable *kept;      /* the key of its settings to KeptRunner */
 };
 
-Pool *pool_new(LogFunc log, MessageFunc unasked, gpointer data)
+Pool *pool_new(const RunnerHooks *hooks)
 {
     Pool *pool = g_new0(Pool, 1);
-    *pool = (Pool){log, unasked, data};
+    *pool = (Pool){*hooks};
     pool->kept =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)kept_runner_free);
     pool->variables =
@@ -47,7 +46,7 @@ void pool_free(Pool *pool)
 static void renew_spares(Pool *pool)
 {
     g_clear_pointer(&pool->spares, spares_free);
-    pool->spares = spares_new(pool->options.node, pool->options.cache_dir, pool->log, pool->data);
+    pool->spares = spares_new(pool->options.node, pool->options.cache_dir, &pool->hooks);
 }
 
 void pool_configure(Pool *pool, const PoolOptions *options)
@@ -69,7 +68,7 @@ void pool_configure(Pool *pool, const PoolOptions *options)
     renew_spares(pool);
     g_autofree char *text =
         g_strdup_printf("Using Node %s at %s", options->node->version, options->node->path);
-    pool->log(text, pool->data);
+    pool->hooks.log(text, pool->hooks.data);
 }
 
 void pool_restart(Pool *pool)
@@ -112,9 +111,10 @@ void pool_fill(Pool *pool, const RunnerSettings *settings, guint count, gboolean
         spares_fill(pool->spares, own, own->shared ? 1 : count, warm);
 }
 
+/* Each call of a runner in a package has its own process, since each has its own flags. */
 static char *key_of(const RunnerSettings *settings)
 {
-    return g_strconcat(settings->runner, " in ", settings->dir, NULL);
+    return g_strdup_printf("%s %u %s", settings->runner, settings->call, settings->dir);
 }
 
 static cJSON *start_message(const Pool *pool, const RunnerSettings *settings)
@@ -140,7 +140,7 @@ static KeptRunner *kept_for(Pool *pool, const RunnerSettings *settings)
     KeptRunner *kept = g_hash_table_lookup(pool->kept, key);
 
     if (!kept) {
-        kept = kept_runner_new(settings->runner, pool->log, pool->unasked, pool->data);
+        kept = kept_runner_new(settings->runner, &pool->hooks);
         g_hash_table_insert(pool->kept, g_steal_pointer(&key), kept);
     }
     g_auto(Launch) launch = runner_launch(settings, pool->options.node, NULL);
@@ -174,28 +174,75 @@ void pool_keep_only(Pool *pool, const GPtrArray *settings)
     g_hash_table_foreach_remove(pool->kept, is_unwanted, (gpointer)settings);
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): runner is a declarator */
+#define EACH_KEPT(runner, pool)                           \
+    GHashTableIter runner##_iter;                         \
+    g_hash_table_iter_init(&runner##_iter, (pool)->kept); \
+    for (KeptRunner * runner; g_hash_table_iter_next(&runner##_iter, NULL, (gpointer *)&runner);)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
 gboolean pool_has_kept(const Pool *pool)
 {
     return g_hash_table_size(pool->kept) > 0;
 }
 
-char *pool_tear_down(Pool *pool)
+void pool_tear_down(Pool *pool)
 {
-    char *first = NULL;
-    g_autoptr(GList) all = g_hash_table_get_values(pool->kept);
-    for (const GList *kept = all; kept; kept = kept->next) {
-        g_autofree char *failure = kept_runner_tear_down(kept->data);
-        first = first ? first : g_steal_pointer(&failure);
+    EACH_KEPT (runner, pool)
+        kept_runner_tear_down(runner);
+}
+
+gboolean pool_is_tearing_down(const Pool *pool)
+{
+    EACH_KEPT (runner, pool) {
+        if (kept_runner_is_tearing_down(runner))
+            return TRUE;
     }
-    return first;
+    return FALSE;
+}
+
+char *pool_teardown_failure(const Pool *pool)
+{
+    EACH_KEPT (runner, pool) {
+        char *failure = kept_runner_teardown_failure(runner);
+        if (failure)
+            return failure;
+    }
+    return NULL;
+}
+
+char *pool_describe_wait(const Pool *pool)
+{
+    EACH_KEPT (runner, pool) {
+        const char *task = kept_runner_awaited(runner);
+        if (!task)
+            continue;
+        const char *title = runner_named(kept_runner_name(runner))->title;
+        g_autofree char *dir = path_relative(kept_runner_dir(runner), pool->options.root);
+        return g_str_equal(dir, ".") ? g_strdup_printf("%s to %s", title, task)
+                                     : g_strdup_printf("%s in %s to %s", title, dir, task);
+    }
+    return NULL;
+}
+
+void pool_forget_failures(Pool *pool)
+{
+    EACH_KEPT (runner, pool)
+        kept_runner_forget_failures(runner);
 }
 
 void pool_tell_changes(Pool *pool, const GPtrArray *paths)
 {
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, pool->kept);
-    for (gpointer kept; g_hash_table_iter_next(&each, NULL, &kept);)
-        kept_runner_tell_changes(kept, paths);
+    if (!pool_has_kept(pool))
+        return;
+    g_autoptr(cJSON) message = protocol_message("changed");
+    cJSON *list = cJSON_AddArrayToObject(message, "paths");
+    for (guint i = 0; i < paths->len; i++) {
+        if (g_utf8_validate(paths->pdata[i], -1, NULL))
+            cJSON_AddItemToArray(list, cJSON_CreateString(paths->pdata[i]));
+    }
+    EACH_KEPT (runner, pool)
+        kept_runner_tell(runner, message);
 }
 
 static Link *open_command(const Pool *pool, const RunnerSettings *settings, const char *path,
@@ -216,7 +263,7 @@ Link *pool_open_link(Pool *pool, const RunnerSettings *settings, const char *pat
     g_autoptr(RunnerSettings) own = with_variables(pool, settings);
     ProcessKind process = runner_of(own)->process;
     if (process == PROCESS_KEPT)
-        return kept_runner_open_link(kept_for(pool, own));
+        return kept_runner_open_link(kept_for(pool, own), error);
     if (process == PROCESS_PER_FILE)
         return open_command(pool, own, path, worker_id, error);
     if (own->shared && pool->shared)

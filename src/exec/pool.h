@@ -15,9 +15,8 @@ typedef struct {
     const cJSON *server; /* the options of the targets, for their `start` */
 } PoolOptions;
 
-/* log gets the lines for the runner log, and unasked, which may be NULL, what kept runners say of
- * no job. Configure it before use. */
-Pool *pool_new(LogFunc log, MessageFunc unasked, gpointer data);
+/* Configure it before use. */
+Pool *pool_new(const RunnerHooks *hooks);
 
 /* Free its links first. KeptRunner runners go on to their teardown, which child_wait_for_all waits
  * for.
@@ -42,8 +41,18 @@ void pool_keep_only(Pool *pool, const GPtrArray *settings);
 
 gboolean pool_has_kept(const Pool *pool);
 
-/* kept_runner_tear_down for every kept runner. Returns the first failure. */
-char *pool_tear_down(Pool *pool);
+/* Tells every kept runner to run its teardown and go. The hook `torn_down` follows for each. */
+void pool_tear_down(Pool *pool);
+gboolean pool_is_tearing_down(const Pool *pool);
+
+/* Why one of those teardowns failed, or NULL. The caller frees it. */
+char *pool_teardown_failure(const Pool *pool);
+
+/* What a list or a job is waiting for, as in "Vitest to start", or NULL. The caller frees it. */
+char *pool_describe_wait(const Pool *pool);
+
+/* Runners that have failed to start get another try. */
+void pool_forget_failures(Pool *pool);
 
 /* Adds variables, as NAME=value, for the tests of one package or, with an empty dir, of all. NULL
  * takes them away again. */

@@ -6,7 +6,7 @@
 
 enum {
     MOST_WAITING = 8, /* across packages; each holds tens of megabytes */
-    MOST_LOSSES = 3,  /* in a row, after which they are not replaced until one is needed */
+    MOST_LOSSES = 2,  /* in a row, after which they are not replaced until one is needed */
 };
 
 typedef struct {
@@ -19,8 +19,7 @@ typedef struct {
 struct Spares {
     const NodeJs *node;
     char *bytecode_dir;
-    LogFunc log;
-    gpointer data;
+    RunnerHooks hooks;
     GQueue waiting; /* Waiting, oldest first */
     guint losses;
 };
@@ -33,10 +32,10 @@ static void waiting_free(gpointer data)
     g_free(waiting);
 }
 
-Spares *spares_new(const NodeJs *node, const char *cache_dir, LogFunc log, gpointer data)
+Spares *spares_new(const NodeJs *node, const char *cache_dir, const RunnerHooks *hooks)
 {
     Spares *spares = g_new0(Spares, 1);
-    *spares = (Spares){node, g_build_filename(cache_dir, "bytecode", NULL), log, data};
+    *spares = (Spares){node, g_build_filename(cache_dir, "bytecode", NULL), *hooks};
     return spares;
 }
 
@@ -83,13 +82,13 @@ static void on_received(const cJSON *message, gpointer data)
 {
     const Waiting *waiting = data;
     if (json_string(message, "text"))
-        waiting->spares->log(json_string(message, "text"), waiting->spares->data);
+        waiting->spares->hooks.log(json_string(message, "text"), waiting->spares->hooks.data);
 }
 
 static void on_printed(const char *text, gpointer data)
 {
     const Waiting *waiting = data;
-    waiting->spares->log(text, waiting->spares->data);
+    waiting->spares->hooks.log(text, waiting->spares->hooks.data);
 }
 
 static void add_waiting(Spares *spares, const RunnerSettings *settings, gboolean warm);
@@ -99,9 +98,9 @@ static void on_lost(const char *how, int code, gpointer data)
     Waiting *waiting = data;
     Spares *spares = waiting->spares;
     g_autofree char *text = g_strdup_printf("A waiting process %s", how);
-    spares->log(text, spares->data);
+    spares->hooks.log(text, spares->hooks.data);
     g_queue_remove(&spares->waiting, waiting);
-    if (++spares->losses <= MOST_LOSSES)
+    if (++spares->losses < MOST_LOSSES)
         add_waiting(spares, waiting->settings, TRUE);
     waiting_free(waiting);
 }

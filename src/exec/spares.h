@@ -6,8 +6,8 @@
 
 typedef struct Spares Spares;
 
-/* node must outlive it. log gets the lines for the runner log. */
-Spares *spares_new(const NodeJs *node, const char *cache_dir, LogFunc log, gpointer data);
+/* node must outlive it. Of the hooks it uses `log`. */
+Spares *spares_new(const NodeJs *node, const char *cache_dir, const RunnerHooks *hooks);
 void spares_free(Spares *spares);
 
 /* Has count processes waiting for these settings. With warm they use the wait to get up to speed,

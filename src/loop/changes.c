@@ -1,127 +1,181 @@
 #include "loop/changes.h"
 
-#include <string.h>
+enum {
+    MOST_COMPILING = 16, /* suspects to look past while their modules compile */
 
-#include "base/path.h"
-#include "loop/plans.h"
-#include "loop/units.h"
+    /* How long after a job its children's writes may still be on their way from the watcher. */
+    UNSEEN_WRITES_MS = 50,
+    MOST_WRITTEN = 100000,
+};
 
-static void suspect_program(gpointer program, guint distance, gpointer by_tests)
+struct Changes {
+    ChangesParts parts;
+    guint count;
+    char *last_setting;
+
+    GQueue suspects;       /* Suspect, nearest first within each change */
+    GHashTable *suspected; /* a TrackedFile to its Suspect */
+
+    GHashTable *written;    /* the set of paths */
+    gint64 unseen_until_us; /* 0 until a job has had such writes */
+};
+
+static void suspect_free(gpointer data)
 {
-    Unit *unit = program_owner(program); /* a global setup has none */
-    if (unit)
-        unit_suspect(unit, distance, *(const gboolean *)by_tests);
+    Suspect *suspect = data;
+    tracked_file_unref(suspect->file);
+    g_free(suspect);
 }
 
-static gboolean holds_test_files(const Loop *loop, const char *path)
+Changes *changes_new(const ChangesParts *parts)
 {
-    const GPtrArray *files = loop->survey->files;
-    guint low = 0, high = files->len;
-    while (low < high) {
-        guint middle = low + (high - low) / 2;
-        if (strcmp(((const TestFile *)files->pdata[middle])->path, path) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    for (; low < files->len; low++) {
-        const char *file = ((const TestFile *)files->pdata[low])->path;
-        if (!g_str_has_prefix(file, path))
-            return FALSE;
-        if (path_is_within(file, path))
-            return TRUE;
-    }
-    return FALSE;
+    Changes *changes = g_memdup2(&(Changes){*parts}, sizeof *changes);
+    changes->suspected = g_hash_table_new_full(NULL, NULL, NULL, suspect_free);
+    changes->written = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    return changes;
 }
 
-static gboolean is_new_trigger(const Loop *loop, const char *path)
+void changes_free(Changes *changes)
 {
-    for (guint i = 0; i < loop->config->triggers->len; i++) {
-        const Trigger *trigger = loop->config->triggers->pdata[i];
-        if (glob_matches(trigger->files, path) &&
-            !g_strv_contains(loop->survey->triggered->pdata[i], path))
-            return TRUE;
-    }
-    return FALSE;
+    g_queue_clear(&changes->suspects);
+    g_hash_table_unref(changes->suspected);
+    g_hash_table_unref(changes->written);
+    g_free(changes->last_setting);
+    g_free(changes);
 }
 
-/* Whether the list of test files may be another now. */
-static gboolean calls_for_survey(const Loop *loop, const char *path)
+void changes_suspect(Changes *changes, const Suspect *suspect)
 {
-    if (loop->expedition || loop->survey->lacks_list || g_file_test(path, G_FILE_TEST_IS_DIR))
-        return TRUE;
-    Project *project = loop->survey->setting->project;
-    if (project_runner_changed(project, path))
-        return TRUE;
-    if (!g_file_test(path, G_FILE_TEST_EXISTS))
-        return holds_test_files(loop, path);
-    if (is_new_trigger(loop, path) ||
-        (loop->survey->covered && coverage_sources_lack(loop->survey->covered, path)))
-        return TRUE;
-    if (holds_test_files(loop, path))
-        return FALSE;
-    const Entry *known = disk_known(graph_resolver(loop->graph)->disk, path);
-    /* Under Vitest and Jest any script may be a test, and asking on each save would be slow. */
-    gboolean was_passed_over = known && known->kind == ENTRY_FILE &&
-                               loop->survey->inquiries->len > 0 && loop->config->poll_ms == 0;
-    return !was_passed_over && project_may_be_test(project, path);
-}
-
-static gboolean holds_setting(const Loop *loop, const char *path)
-{
-    GHashTable *sources = loop->survey->setting->sources;
-    if (g_hash_table_contains(sources, path))
-        return TRUE;
-    if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return g_str_has_suffix(path, "/package.json"); /* a package may have come into being */
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, sources);
-    for (const char *source; g_hash_table_iter_next(&each, (gpointer *)&source, NULL);) {
-        if (path_is_within(source, path))
-            return TRUE;
-    }
-    return FALSE;
-}
-
-void changes_reconsider(Loop *loop)
-{
-    loop->watches_ready = FALSE;
-    loop->owes_idle = TRUE;
-    watcher_reconsider(loop->watcher);
-}
-
-static void look_for_new_files(Loop *loop, const char *path)
-{
-    plans_note_change(loop, path);
-    if (g_str_has_suffix(path, "/.gitignore")) {
-        changes_reconsider(loop);
-    } else if (holds_setting(loop, path)) {
-        loop_renew(loop, RENEW_SETTINGS);
-        g_autofree char *name = loop_show_path(loop, path);
-        g_free(loop->settings_cause);
-        loop->settings_cause = g_strconcat(path[1] ? name : "the settings", " changed", NULL);
-    } else if (loop->renewal == RENEW_NOTHING && calls_for_survey(loop, path)) {
-        loop_renew(loop, RENEW_FILES);
-    }
-}
-
-void changes_take(Loop *loop, const GPtrArray *paths, gboolean by_tests)
-{
-    for (guint i = 0; loop->watcher && i < paths->len; i++)
-        look_for_new_files(loop, paths->pdata[i]);
-    pool_tell_changes(loop->pool, paths);
-    loop->fixtures_suspect |= !by_tests;
-    if (!graph_refresh(loop->graph, paths, suspect_program, &by_tests))
+    Suspect *known = g_hash_table_lookup(changes->suspected, suspect->file);
+    if (known) {
+        known->distance = MIN(known->distance, suspect->distance);
+        known->author = suspect->author == BY_USER ? BY_USER : known->author;
         return;
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, loop->units);
-    for (Unit *unit; g_hash_table_iter_next(&each, NULL, (gpointer *)&unit);)
-        unit_suspect(unit, G_MAXUINT, by_tests);
+    }
+    known = g_memdup2(suspect, sizeof *suspect);
+    g_hash_table_insert(changes->suspected, tracked_file_ref(known->file), known);
+    g_queue_push_tail(&changes->suspects, known);
 }
 
-void changes_take_everything(Loop *loop, gboolean by_tests)
+gboolean changes_have_suspects(const Changes *changes)
+{
+    return changes->suspects.length > 0;
+}
+
+Wait changes_clear_suspects(Changes *changes, SuspectCheck check, gpointer data)
+{
+    gint64 turn_end_us = g_get_monotonic_time() + TURN_US;
+    guint waiting = 0;
+    for (GList *link = changes->suspects.head, *next; link && waiting < MOST_COMPILING;
+         link = next) {
+        next = link->next;
+        const Suspect *suspect = link->data;
+        TrackedFile *file = suspect->file;
+        gboolean has_results = file->node && program_has_baseline(file->program);
+        if (has_results && !program_load(file->program)) {
+            waiting++;
+        } else {
+            if (has_results)
+                check(suspect, data);
+            g_queue_delete_link(&changes->suspects, link);
+            g_hash_table_remove(changes->suspected, file);
+        }
+        if (next && g_get_monotonic_time() > turn_end_us)
+            return WAIT_NEXT_TURN;
+    }
+    return waiting > 0 ? WAIT_COMPILER : WAIT_NONE;
+}
+
+typedef struct {
+    Changes *changes;
+    Author author;
+} Taking;
+
+static void suspect_program(gpointer program, guint distance, gpointer data)
+{
+    const Taking *taking = data;
+    TrackedFile *file = program_owner(program); /* a global setup has none */
+    if (file)
+        changes_suspect(taking->changes, &(Suspect){file, distance, taking->author});
+}
+
+/* Files may have come or gone, or be run in another way now. */
+static void consider_rescan(Changes *changes, const char *path)
+{
+    const ChangesParts *parts = &changes->parts;
+    const Entry *known = disk_known(graph_resolver(parts->graph)->disk, path);
+    if (g_str_has_suffix(path, "/.gitignore")) {
+        watching_reconsider(parts->watching);
+    } else if (rescan_note_change(parts->rescan, path, known && known->kind == ENTRY_FILE)) {
+        g_free(changes->last_setting);
+        changes->last_setting = g_strdup(path);
+    }
+}
+
+gboolean changes_take(Changes *changes, const GPtrArray *paths, Author author)
+{
+    const ChangesParts *parts = &changes->parts;
+    gboolean has_plan = FALSE;
+    for (guint i = 0; parts->watching && i < paths->len; i++) {
+        has_plan |= selection_note_change(parts->selection, paths->pdata[i]);
+        consider_rescan(changes, paths->pdata[i]);
+    }
+    changes->count += author == BY_USER;
+    pool_tell_changes(parts->pool, paths);
+    if (graph_refresh(parts->graph, paths, suspect_program, &(Taking){changes, author})) {
+        g_autoptr(GPtrArray) all = files_list_unordered(parts->files);
+        for (guint i = 0; i < all->len; i++)
+            changes_suspect(changes, &(Suspect){all->pdata[i], G_MAXUINT, author});
+    }
+    wakeup_now(parts->wakeup);
+    return has_plan;
+}
+
+void changes_take_everything(Changes *changes, Author author)
 {
     g_autoptr(GPtrArray) everything = g_ptr_array_new();
     g_ptr_array_add(everything, "/");
-    changes_take(loop, everything, by_tests);
+    changes_take(changes, everything, author);
+}
+
+void changes_take_writes(Changes *changes, const GPtrArray *paths)
+{
+    if (g_hash_table_size(changes->written) > MOST_WRITTEN)
+        g_hash_table_remove_all(changes->written);
+    for (guint i = 0; i < paths->len; i++)
+        g_hash_table_add(changes->written, g_strdup(paths->pdata[i]));
+    changes_take(changes, paths, BY_TESTS);
+}
+
+gboolean changes_test_wrote(const Changes *changes, const char *path)
+{
+    return g_hash_table_contains(changes->written, path);
+}
+
+void changes_note_unseen_writes(Changes *changes)
+{
+    gint64 delay_ms = UNSEEN_WRITES_MS + 2 * (gint64)rescan_config(changes->parts.rescan)->poll_ms;
+    changes->unseen_until_us = g_get_monotonic_time() + delay_ms * 1000;
+}
+
+/* A single run looks for changes only at its end. */
+gboolean changes_expect_unseen_writes(const Changes *changes)
+{
+    return changes->unseen_until_us > 0 &&
+           (!changes->parts.watching || g_get_monotonic_time() < changes->unseen_until_us);
+}
+
+guint changes_count(const Changes *changes)
+{
+    return changes->count;
+}
+
+const char *changes_last_setting(const Changes *changes)
+{
+    return changes->last_setting;
+}
+
+void changes_forget_setting(Changes *changes)
+{
+    g_clear_pointer(&changes->last_setting, g_free);
 }

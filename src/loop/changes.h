@@ -1,11 +1,63 @@
-/* From changed paths to the files that they may affect, and to the survey that they call for. */
+/* From changed paths to the files that they may affect, which are called suspects. It also tells
+ * the kept runners, asks for the scan that a change calls for, and knows which paths the tests
+ * wrote themselves. */
 #pragma once
 
-#include "loop/core.h"
+#include "loop/files.h"
+#include "loop/rescan.h"
+#include "loop/watching.h"
+#include "select/selection.h"
 
-/* by_tests says that tests wrote them. The next turn acts on it. */
-void changes_take(Loop *loop, const GPtrArray *paths, gboolean by_tests);
-void changes_take_everything(Loop *loop, gboolean by_tests);
+typedef struct Changes Changes;
 
-/* The rules on what git ignores have changed. */
-void changes_reconsider(Loop *loop);
+typedef struct {
+    Graph *graph;
+    Pool *pool;
+    Files *files;
+    Rescan *rescan;
+    Selection *selection;
+    Watching *watching; /* NULL in a single run */
+    Wakeup *wakeup;     /* woken by each change */
+} ChangesParts;
+
+Changes *changes_new(const ChangesParts *parts);
+void changes_free(Changes *changes);
+
+typedef enum {
+    BY_USER,
+    BY_TESTS, /* or by a global setup */
+} Author;
+
+/* Returns whether one of the paths is the plan's file, which no program holds. */
+gboolean changes_take(Changes *changes, const GPtrArray *paths, Author author);
+void changes_take_everything(Changes *changes, Author author);
+
+/* Takes paths that a test is known to have written, and remembers them. */
+void changes_take_writes(Changes *changes, const GPtrArray *paths);
+gboolean changes_test_wrote(const Changes *changes, const char *path);
+
+/* A job has ended whose own children may have written, which is not seen as theirs. */
+void changes_note_unseen_writes(Changes *changes);
+
+/* Whether such writes may still be on their way. */
+gboolean changes_expect_unseen_writes(const Changes *changes);
+
+/* Grows with each change by the user. */
+guint changes_count(const Changes *changes);
+
+/* The file of settings that changed last, or NULL. "/" stands for any. */
+const char *changes_last_setting(const Changes *changes);
+void changes_forget_setting(Changes *changes);
+
+typedef struct {
+    TrackedFile *file;
+    guint distance; /* in imports, from the change */
+    Author author;  /* BY_TESTS only if all of its changes were */
+} Suspect;
+
+void changes_suspect(Changes *changes, const Suspect *suspect);
+gboolean changes_have_suspects(const Changes *changes);
+
+/* Calls check for each suspect that has a baseline, with its program loaded, and clears it. */
+typedef void (*SuspectCheck)(const Suspect *suspect, gpointer data);
+Wait changes_clear_suspects(Changes *changes, SuspectCheck check, gpointer data);

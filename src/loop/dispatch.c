@@ -1,15 +1,8 @@
 #include "loop/dispatch.h"
 
-#include <string.h>
-
-#include "loop/file_run.h"
-#include "loop/fixtures.h"
-#include "loop/limits.h"
-#include "loop/queue.h"
-#include "loop/reuse.h"
-#include "loop/sharing.h"
-#include "loop/units.h"
-#include "loop/wishes.h"
+#include "loop/pass_cache.h"
+#include "program/record.h"
+#include "select/requested.h"
 
 enum {
     MOST_SPARES = 4,
@@ -20,177 +13,193 @@ enum {
 };
 
 struct Dispatch {
-    guint batch, started;   /* how many test files have started in that batch */
-    RunnerSettings *recent; /* of the file that was started last; may be NULL */
+    DispatchParts parts;
+    const Config *config;
+    GHashTable *misses;     /* the set of TestId for which this run found no recorded pass */
+    RunnerSettings *recent; /* of the test file that was started last; may be NULL */
     guint refill_source;
 };
 
-Dispatch *dispatch_new(void)
+Dispatch *dispatch_new(const DispatchParts *parts)
 {
-    return g_new0(Dispatch, 1);
+    const Dispatch dispatch = {
+        *parts, .misses = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL)};
+    return g_memdup2(&dispatch, sizeof dispatch);
 }
 
 void dispatch_free(Dispatch *dispatch)
 {
-    g_clear_handle_id(&dispatch->refill_source, g_source_remove);
-    g_clear_pointer(&dispatch->recent, runner_settings_unref);
+    dispatch_stop(dispatch);
+    g_hash_table_unref(dispatch->misses);
+    runner_settings_unref(dispatch->recent);
     g_free(dispatch);
 }
 
-static int prefer_larger(double a, double b)
+void dispatch_configure(Dispatch *dispatch, const Config *config)
 {
-    return a > b ? 1 : -(a < b);
+    dispatch->config = config;
+    scheduler_set_jobs(dispatch->parts.scheduler, (guint)config->jobs);
 }
 
-static guint32 shuffled_place(const Unit *unit)
+void dispatch_begin_run(Dispatch *dispatch)
 {
-    const Config *config = unit->loop->config;
-    return config->shuffle ? (guint32)hash_join_int((Hash){unit->node->id}, config->seed).low : 0;
+    g_hash_table_remove_all(dispatch->misses);
 }
 
-/* What the user most wants to see sorts last, since the queue is taken from its end. */
-static int compare_urgency(gconstpointer first, gconstpointer second)
+static void refill(const Dispatch *dispatch)
 {
-    const Unit *a = *(Unit *const *)first, *b = *(Unit *const *)second;
-    const int orders[] = {
-        prefer_larger(a->is_check, b->is_check),
-        prefer_larger(file_run_is_continuing(a), file_run_is_continuing(b)),
-        prefer_larger(!file_run_is_retrying(a), !file_run_is_retrying(b)),
-        prefer_larger(a->batch, b->batch),
-        prefer_larger(shuffled_place(a), shuffled_place(b)),
-        prefer_larger(a->node->tally.failing > 0, b->node->tally.failing > 0),
-        prefer_larger(b->distance, a->distance),
-        prefer_larger(a->has_failed, b->has_failed),
-        prefer_larger(a->node->result.duration_ms, b->node->result.duration_ms),
-    };
-    for (gsize i = 0; i < G_N_ELEMENTS(orders); i++) {
-        if (orders[i] != 0)
-            return orders[i];
+    guint spares = scheduler_count_queued(dispatch->parts.scheduler) > 0
+                       ? 1
+                       : CLAMP((guint)dispatch->config->jobs, 2, MOST_SPARES);
+    if (dispatch->recent)
+        pool_fill(dispatch->parts.pool, dispatch->recent, spares, TRUE);
+}
+
+static void on_refill_due(gpointer data)
+{
+    Dispatch *dispatch = data;
+    dispatch->refill_source = 0;
+    refill(dispatch);
+}
+
+void dispatch_prepare(Dispatch *dispatch, const Scan *scan)
+{
+    if (!dispatch->recent && scan->files->len > 0)
+        dispatch->recent = runner_settings_ref(((const TestFile *)scan->files->pdata[0])->settings);
+    refill(dispatch);
+}
+
+void dispatch_stop(Dispatch *dispatch)
+{
+    g_clear_handle_id(&dispatch->refill_source, g_source_remove);
+}
+
+static void start(Dispatch *dispatch, TrackedFile *file, const char *refusal)
+{
+    if (!tracked_file_is_type_check(file)) {
+        runner_settings_unref(dispatch->recent);
+        dispatch->recent = runner_settings_ref(file->settings);
     }
-    return strcmp(b->node->title, a->node->title);
+    file_runs_start(dispatch->parts.file_runs, file, refusal);
+    if (!dispatch->refill_source && dispatch->parts.watching)
+        dispatch->refill_source = g_timeout_add_once(REFILL_DELAY_MS, on_refill_due, dispatch);
 }
 
-static void refill(Loop *loop)
+/* Starts the file with those that share its process, once all of their modules are compiled. */
+static Wait start_together(Dispatch *dispatch, const TrackedFile *first, const char *refusal)
 {
-    const RunnerSettings *recent = loop->dispatch->recent;
-    if (!loop->options.watching || !recent || loop->ending != ENDING_NOT || loop->suspended)
-        return;
-    guint spares = loop->queue->len > 0 ? 1 : CLAMP((guint)loop->config->jobs, 2, MOST_SPARES);
-    pool_fill(loop->pool, recent, spares, TRUE);
-}
-
-static gboolean on_refill(gpointer data)
-{
-    Loop *loop = data;
-    loop->dispatch->refill_source = 0;
-    refill(loop);
-    return G_SOURCE_REMOVE;
-}
-
-void dispatch_prepare(Loop *loop)
-{
-    const GPtrArray *files = loop->survey->files;
-    if (!loop->dispatch->recent && files->len > 0)
-        loop->dispatch->recent = runner_settings_ref(((const TestFile *)files->pdata[0])->settings);
-    refill(loop);
-}
-
-/* Its program is loaded. */
-static void start(Unit *unit)
-{
-    Loop *loop = unit->loop;
-    Dispatch *dispatch = loop->dispatch;
-    Wish wish = unit->wish;
-    if (dispatch->batch != loop->batch)
-        dispatch->started = 0;
-    dispatch->batch = loop->batch;
-
-    /* One waiting process is kept from a long run, for the next save. */
-    gboolean is_backlog = loop->queue->len > 1 && dispatch->started >= (guint)loop->config->jobs;
-    queue_drop(unit);
-    if (!unit->is_check) {
-        dispatch->started++;
-        g_autoptr(RunnerSettings) before = dispatch->recent;
-        dispatch->recent = runner_settings_ref(unit->settings);
+    Pool *pool = dispatch->parts.pool;
+    g_autoptr(GPtrArray) files = scheduled_list_together(first->scheduled);
+    gboolean are_loaded = TRUE;
+    for (guint i = 0; i < files->len; i++)
+        are_loaded &= program_load(((const TrackedFile *)files->pdata[i])->program);
+    if (!are_loaded) {
+        guint queued = scheduler_count_queued(dispatch->parts.scheduler);
+        pool_fill(pool, first->settings, MIN(queued, (guint)dispatch->config->jobs), FALSE);
+        return WAIT_COMPILER;
     }
-    unit->job_batch = unit->batch;
-    file_run_start(unit, wish, is_backlog && loop->options.watching ? 1 : 0);
-    if (!dispatch->refill_source && loop->options.watching)
-        dispatch->refill_source = g_timeout_add(REFILL_DELAY_MS, on_refill, loop);
+    for (guint i = 0; i < files->len; i++)
+        start(dispatch, files->pdata[i], refusal);
+    pool_go(pool);
+    return WAIT_NONE;
 }
 
-static void start_together(Unit *first)
+/* The scope may have moved, or the change been undone, since it was asked for. */
+static gboolean is_needless(const Dispatch *dispatch, const TrackedFile *file)
 {
-    Loop *loop = first->loop;
-    g_autoptr(GPtrArray) members = sharing_gather(first);
-    if (!members)
-        return;
-    gboolean ready = TRUE;
-    for (guint i = 0; i < members->len; i++)
-        ready &= program_load(((Unit *)members->pdata[i])->program);
-    if (!ready) {
-        pool_fill(loop->pool, first->settings, 1, FALSE);
-        return;
-    }
-    for (guint i = 0; i < members->len; i++)
-        start(members->pdata[i]);
-    pool_go(loop->pool);
-    loop_advance(loop);
-}
-
-/* Returns FALSE when nothing behind it may start either. */
-static gboolean try_start(Unit *unit)
-{
-    Loop *loop = unit->loop;
-    if (!unit->run && !unit->settings->shared && !wish_applies(unit, unit->wish)) {
-        queue_drop(unit);
-        return TRUE;
-    }
-    Reuse reuse = unit->reuse_tried_at == loop->batch ? REUSE_NONE : reuse_try(unit);
-    if (reuse != REUSE_NONE)
-        return reuse == REUSE_DONE;
-    unit->reuse_tried_at = loop->batch;
-    if (unit->is_check) {
-        if (!unit->job && program_load(unit->program))
-            start(unit);
-        return TRUE;
-    }
-    const char *failure = NULL;
-    if (!fixtures_prepare(unit, &failure))
+    if (scheduled_is_in_run(file->scheduled) || file->settings->shared)
         return FALSE;
-    if (unit->settings->shared) {
-        start_together(unit);
-        return FALSE;
-    }
-    if (!limits_have_room(unit))
-        return FALSE;
-    if (unit->job || !limits_allow(unit))
-        return TRUE;
-    if (program_load(unit->program)) {
-        start(unit);
-        return TRUE;
-    }
-    pool_fill(loop->pool, unit->settings, MIN(loop->queue->len, (guint)loop->config->jobs), FALSE);
-    return FALSE;
+    return !request_applies(scheduled_next_request(file->scheduled), dispatch->parts.tree,
+                            file->node);
 }
 
-void dispatch_queue(Loop *loop)
+static gboolean may_have_pass(const Dispatch *dispatch, const TrackedFile *file)
 {
-    GPtrArray *queue = loop->queue;
-    if (loop->suspended || queue->len == 0)
-        return;
-    if (!loop->queue_sorted)
-        g_ptr_array_sort(queue, compare_urgency);
-    loop->queue_sorted = TRUE;
+    if (scheduled_state(file->scheduled) != FILE_QUEUED || file->lines ||
+        dispatch->parts.only_lists || !pass_cache_applies(dispatch->config, file))
+        return FALSE;
+    const Request *request = scheduled_next_request(file->scheduled);
+    return (request->want & (WANT_ALL | WANT_ALL_IF_STALE)) == WANT_ALL_IF_STALE &&
+           request->id_count == 0 && !g_hash_table_contains(dispatch->misses, &file->node->id);
+}
 
+static Wait look_for_pass(Dispatch *dispatch, TrackedFile *file)
+{
+    program_restore(file->program, dispatch->config->cache_dir);
+    if (!program_load(file->program))
+        return WAIT_COMPILER;
+    g_autoptr(Pass) pass = pass_cache_find(dispatch->config, file);
+    if (pass)
+        file_runs_replay(dispatch->parts.file_runs, file, pass);
+    else
+        g_hash_table_add(dispatch->misses, g_memdup2(&file->node->id, sizeof(TestId)));
+    return WAIT_NONE;
+}
+
+/* Takes the file one step towards its results. Much of that needs no job, so it is done while the
+ * file waits for one too. */
+static Wait serve(Dispatch *dispatch, TrackedFile *file, gboolean may_start)
+{
+    const DispatchParts *parts = &dispatch->parts;
+    if (is_needless(dispatch, file)) {
+        scheduled_withdraw(file->scheduled);
+        files_show_queued(parts->files, file);
+        return WAIT_NONE;
+    }
+    if (may_have_pass(dispatch, file))
+        return look_for_pass(dispatch, file);
+
+    const char *refusal = NULL;
+    Wait wait =
+        tracked_file_is_type_check(file)
+            ? WAIT_NONE
+            : global_setups_prepare(parts->setups, dispatch->config, file->settings, &refusal);
+    if (wait)
+        return wait;
+    return may_start ? start_together(dispatch, file, refusal) : WAIT_JOBS;
+}
+
+static Wait act(Dispatch *dispatch, Next next)
+{
+    FileRuns *file_runs = dispatch->parts.file_runs;
+    TrackedFile *file = next.owner;
+    switch (next.action) {
+    case ACTION_START:
+        g_debug("%s is next, because %s", file->node->title, reason_text(next.reason));
+        return serve(dispatch, file, TRUE);
+    case ACTION_WAIT:
+        return file ? serve(dispatch, file, FALSE) : WAIT_JOBS;
+    case ACTION_CONCLUDE:
+        file_runs_conclude(file_runs, file);
+        return WAIT_NEXT_TURN; /* it is a suspect now */
+    case ACTION_BAIL:
+        file_runs_cancel_all(file_runs);
+        break;
+    case ACTION_REST:
+        break;
+    }
+    return WAIT_NONE;
+}
+
+static void compile_ahead(const Dispatch *dispatch, gint64 until_us)
+{
+    g_autoptr(GPtrArray) files = scheduler_list_queued(dispatch->parts.scheduler, LOOK_AHEAD);
+    for (guint i = 0; i < files->len && g_get_monotonic_time() < until_us; i++)
+        program_load(((const TrackedFile *)files->pdata[i])->program);
+}
+
+Wait dispatch_advance(Dispatch *dispatch)
+{
+    const Scheduler *scheduler = dispatch->parts.scheduler;
     gint64 turn_end_us = g_get_monotonic_time() + TURN_US;
-    for (guint i = queue->len; i > 0 && try_start(queue->pdata[i - 1]); i--) {
-        if (g_get_monotonic_time() > turn_end_us && queue->len < i) {
-            loop_advance_soon(loop);
-            break;
+    for (Next next; (next = scheduler_next(scheduler)).action != ACTION_REST;) {
+        Wait wait = act(dispatch, next);
+        if (!wait && g_get_monotonic_time() > turn_end_us)
+            wait = WAIT_NEXT_TURN;
+        if (wait) {
+            compile_ahead(dispatch, turn_end_us);
+            return wait;
         }
     }
-    for (guint i = 1; i <= MIN(queue->len, LOOK_AHEAD) && g_get_monotonic_time() < turn_end_us; i++)
-        program_load(((Unit *)queue->pdata[queue->len - i])->program);
-    loop_publish(loop, (Event){EVENT_TREE});
+    return WAIT_NONE;
 }

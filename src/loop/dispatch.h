@@ -1,15 +1,35 @@
-/* Starts the queued files, the most urgent first, and keeps processes waiting for the next. */
+/* Does what the scheduler says is next, and keeps processes waiting for what comes after. */
 #pragma once
 
-#include "loop/core.h"
+#include "loop/file_run.h"
+#include "loop/global_setup.h"
 
 typedef struct Dispatch Dispatch;
 
-Dispatch *dispatch_new(void);
+typedef struct {
+    gboolean watching, only_lists;
+    const Tree *tree;
+    Scheduler *scheduler;
+    Files *files;
+    FileRuns *file_runs;
+    GlobalSetups *setups;
+    Pool *pool;
+} DispatchParts;
+
+Dispatch *dispatch_new(const DispatchParts *parts);
 void dispatch_free(Dispatch *dispatch);
 
-/* Starts as many as the limits allow. */
-void dispatch_queue(Loop *loop);
+/* config is borrowed until the next call. */
+void dispatch_configure(Dispatch *dispatch, const Config *config);
+
+/* A numbered run has begun. */
+void dispatch_begin_run(Dispatch *dispatch);
+
+/* Starts all that may start. There is nothing to wait for once the scheduler is at rest. */
+Wait dispatch_advance(Dispatch *dispatch);
 
 /* Starts processes ahead of the next save. */
-void dispatch_prepare(Loop *loop);
+void dispatch_prepare(Dispatch *dispatch, const Scan *scan);
+
+/* No more are started ahead. */
+void dispatch_stop(Dispatch *dispatch);

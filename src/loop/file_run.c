@@ -1,325 +1,429 @@
 #include "loop/file_run.h"
 
 #include "base/path.h"
-#include "exec/job.h"
-#include "loop/changes.h"
-#include "loop/covering.h"
-#include "loop/fixtures.h"
-#include "loop/queue.h"
-#include "loop/results.h"
-#include "loop/reuse.h"
-#include "loop/units.h"
-#include "loop/wishes.h"
-#include "loop/writes.h"
+#include "loop/pass_cache.h"
+#include "program/compare.h"
 #include "program/inputs.h"
 #include "program/record.h"
+#include "select/requested.h"
+#include "tree/edit.h"
 
-enum {
-    MOST_FAILED_ALONE = 3, /* in one run, after which failures are taken as they come */
-};
-
-typedef enum {
-    PHASE_FIRST,
-    PHASE_CONTINUING, /* a test killed its process, and another takes the rest */
-    PHASE_RETRYING,   /* it failed beside other files, and is tried alone */
-} Phase;
-
-struct FileRun {
-    Results *results;
-    Wish wish;
-    Phase phase;
-    gboolean is_whole; /* one job ran all of its tests */
-    gboolean had_company, was_retried, is_paused;
+/* It lasts until its results are final or abandoned, and its last job has ended. */
+typedef struct {
+    FileRuns *all;
+    TrackedFile *file;
+    Results *results; /* NULL once it has been cancelled */
     gint64 started_us;
+    gboolean covers_stale; /* its request was for every stale test in the scope */
+
+    Job *job;             /* NULL between two jobs */
+    gboolean is_whole;    /* that job runs all of the file's tests */
+    gboolean is_measured; /* it was asked for coverage */
+    char *inspector;      /* the address at which it waits for a debugger, or NULL */
+} FileRun;
+
+struct FileRuns {
+    FileRunParts parts;
+    const Config *config;
+    GHashTable *by_file; /* a TrackedFile to its FileRun */
+    GPtrArray *working;  /* the FileRun that have a job */
 };
 
-gboolean file_run_is_continuing(const Unit *unit)
+static void file_run_free(gpointer data)
 {
-    return unit->run && unit->run->phase == PHASE_CONTINUING;
+    FileRun *run = data;
+    g_assert(!run->job && !run->results);
+    tracked_file_unref(run->file);
+    g_free(run);
 }
 
-gboolean file_run_is_retrying(const Unit *unit)
+FileRuns *file_runs_new(const FileRunParts *parts)
 {
-    return unit->run ? unit->run->was_retried : unit->on_probation;
+    const FileRuns runs = {*parts,
+                           .by_file = g_hash_table_new_full(NULL, NULL, NULL, file_run_free),
+                           .working = g_ptr_array_new()};
+    return g_memdup2(&runs, sizeof runs);
 }
 
-static void forget_run(Unit *unit)
+void file_runs_free(FileRuns *runs)
 {
-    if (unit->run->is_paused) {
-        g_clear_pointer(&unit->loop->inspector, g_free);
-        loop_publish_mode(unit->loop);
-    }
-    results_free(unit->run->results);
-    g_clear_pointer(&unit->run, g_free);
-    unit->unsaved = TRUE;
+    g_hash_table_unref(runs->by_file);
+    g_ptr_array_unref(runs->working);
+    g_free(runs);
 }
 
-void file_run_cancel(Unit *unit, guint grace_ms)
+void file_runs_configure(FileRuns *runs, const Config *config)
 {
-    if (unit->job)
-        job_cancel(unit->job, grace_ms);
-    if (!unit->run)
-        return;
-    if (!unit->job)
-        queue_drop(unit);
-    results_abandon(unit->run->results);
-    forget_run(unit);
+    runs->config = config;
 }
 
-static void keep_apart(Unit *unit)
+static Publisher *publisher_of(const FileRun *run)
 {
-    unit->apart = TRUE;
-    g_autofree char *name = path_relative(unit->node->file->path, unit->loop->root);
+    return run->all->parts.results.publisher;
+}
+
+/* The scheduler knows already that the run is over. */
+static void drop_results(FileRun *run)
+{
+    Files *files = run->all->parts.files;
+    g_clear_pointer(&run->results, results_free);
+    g_clear_pointer(&run->inspector, g_free);
+    files_note_results(files, run->file);
+    files_show_queued(files, run->file);
+}
+
+static void forget_if_over(FileRun *run)
+{
+    if (!run->results && !run->job)
+        g_hash_table_remove(run->all->by_file, run->file);
+}
+
+static void make_final(FileRun *run)
+{
+    const FileRunParts *parts = &run->all->parts;
+    TrackedFile *file = run->file;
+    results_publish(run->results);
+    drop_results(run);
+
+    gboolean is_outdated = file->node->file->is_outdated;
+    if (run->covers_stale && !is_outdated && file->node->tally.failed > 0 &&
+        request_applies(&(Request){WANT_STALE}, parts->results.tree, file->node))
+        scheduled_set_hold(file->scheduled, HOLD_NOTHING_TO_GAIN);
+
+    /* For the changes that were left until now. A user's own would have outdated it. */
+    changes_suspect(parts->changes,
+                    &(Suspect){file, 0, !is_outdated && parts->watching ? BY_TESTS : BY_USER});
+}
+
+static void tell_of_passing_alone(const FileRun *run)
+{
+    const Node *node = run->file->node;
+    g_autofree char *name = path_relative(node->file->path, run->all->config->root);
     g_autoptr(cJSON) text = cJSON_CreateString(name);
     g_autofree char *quoted = json_print(text);
-    loop_log(unit->loop, LOG_WARNING,
-             "%s failed beside other files but passed alone, so it now runs apart.\n"
-             "List the files that share a port or a database in .perchrc: "
-             "\"groups\": {\"serial\": {\"files\": [%s], \"jobs\": 1}}",
-             unit->node->title, quoted);
+    publish_log(publisher_of(run), LOG_WARNING,
+                "%s failed beside other files but passed alone, so it now runs apart.\n"
+                "List the files that share a port or a database in .perchrc: "
+                "\"groups\": {\"serial\": {\"files\": [%s], \"jobs\": 1}}",
+                node->title, quoted);
 }
 
-static void make_final(Unit *unit)
+static void take_end(FileRun *run, JobEnd end)
 {
-    results_publish(unit->run->results);
-    forget_run(unit);
-
-    /* Running it again would leave the same tests without a result. */
-    unit->dormant = !unit->node->file->is_outdated && unit->node->tally.failed > 0 &&
-                    !unit->loop->mode.focus && wish_applies(unit, WISH_IF_STALE);
-
-    /* For the changes that were left until now. A user's own would have cancelled it. */
-    unit_suspect(unit, 0, !unit->node->file->is_outdated && unit->loop->options.watching);
-}
-
-static void give_up(Unit *unit)
-{
-    queue_drop(unit);
-    make_final(unit);
-}
-
-static void stop_retrying(Loop *loop)
-{
-    for (guint i = loop->queue->len; i > 0; i--) {
-        Unit *unit = loop->queue->pdata[i - 1];
-        if (unit->run && unit->run->phase == PHASE_RETRYING)
-            give_up(unit);
-    }
-}
-
-static gboolean may_retry(const Unit *unit)
-{
-    return unit->settings->retry_alone && !unit->settings->shared && !unit->run->was_retried &&
-           unit->run->wish < WISH_UPDATE && unit->loop->run.failed_alone < MOST_FAILED_ALONE;
-}
-
-/* If so, its turn alone may be long in coming, and its failure is reported meanwhile. */
-static gboolean is_behind_older_work(const Unit *unit)
-{
-    const GPtrArray *running = unit->loop->running;
-    for (guint i = 0; i < running->len; i++) {
-        const Unit *other = running->pdata[i];
-        if (other->run && !other->is_check && other->job_batch < unit->job_batch)
-            return TRUE;
-    }
-    return FALSE;
-}
-
-static void take_end(Unit *unit, JobEnd end)
-{
-    Loop *loop = unit->loop;
-    FileRun *run = unit->run;
-    if (end == JOB_DIED_IN_TEST && results_are_missing(run->results) && !unit->settings->shared &&
-        !unit->settings->bail) {
-        run->phase = PHASE_CONTINUING;
-        queue_wish(unit, run->wish);
+    TrackedFile *file = run->file;
+    if (end == JOB_DIED_IN_TEST && results_are_missing(run->results) &&
+        scheduled_continue(file->scheduled, results_have_advanced(run->results)))
         return;
-    }
     if (run->is_whole)
-        unit->node->result.duration_ms = (double)(g_get_monotonic_time() - run->started_us) / 1e3;
+        file_set_duration(file->node, (double)(g_get_monotonic_time() - run->started_us) / 1e3);
     gboolean failed = results_conclude(run->results, end == JOB_DONE);
-    gboolean retries = failed && run->had_company && may_retry(unit);
-    if (retries && is_behind_older_work(unit)) {
-        make_final(unit);
-        unit->on_probation = TRUE;
-        queue_wish(unit, WISH_PENDING);
-        return;
-    }
-    if (retries) {
-        run->phase = PHASE_RETRYING;
-        run->was_retried = TRUE;
-        queue_wish(unit, run->wish);
-        return;
-    }
-    gboolean was_retried = run->was_retried;
-    loop->run.bails |= failed && !unit->is_check && (unit->settings->bail || loop->config->bail);
-    make_final(unit);
-    if (was_retried && !failed)
-        keep_apart(unit);
-    else if (was_retried && ++loop->run.failed_alone == MOST_FAILED_ALONE)
-        stop_retrying(loop);
+    Sequel sequel = scheduled_end_job(file->scheduled, failed, tracked_file_history(file));
+    if (sequel != SEQUEL_RETRY)
+        make_final(run);
+    if (sequel == SEQUEL_PASSED_ALONE)
+        tell_of_passing_alone(run);
 }
 
-static void take_writes(const GPtrArray *paths, gpointer data)
+/* Returns whether the run starts over. If not, it has failed. */
+static gboolean take_disturbance(FileRun *run)
 {
-    Loop *loop = ((Unit *)data)->loop;
-    writes_add(loop->writes, paths);
-    changes_take(loop, paths, TRUE);
-    loop_advance_soon(loop);
+    if (!scheduled_restart(run->file->scheduled)) {
+        results_fail(run->results, 0, "The file did not finish",
+                     failure_new("Its runner was replaced twice while it ran, though nothing had "
+                                 "changed.\nThe runner log may say why."));
+        return FALSE;
+    }
+    results_abandon(run->results);
+    drop_results(run);
+    return TRUE;
 }
 
-static void end_job(Unit *unit, gboolean complete)
+/* Takes in what the job did besides its results. */
+static void take_traces(const FileRun *run, const Job *job, gboolean is_complete)
 {
-    Loop *loop = unit->loop;
-    writes_end_job(unit);
-    covering_end_job(unit, complete);
-    g_ptr_array_remove(loop->running, unit);
-    unit->job = NULL;
-    program_end_run(unit->program, complete);
-    if (complete)
-        program_save(unit->program, loop->cache_dir);
+    const FileRunParts *parts = &run->all->parts;
+    const TrackedFile *file = run->file;
+    if (job_has_effects(job))
+        changes_note_unseen_writes(parts->changes);
+    if (file->node) {
+        Measured measured = is_complete && run->is_measured ? MEASURED_ALL : MEASURED_SOME;
+        gboolean counts = run->results && !file->node->file->is_outdated;
+        collector_end_job(parts->collector, file->node->id, counts ? measured : MEASURED_NOTHING);
+    }
+    program_end_run(file->program, is_complete);
+    if (is_complete)
+        program_save(file->program, run->all->config->cache_dir);
 
     g_autoptr(GPtrArray) writes = g_ptr_array_new();
-    program_list_writes(unit->program, writes);
+    program_list_writes(file->program, writes);
     if (writes->len > 0)
-        take_writes(writes, unit);
+        changes_take_writes(parts->changes, writes);
 }
 
 static void on_ended(JobEnd end, gpointer data)
 {
-    Unit *unit = data;
-    Loop *loop = unit->loop;
-    if (unit->run && end == JOB_DISTURBED) {
-        Wish wish = unit->run->wish;
-        file_run_cancel(unit, 0);
-        queue_wish(unit, wish);
-    }
-    gboolean complete = unit->run && unit->run->is_whole && end == JOB_DONE;
-    Job *job = unit->job;
-    end_job(unit, complete);
-    if (unit->run)
-        take_end(unit, end);
-    if (complete)
-        reuse_record(unit, job);
+    FileRun *run = data;
+    FileRuns *all = run->all;
+    Job *job = g_steal_pointer(&run->job);
+    g_ptr_array_remove(all->working, run);
+    if (!run->results)
+        scheduled_end_cancelled_job(run->file->scheduled);
+    else if (end == JOB_DISTURBED && !take_disturbance(run))
+        end = JOB_DIED;
+
+    gboolean is_complete = run->results && run->is_whole && end == JOB_DONE;
+    take_traces(run, job, is_complete);
+    if (run->results)
+        take_end(run, end);
+    if (is_complete)
+        pass_cache_record(all->config, run->file, job);
     job_free(job);
-    if (!unit->node)
-        unit_free(unit);
-    loop_advance(loop);
+    forget_if_over(run);
+    wakeup_now(all->parts.wakeup);
 }
 
-static gboolean on_declared(const DeclaredNode *declared, gpointer data)
+static gboolean on_declared(const DeclaredNode *declared, gpointer run)
 {
-    const Unit *unit = data;
-    return results_declare(unit->run->results, declared);
+    return results_declare(((FileRun *)run)->results, declared);
 }
 
-static void on_finished(guint n, Result *result, gpointer data)
+static void on_finished(guint n, Result *result, gpointer run)
 {
-    const Unit *unit = data;
-    results_finish(unit->run->results, n, result);
+    results_finish(((FileRun *)run)->results, n, result);
 }
 
-static void on_failed(guint n, const char *title, Failure *failure, gpointer data)
+static void on_failed(guint n, const char *title, Failure *failure, gpointer run)
 {
-    const Unit *unit = data;
-    results_fail(unit->run->results, n, title, failure);
+    results_fail(((FileRun *)run)->results, n, title, failure);
 }
 
-static void on_log(const char *text, gboolean is_warning, gpointer data)
+static void on_log(const char *text, gboolean is_warning, gpointer run)
 {
-    loop_log(((Unit *)data)->loop, is_warning ? LOG_WARNING : LOG_DETAIL, "%s", text);
+    publish_log(publisher_of(run), is_warning ? LOG_WARNING : LOG_DETAIL, "%s", text);
 }
 
 static void on_printed(guint n, const char *text, gpointer data)
 {
-    const Unit *unit = data;
-    if (unit->run)
-        results_print(unit->run->results, n, text);
+    const FileRun *run = data;
+    if (run->results)
+        results_print(run->results, n, text);
     else
         on_log(text, FALSE, data);
 }
 
 static void on_began(guint n, const char *hook, gpointer data)
 {
-    const Unit *unit = data;
-    g_autofree char *title = n ? node_full_title(results_node(unit->run->results, n), " > ") : NULL;
-    loop_log(unit->loop, LOG_NOTICE, "trace: %s%s%s%s%s", unit->node->title, title ? " > " : "",
-             title ? title : "", hook ? ": " : "", hook ? hook : "");
+    const FileRun *run = data;
+    g_autofree char *title = n ? node_full_title(results_node(run->results, n), " > ") : NULL;
+    publish_log(publisher_of(run), LOG_NOTICE, "trace: %s%s%s%s%s", run->file->node->title,
+                title ? " > " : "", title ? title : "", hook ? ": " : "", hook ? hook : "");
 }
 
 static void on_paused(const char *url, gpointer data)
 {
-    const Unit *unit = data;
-    Loop *loop = unit->loop;
-    unit->run->is_paused = TRUE;
-    g_free(loop->inspector);
-    loop->inspector = g_strdup(url);
-    loop_log(loop, LOG_NOTICE, "Waiting for a debugger at %s", url);
-    loop_publish_mode(loop);
+    FileRun *run = data;
+    g_free(run->inspector);
+    run->inspector = g_strdup(url);
+    publish_log(publisher_of(run), LOG_NOTICE, "Waiting for a debugger at %s", url);
+    wakeup_now(run->all->parts.wakeup);
 }
 
-/* Returns the lowest worker id that is free, and notes who now has company. */
-static guint join_running(Unit *unit)
+static void on_wrote(const GPtrArray *paths, gpointer run)
 {
-    GPtrArray *running = unit->loop->running;
-    g_autofree gboolean *taken = g_new0(gboolean, running->len + 2);
-    for (guint i = 0; i < running->len; i++) {
-        const Unit *other = running->pdata[i];
-        if (other->slot <= running->len)
-            taken[other->slot] = TRUE;
-        unit->run->had_company |= !other->is_check;
-        if (other->run)
-            other->run->had_company |= !unit->is_check;
-    }
-    guint slot = 1;
-    while (taken[slot])
-        slot++;
-    g_ptr_array_add(running, unit);
-    return unit->is_check ? 0 : slot;
+    changes_take_writes(((FileRun *)run)->all->parts.changes, paths);
 }
 
-void file_run_start(Unit *unit, Wish wish, guint reserve)
+static void on_covered(const cJSON *message, gpointer data)
+{
+    const FileRun *run = data;
+    collector_note(run->all->parts.collector, run->file->node->id, message);
+}
+
+static FileRun *begin_run(FileRuns *runs, TrackedFile *file, const Request *request)
+{
+    g_assert(!g_hash_table_contains(runs->by_file, file));
+    FileRun *run = g_new(FileRun, 1);
+    *run = (FileRun){runs, tracked_file_ref(file), results_new(&runs->parts.results, file, request),
+                     g_get_monotonic_time(), (request->want & ~WANT_FAILING) != 0};
+    g_hash_table_insert(runs->by_file, file, run);
+    return run;
+}
+
+void file_runs_start(FileRuns *runs, TrackedFile *file, const char *refusal)
 {
     static const JobHooks hooks = {
-        on_declared, on_finished, on_failed, on_printed,        on_paused,
-        on_log,      take_writes, on_ended,  .began = on_began, .covered = covering_note};
-    Loop *loop = unit->loop;
-    covering_begin_run(unit);
-    if (!unit->run) {
-        unit->run = g_new0(FileRun, 1);
-        *unit->run = (FileRun){results_new(unit, wish), wish, .was_retried = unit->on_probation,
-                               .started_us = g_get_monotonic_time()};
-        unit->on_probation = FALSE;
-    }
-    FileRun *run = unit->run;
-    run->is_whole = results_want_all(run->results);
-    results_begin_job(run->results, run->phase == PHASE_RETRYING, may_retry(unit));
-    run->phase = PHASE_FIRST;
-    unit->node->result.cached = FALSE;
-    unit->slot = join_running(unit);
-    program_begin_run(unit->program);
-
-    const char *refusal = NULL;
-    if (!unit->is_check)
-        fixtures_prepare(unit, &refusal);
-    g_autoptr(cJSON) coverage = wish == WISH_DEBUG ? NULL : covering_request(unit);
-    unit->is_measured = coverage != NULL;
-    const JobSpec spec = {
-        .coverage = coverage,
-        .refusal = refusal,
-        .wants_variables = reuse_wants_variables(unit),
-        .wants_extents = unit->lines != NULL,
-        .ci = loop->config->ci,
-        .debug_stack = loop->config->debug_stack,
-        .path = unit->node->file->path,
-        .settings = unit->settings,
-        .program = unit->program,
-        .worker_id = unit->slot,
-        .reserve = reserve,
-        .file_timeout_ms = loop->config->file_timeout_ms,
-        .ask = !run->is_whole,
-        .inspect = !unit->is_check && (wish == WISH_DEBUG || loop->config->inspect_brk),
-        .update = wish == WISH_UPDATE || loop->config->update,
+        .declared = on_declared,
+        .finished = on_finished,
+        .failed = on_failed,
+        .printed = on_printed,
+        .paused = on_paused,
+        .log = on_log,
+        .wrote = on_wrote,
+        .ended = on_ended,
+        .began = on_began,
+        .covered = on_covered,
     };
-    unit->job = job_start(loop->pool, &spec, &hooks, unit);
+    const FileRunParts *parts = &runs->parts;
+    const Config *config = runs->config;
+    const JobPlan plan = scheduled_start(file->scheduled);
+    files_show_queued(parts->files, file);
+    collector_begin_run(parts->collector, file->node);
+    FileRun *run = plan.from == FILE_QUEUED ? begin_run(runs, file, plan.request)
+                                            : g_hash_table_lookup(runs->by_file, file);
+    run->is_whole = results_want_all(run->results);
+    results_begin_job(run->results, plan.from == FILE_RETRYING, plan.may_retry);
+    file_set_cached(file->node, FALSE);
+    program_begin_run(file->program);
+
+    Purpose purpose = plan.request->purpose;
+    gboolean is_check = tracked_file_is_type_check(file);
+    g_autoptr(cJSON) coverage =
+        purpose == PURPOSE_DEBUG ? NULL : collector_request(parts->collector, file->settings);
+    run->is_measured = coverage != NULL;
+    const JobSpec spec = {
+        .path = file->node->file->path,
+        .settings = file->settings,
+        .program = file->program,
+        .worker_id = plan.worker_id,
+        /* One waiting process is kept from a long run, for the next save. */
+        .reserve = plan.is_backlog && parts->watching ? 1 : 0,
+        .file_timeout_ms = config->file_timeout_ms,
+        .ask = !run->is_whole,
+        .inspect = !is_check && (purpose == PURPOSE_DEBUG || config->inspect_brk),
+        .update = purpose == PURPOSE_UPDATE || config->update,
+        .ci = config->ci,
+        .debug_stack = config->debug_stack,
+        .wants_variables = !is_check && pass_cache_applies(config, file),
+        .wants_extents = file->lines != NULL,
+        .refusal = refusal,
+        .coverage = coverage,
+    };
+    run->job = job_start(parts->pool, &spec, &hooks, run);
+    g_ptr_array_add(runs->working, run);
+}
+
+void file_runs_replay(FileRuns *runs, TrackedFile *file, const Pass *pass)
+{
+    FileRun *run = begin_run(runs, file, scheduled_next_request(file->scheduled));
+    scheduled_withdraw(file->scheduled);
+    program_rebase(file->program);
+    results_begin_job(run->results, FALSE, FALSE);
+    for (guint i = 0; i < pass->nodes->len; i++) {
+        const StoredNode *node = &g_array_index(pass->nodes, StoredNode, i);
+        const DeclaredNode declared = {
+            node->parent, node->kind == NODE_TEST, node->title, {node->line, node->column}};
+        Result result = {node->status, 1, node->assertions, TRUE, node->duration_ms};
+        if (results_declare(run->results, &declared))
+            results_finish(run->results, i + 1, &result);
+    }
+    results_conclude(run->results, TRUE);
+    file_set_cached(file->node, TRUE);
+    results_publish(run->results);
+    drop_results(run);
+    forget_if_over(run);
+}
+
+void file_runs_conclude(FileRuns *runs, TrackedFile *file)
+{
+    FileRun *run = g_hash_table_lookup(runs->by_file, file);
+    scheduled_conclude(file->scheduled);
+    make_final(run);
+    forget_if_over(run);
+}
+
+gboolean file_runs_cancel(FileRuns *runs, TrackedFile *file, guint grace_ms)
+{
+    FileRun *run = g_hash_table_lookup(runs->by_file, file);
+    if (!run || !run->results)
+        return FALSE;
+    if (run->job)
+        job_cancel(run->job, grace_ms);
+    scheduled_cancel(file->scheduled);
+    results_abandon(run->results);
+    drop_results(run);
+    forget_if_over(run);
+    return TRUE;
+}
+
+void file_runs_cancel_all(FileRuns *runs)
+{
+    const FileRunParts *parts = &runs->parts;
+    g_autoptr(GPtrArray) unfinished = scheduler_list_unfinished(parts->scheduler);
+    for (guint i = 0; i < unfinished->len; i++)
+        file_runs_cancel(runs, unfinished->pdata[i], GRACE_ASKED_MS);
+    scheduler_drop_requests(parts->scheduler);
+    for (guint i = 0; i < unfinished->len; i++)
+        files_show_queued(parts->files, unfinished->pdata[i]);
+    if (unfinished->len > 0)
+        runs_note_cancel(parts->results.runs);
+    runs_close(parts->results.runs);
+}
+
+static const FileRun *working_at(const FileRuns *runs, guint index)
+{
+    return runs->working->pdata[index];
+}
+
+void file_runs_kill_cancelled(FileRuns *runs)
+{
+    for (guint i = 0; i < runs->working->len; i++) {
+        if (!working_at(runs, i)->results)
+            job_cancel(working_at(runs, i)->job, 0);
+    }
+}
+
+void file_runs_suspend(FileRuns *runs, gboolean suspended)
+{
+    for (guint i = 0; i < runs->working->len; i++)
+        job_suspend(working_at(runs, i)->job, suspended);
+}
+
+void file_runs_resume_imports(FileRuns *runs)
+{
+    for (guint i = 0; i < runs->working->len; i++)
+        job_resume_import(working_at(runs, i)->job);
+}
+
+void file_runs_flush(FileRuns *runs)
+{
+    for (guint i = 0; i < runs->working->len; i++)
+        job_flush(working_at(runs, i)->job);
+}
+
+gboolean file_runs_have_jobs(const FileRuns *runs)
+{
+    return runs->working->len > 0;
+}
+
+gboolean file_runs_has_job(const FileRuns *runs, const TrackedFile *file)
+{
+    const FileRun *run = g_hash_table_lookup(runs->by_file, file);
+    return run && run->job;
+}
+
+gboolean file_runs_are_writing(const FileRuns *runs, const char *path)
+{
+    for (guint i = 0; i < runs->working->len; i++) {
+        if (program_wrote(working_at(runs, i)->file->program, path))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+gboolean file_runs_have_effects(const FileRuns *runs)
+{
+    for (guint i = 0; i < runs->working->len; i++) {
+        if (job_has_effects(working_at(runs, i)->job))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+const char *file_runs_inspector(const FileRuns *runs)
+{
+    for (guint i = runs->working->len; i > 0; i--) {
+        if (working_at(runs, i - 1)->inspector)
+            return working_at(runs, i - 1)->inspector;
+    }
+    return NULL;
 }

@@ -1,7 +1,13 @@
-/* One run of one file, from its first job to its final results. */
+/* Carries out the runs of files: starts their jobs, takes what those say into the tree, and tells
+ * the scheduler how each has ended. */
 #pragma once
 
-#include "loop/units.h"
+#include "coverage/collector.h"
+#include "loop/changes.h"
+#include "loop/results.h"
+#include "store/passes.h"
+
+typedef struct FileRuns FileRuns;
 
 /* How long a cancelled test has for its teardown. */
 enum {
@@ -9,13 +15,61 @@ enum {
     GRACE_ASKED_MS = 2000,
 };
 
-/* Starts its next job, which leaves `reserve` waiting processes for others. Its program is loaded.
- */
-void file_run_start(Unit *unit, Wish wish, guint reserve);
+typedef struct {
+    ResultsParts results;
+    gboolean watching;
+    Scheduler *scheduler;
+    Files *files;
+    Pool *pool;
+    Changes *changes;
+    Collector *collector;
+    Wakeup *wakeup; /* woken when a job has ended, or waits for a debugger */
+} FileRunParts;
 
-/* Stops the unit's run, if any. Its job ends later. */
-void file_run_cancel(Unit *unit, guint grace_ms);
+FileRuns *file_runs_new(const FileRunParts *parts);
 
-/* Whether its next job is to finish a run, or to repeat one with no other file running. */
-gboolean file_run_is_continuing(const Unit *unit);
-gboolean file_run_is_retrying(const Unit *unit);
+/* No job is left. */
+void file_runs_free(FileRuns *runs);
+
+/* config is borrowed until the next call. */
+void file_runs_configure(FileRuns *runs, const Config *config);
+
+/* Starts the file's next job, as the scheduler has said to. Its program is loaded. With a refusal
+ * the job only fails with that. */
+void file_runs_start(FileRuns *runs, TrackedFile *file, const char *refusal);
+
+/* Serves the file's next request from a recorded pass. Its program is loaded. */
+void file_runs_replay(FileRuns *runs, TrackedFile *file, const Pass *pass);
+
+/* The scheduler's ACTION_CONCLUDE. */
+void file_runs_conclude(FileRuns *runs, TrackedFile *file);
+
+/* Stops the file's run, and returns whether it was in one. Its job ends later. */
+gboolean file_runs_cancel(FileRuns *runs, TrackedFile *file, guint grace_ms);
+
+/* Stops every run, drops every request, and closes the numbered run. */
+void file_runs_cancel_all(FileRuns *runs);
+
+/* Kills the jobs that have been cancelled and are still tearing down. */
+void file_runs_kill_cancelled(FileRuns *runs);
+
+void file_runs_suspend(FileRuns *runs, gboolean suspended);
+
+/* Call it when the graph has compiled something. */
+void file_runs_resume_imports(FileRuns *runs);
+
+/* Takes in what the jobs have said so far. */
+void file_runs_flush(FileRuns *runs);
+
+gboolean file_runs_have_jobs(const FileRuns *runs);
+gboolean file_runs_has_job(const FileRuns *runs, const TrackedFile *file);
+
+/* Whether a running test has written path. That is taken in when its job ends, by which time it may
+ * have put the file back. */
+gboolean file_runs_are_writing(const FileRuns *runs, const char *path);
+
+/* Whether a running test has started something whose writes are not seen as its own. */
+gboolean file_runs_have_effects(const FileRuns *runs);
+
+/* The address at which a test waits for a debugger, or NULL. */
+const char *file_runs_inspector(const FileRuns *runs);

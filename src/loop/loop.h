@@ -1,19 +1,41 @@
-/* The engine. It decides what a change or a command makes stale, cancels and queues; it keeps the
- * tree up to date, and tells of it in events. It lives on the default main context. */
+/* The engine. It joins the watcher, the graph, the scheduler and the runners, keeps the tree up to
+ * date, and tells of it in events. It lives on the default main context, and never turns that
+ * itself but in loop_free. */
 #pragma once
 
+#include "config/config.h"
 #include "event/command.h"
-#include "loop/options.h"
-#include "tree/case_key.h"
-#include "tree/tree.h"
+#include "select/selection.h"
 
 typedef struct Loop Loop;
+
+typedef struct {
+    char *const *argv;    /* to load the config again; must outlive the loop */
+    gboolean watching;    /* if not, it runs once and finishes */
+    gboolean interactive; /* a screen is looking, which wants the repository's state */
+    gboolean only_lists;  /* it loads each file once, and runs no test */
+    gint64 started_us;    /* perch's own start, on the monotonic clock */
+    CaseSource cases;
+
+    EventFunc on_event;
+
+    /* The config has been loaded again. It is borrowed for the call. May be NULL. */
+    void (*on_config)(const Config *config, gpointer data);
+
+    /* What the test server says of its own accord, such as its page's commands. May be NULL. */
+    void (*on_server_message)(const cJSON *message, gpointer data);
+
+    /* Called once, last. With EXIT_USAGE the verdict's note is an error to print. */
+    void (*on_finished)(const Verdict *verdict, gpointer data);
+    gpointer data;
+} LoopOptions;
 
 /* Takes config. The remembered tree is there at once, and nothing is called until the main loop
  * turns. */
 Loop *loop_new(Config *config, const LoopOptions *options);
 
-/* Turns the main loop until the running tests have torn down, then saves what is remembered. */
+/* Waits until the tests and the global setups have torn down, then saves what is remembered. Not to
+ * be called from the main loop. */
 void loop_free(Loop *loop);
 
 const Tree *loop_tree(const Loop *loop);
@@ -31,7 +53,11 @@ void loop_take_cases(Loop *loop, const cJSON *cases);
 /* How the keys of a file's tests are made. It is borrowed until the main loop turns. */
 CaseStyle loop_case_style(const Loop *loop, const Node *file);
 
-void loop_command(Loop *loop, const Command *command);
+/* Sends a message to the test server, if there is one. */
+void loop_tell_server(const Loop *loop, const cJSON *message);
+
+/* Fails, and does nothing, if the command names what does not exist or perch is finishing. */
+gboolean loop_command(Loop *loop, const Command *command, GError **error);
 
 /* Cancels everything and finishes at once with code. */
 void loop_abort(Loop *loop, ExitCode code);

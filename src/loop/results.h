@@ -3,11 +3,23 @@
  * Reporters hear of each test once all the same. */
 #pragma once
 
-#include "loop/units.h"
+#include "exec/job.h"
+#include "loop/files.h"
+#include "loop/runs.h"
+#include "select/selection.h"
 
 typedef struct Results Results;
 
-Results *results_new(Unit *unit, Wish wish);
+typedef struct {
+    gboolean only_lists; /* no test is selected */
+    Tree *tree;
+    const Selection *selection;
+    Runs *runs;
+    Publisher *publisher;
+} ResultsParts;
+
+/* parts and file must outlive it. request is copied. */
+Results *results_new(const ResultsParts *parts, TrackedFile *file, const Request *request);
 void results_free(Results *results);
 
 /* Starts a job. With `again` it repeats the run; otherwise it takes the tests that have no result
@@ -29,10 +41,13 @@ gboolean results_want_all(const Results *results);
 /* Whether any test that was selected has no result yet. */
 gboolean results_are_missing(const Results *results);
 
+/* Whether the present job is the first, or has finished a test that an earlier one left. */
+gboolean results_have_advanced(const Results *results);
+
 /* Brings the tree in line with what the jobs found. Returns whether anything failed. */
 gboolean results_conclude(Results *results, gboolean job_was_done);
 
-/* Tells the reporters what they have not heard, and counts the file into the loop's run. */
+/* Tells the reporters what they have not heard, and counts the file into the numbered run. */
 void results_publish(Results *results);
 
 /* The run was cancelled. What it finished stays, but never so that the file looks complete. */

@@ -1,24 +1,78 @@
 #include "loop/runs.h"
 
-#include "loop/file_run.h"
-#include "loop/queue.h"
-#include "loop/units.h"
-#include "loop/wishes.h"
-#include "tree/edit.h"
+#include "loop/files.h"
+
+typedef struct {
+    guint number;
+    gboolean is_open, is_cancelled;
+    gint64 since_us, opened_us;
+    Tally tally;
+    guint fixed, broke;
+} Run;
+
+struct Runs {
+    const Tree *tree;
+    Graph *graph;
+    Scheduler *scheduler;
+    Publisher *publisher;
+    Run last;
+
+    /* Of the next. */
+    char *cause;     /* may be NULL */
+    gint64 since_us; /* may be 0 */
+};
+
+Runs *runs_new(const Tree *tree, Graph *graph, Scheduler *scheduler, Publisher *publisher,
+               gint64 started_us)
+{
+    const Runs runs = {tree, graph, scheduler, publisher, .since_us = started_us};
+    return g_memdup2(&runs, sizeof runs);
+}
+
+void runs_free(Runs *runs)
+{
+    g_free(runs->cause);
+    g_free(runs);
+}
+
+void runs_note_save_time(Runs *runs, gint64 since_us)
+{
+    if (!runs->since_us)
+        runs->since_us = since_us;
+}
+
+void runs_begin_batch(Runs *runs, const char *cause)
+{
+    scheduler_begin_batch(runs->scheduler);
+    runs_note_save_time(runs, g_get_monotonic_time());
+    if (!runs->cause)
+        runs->cause = g_strdup(cause);
+}
+
+void runs_forget_cause(Runs *runs)
+{
+    g_clear_pointer(&runs->cause, g_free);
+}
+
+void runs_pass_over(Runs *runs)
+{
+    runs_forget_cause(runs);
+    runs->since_us = 0;
+}
 
 static double ms_between(gint64 from_us, gint64 to_us)
 {
     return (double)(to_us - from_us) / 1e3;
 }
 
-static char *describe_cache_use(const Loop *loop, const CacheUse *use)
+static char *describe_cache_use(const Runs *runs, const CacheUse *use)
 {
     if (use->compiled + use->reused == 0)
         return NULL;
     GString *line = g_string_new(NULL);
     g_string_printf(line, "%u compiled, %u reused", use->compiled, use->reused);
     if (use->first_compiled) {
-        g_autofree char *name = loop_show_path(loop, use->first_compiled->entry->path);
+        g_autofree char *name = tree_path_text(runs->tree, use->first_compiled->entry->path);
         g_autofree char *why = emit_miss_describe(use->first_compiled->miss, name);
         g_string_append_printf(line, " (%s)", why);
     }
@@ -27,18 +81,18 @@ static char *describe_cache_use(const Loop *loop, const CacheUse *use)
     return g_string_free(line, FALSE);
 }
 
-void runs_close(Loop *loop)
+void runs_close(Runs *runs)
 {
-    Run *run = &loop->run;
-    if (!run->open)
+    Run *run = &runs->last;
+    if (!run->is_open)
         return;
-    run->open = FALSE;
+    run->is_open = FALSE;
     gint64 now_us = g_get_monotonic_time();
-    CacheUse use = graph_take_cache_use(loop->graph);
-    g_autofree char *cache = describe_cache_use(loop, &use);
+    CacheUse use = graph_take_cache_use(runs->graph);
+    g_autofree char *cache = describe_cache_use(runs, &use);
     const RunEnd end = {
         .tally = run->tally,
-        .cancelled = run->cancelled,
+        .cancelled = run->is_cancelled,
         .fixed = run->fixed,
         .broke = run->broke,
         .compiled = use.compiled,
@@ -49,83 +103,68 @@ void runs_close(Loop *loop)
         .test_ms = ms_between(run->opened_us, now_us),
         .total_ms = ms_between(run->since_us, now_us),
     };
-    loop_publish(loop, (Event){EVENT_RUN_END, .run_end = end});
+    publish(runs->publisher, (Event){EVENT_RUN_END, .run_end = end});
 }
 
-static int compare_paths(gconstpointer a, gconstpointer b, gpointer tree)
+static int compare_paths(gconstpointer a, gconstpointer b)
 {
-    return g_strcmp0(tree_find(tree, *(const TestId *)a)->file->path,
-                     tree_find(tree, *(const TestId *)b)->file->path);
+    return g_strcmp0((*(TrackedFile *const *)a)->node->file->path,
+                     (*(TrackedFile *const *)b)->node->file->path);
 }
 
-static GArray *unfinished_files(const Loop *loop)
+void runs_open(Runs *runs, const Scan *scan, const char *target)
 {
-    GArray *files = g_array_new(FALSE, FALSE, sizeof(TestId));
-    for (guint i = 0; i < loop->queue->len; i++)
-        g_array_append_val(files, ((const Unit *)loop->queue->pdata[i])->node->id);
-    for (guint i = 0; i < loop->running->len; i++) {
-        const Unit *unit = loop->running->pdata[i];
-        if (unit->run && unit->wish == WISH_NONE)
-            g_array_append_val(files, unit->node->id);
-    }
-    g_array_sort_with_data(files, compare_paths, loop->tree);
-    return files;
+    runs_note_cancel(runs);
+    runs_close(runs);
+    gint64 now_us = g_get_monotonic_time();
+    runs_note_save_time(runs, now_us);
+    runs->last = (Run){runs->last.number + 1, .is_open = TRUE, .since_us = runs->since_us,
+                       .opened_us = now_us};
+    scheduler_begin_run(runs->scheduler);
+
+    g_autoptr(GPtrArray) files = scheduler_list_unfinished(runs->scheduler);
+    g_ptr_array_sort(files, compare_paths);
+    g_autofree TestId *ids = g_new(TestId, files->len + 1);
+    for (guint i = 0; i < files->len; i++)
+        ids[i] = ((const TrackedFile *)files->pdata[i])->node->id;
+    const Shard shard = scan->state->config->shard;
+    const HashHex all_shards = hash_hex(scan->all_shards);
+    const RunStart start = {
+        .files = ids,
+        .file_count = files->len,
+        .reason = runs->cause ? runs->cause : "unfinished",
+        .target = target,
+        .shard_index = (guint)shard.index,
+        .shard_total = (guint)shard.total,
+        .shard_hash = all_shards.text,
+    };
+    publish(runs->publisher, (Event){EVENT_RUN_START, runs->last.number, .run_start = start});
+    runs_pass_over(runs);
 }
 
-/* New wishes end the open run, and the next one takes over its unfinished files. */
-void runs_open(Loop *loop)
+guint runs_number(const Runs *runs)
 {
-    g_autofree char *reason = g_steal_pointer(&loop->reason);
-    gint64 now_us = g_get_monotonic_time(), since_us = loop->reason_us ? loop->reason_us : now_us;
-    loop->reason_us = 0;
-    if (!loop->owes_run)
-        return;
-    loop->owes_run = FALSE;
-    loop->run.cancelled = TRUE;
-    runs_close(loop);
-
-    loop->run =
-        (Run){loop->run.number + 1, .open = TRUE, .since_us = since_us, .opened_us = now_us};
-    g_autoptr(GArray) files = unfinished_files(loop);
-    const Shard shard = loop->config->shard;
-    const HashHex whole = hash_hex(loop->survey->whole);
-    const RunStart start = {(const TestId *)(void *)files->data,
-                            files->len,
-                            reason ? reason : "unfinished",
-                            loop->mode.target,
-                            (guint)shard.index,
-                            (guint)shard.total,
-                            whole.text};
-    loop_publish(loop, (Event){EVENT_RUN_START, .run_start = start});
+    return runs->last.number;
 }
 
-void runs_cancel(Loop *loop)
+gboolean runs_is_open(const Runs *runs)
 {
-    g_autoptr(GPtrArray) units = units_list(loop);
-    for (guint i = 0; i < units->len; i++) {
-        Unit *unit = units->pdata[i];
-        loop->run.cancelled |= unit->wish != WISH_NONE || unit->run;
-        file_run_cancel(unit, GRACE_ASKED_MS);
-    }
-    while (loop->queue->len > 0)
-        queue_drop(loop->queue->pdata[loop->queue->len - 1]);
-    loop->owes_run = FALSE;
-    runs_close(loop);
+    return runs->last.is_open;
 }
 
-void runs_request(Loop *loop, Wish wish)
+void runs_note_cancel(Runs *runs)
 {
-    g_autoptr(GPtrArray) units = units_list(loop);
-    for (guint i = 0; i < units->len; i++) {
-        Unit *unit = units->pdata[i];
-        if (!wish_applies(unit, wish) || (unit->run && wish != WISH_ALL))
-            continue;
-        loop->run.cancelled |= unit->run != NULL;
-        file_run_cancel(unit, GRACE_OUTDATED_MS);
-        file_set_reason(unit->node, "you asked for it");
-        unit->chain = unit->distance = 0;
-        unit->on_probation = FALSE;
-        unit->batch = loop->batch;
-        queue_wish(unit, wish);
-    }
+    runs->last.is_cancelled = TRUE;
+}
+
+gboolean runs_is_cancelled(const Runs *runs)
+{
+    return runs->last.is_cancelled;
+}
+
+void runs_count(Runs *runs, const Tally *tally, guint fixed, guint broke)
+{
+    tally_add(&runs->last.tally, tally, 1);
+    runs->last.fixed += fixed;
+    runs->last.broke += broke;
 }

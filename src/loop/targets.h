@@ -1,23 +1,41 @@
-/* Where the built-in runner's tests run. Away from Node they go to a kept runner that loads the
- * same emit, so a target is only another RunnerSettings for the same file. */
+/* Where the built-in runner's tests run, and the server that the browser's need. Away from Node
+ * they go to a kept runner that loads the same emit, so a target is only other RunnerSettings for
+ * the same file. */
 #pragma once
 
-#include "loop/core.h"
+#include "base/wakeup.h"
+#include "config/config.h"
+#include "event/publisher.h"
+#include "exec/pool.h"
 
 typedef struct Targets Targets;
 
-Targets *targets_new(void);
+/* config gives the first target. Asking for a page implies `browser`, unless a target was given. */
+Targets *targets_new(const Config *config, gboolean watching, Pool *pool, Publisher *publisher,
+                     Wakeup *wakeup);
+
+/* After the pool. */
 void targets_free(Targets *targets);
 
-/* The name, which is static, to begin with. Asking for a page implies `browser`, unless a target
- * was given. */
-const char *targets_first(const Config *config);
+/* Static. */
+const char *targets_current(const Targets *targets);
 
-/* NULL means the next one. An unknown name does nothing. Returns whether the target is new. */
-gboolean targets_set(Loop *loop, const char *name);
+/* NULL means the next one. Returns FALSE for an unknown name. */
+gboolean targets_set(Targets *targets, const char *name);
 
-/* Each returns a reference. */
-RunnerSettings *targets_settings(Loop *loop, const RunnerSettings *settings);
-RunnerSettings *targets_server_settings(const Loop *loop);
+/* Call it after each scan, which may have replaced the runners, and each change of target. It
+ * starts the server if that is wanted. config is borrowed until the next call. */
+void targets_configure(Targets *targets, const Config *config);
 
-gboolean targets_want_server(const Loop *loop);
+/* Returns a reference. */
+RunnerSettings *targets_settings(Targets *targets, const RunnerSettings *settings);
+
+/* No test may start while the server is awaited. The wakeup follows. */
+gboolean targets_await_server(const Targets *targets);
+
+/* Why a single run's server did not start, or NULL. */
+const char *targets_server_failure(const Targets *targets);
+
+/* Takes the server's address and notices from what a kept runner says of its own accord. */
+void targets_receive(Targets *targets, const cJSON *message);
+void targets_tell_server(const Targets *targets, const cJSON *message);

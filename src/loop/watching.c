@@ -1,112 +1,232 @@
 #include "loop/watching.h"
 
 #include <string.h>
+#include <unistd.h>
 
+#include "base/os.h"
 #include "base/path.h"
-#include "loop/changes.h"
-#include "loop/repository.h"
-#include "loop/units.h"
-#include "loop/writes.h"
+#include "base/task.h"
+#include "watch/watcher.h"
 
-static gboolean is_own_output(const Loop *loop, const char *path)
+typedef struct {
+    char *branch;
+    gboolean is_dirty;
+} GitStatus;
+
+struct Watching {
+    const Config *config;
+    Git *git;
+    gboolean shows_git;
+    Publisher *publisher;
+    Wakeup *wakeup;
+    WatchingHooks hooks;
+
+    Watcher *watcher;
+    const Scan *scan; /* may be NULL */
+    gboolean is_ready;
+
+    GStrv git_files; /* NULL until the first walk has ended */
+    gboolean has_repository;
+    GitStatus status;
+
+    /* git's status can take seconds, so it has a thread. */
+    Task *task;
+    GitStatus found; /* the task's own */
+    gboolean is_status_due;
+};
+
+static void look_at_git(gpointer data)
 {
-    if (path_is_within(path, loop->cache_dir) ||
-        (loop->config->coverage && path_is_within(path, loop->config->coverage_dir)))
-        return TRUE;
-    for (char **reporter = loop->config->reporters; *reporter; reporter++) {
-        const char *file = strchr(*reporter, '=');
-        if (file && g_str_has_prefix(path, file + 1))
-            return TRUE;
-    }
-    g_autofree char *out = g_file_read_link("/proc/self/fd/1", NULL);
-    g_autofree char *err = g_file_read_link("/proc/self/fd/2", NULL);
-    return g_strcmp0(path, out) == 0 || g_strcmp0(path, err) == 0;
+    Watching *watching = data;
+    watching->found.branch = repo_branch(watching->git);
+    watching->found.is_dirty = watching->found.branch && repo_is_dirty(watching->git);
 }
 
-/* A file that no test is known to depend on. Saving it still takes in what is stale, since tests
- * that have not run may read it. */
-static void note_unknown(Loop *loop, const char *path)
+static void on_git_seen(gpointer data)
 {
-    if (writes_include(loop->writes, path) || repo_ignores(loop->git, path, FALSE))
-        return;
-    g_autofree char *name = loop_show_path(loop, path);
-    g_autofree char *reason = g_strconcat(name, " changed", NULL);
-    loop->owes_idle = TRUE;
-    if (!loop->run.open && loop->suspects->len == 0) /* a save that is being checked comes first */
-        loop_begin_save(loop, reason);
+    Watching *watching = data;
+    g_clear_pointer(&watching->task, task_free);
+    g_free(watching->status.branch);
+    watching->status = watching->found;
+    watching->found = (GitStatus){0};
+    wakeup_now(watching->wakeup);
+    if (watching->is_status_due)
+        watching_refresh_git(watching);
 }
 
-static GPtrArray *sift(Loop *loop, const GPtrArray *paths)
+void watching_refresh_git(Watching *watching)
 {
-    for (guint i = 0; i < loop->running->len; i++)
-        job_flush(((Unit *)loop->running->pdata[i])->job);
-    GPtrArray *kept = g_ptr_array_new();
-    gboolean any_known = FALSE;
-    for (guint i = 0; i < paths->len; i++) {
-        const char *path = paths->pdata[i];
-        gboolean is_known = disk_known(graph_resolver(loop->graph)->disk, path) != NULL;
-        if (repository_takes(loop->repository, path) || writes_are_under_way(loop, path) ||
-            (!is_known && is_own_output(loop, path)))
-            continue;
-        g_ptr_array_add(kept, (gpointer)path);
-        any_known |= is_known;
-    }
-    loop->owes_idle |= any_known;
-    for (guint i = 0; i < kept->len && !any_known && !loop->saw_save; i++)
-        note_unknown(loop, kept->pdata[i]);
-    return kept;
+    watching->is_status_due = watching->task != NULL;
+    if (!watching->task && watching->shows_git && watching->git_files)
+        watching->task = task_start(look_at_git, on_git_seen, watching);
+}
+
+static gboolean has_head(const Watching *watching)
+{
+    const char *head = watching->git_files[0];
+    return head && g_file_test(head, G_FILE_TEST_EXISTS);
+}
+
+static void watch_git(Watching *watching)
+{
+    watching->git_files = repo_state_files(watching->git);
+    watching->has_repository = has_head(watching);
+    for (char **path = watching->git_files; *path; path++)
+        watcher_add_path(watching->watcher, *path);
+    watching_refresh_git(watching);
+}
+
+/* Returns whether path is one of git's own. */
+static gboolean take_git_file(Watching *watching, const char *path)
+{
+    if (!watching->git_files || !g_strv_contains((const char *const *)watching->git_files, path))
+        return FALSE;
+    watching_refresh_git(watching);
+    gboolean had_none = !watching->has_repository;
+    watching->has_repository = has_head(watching);
+    if (had_none || !(g_str_has_suffix(path, "/HEAD") || g_str_has_suffix(path, "/index")))
+        watching_reconsider(watching);
+    return TRUE;
 }
 
 static void on_changed(const GPtrArray *paths, gint64 since_us, gpointer data)
 {
-    Loop *loop = data;
-    if (!loop->survey) {
-        loop_renew(loop, RENEW_FILES);
-        return;
+    Watching *watching = data;
+    g_autoptr(GPtrArray) saved = g_ptr_array_sized_new(paths->len);
+    for (guint i = 0; i < paths->len; i++) {
+        if (!take_git_file(watching, paths->pdata[i]))
+            g_ptr_array_add(saved, paths->pdata[i]);
     }
-    loop->reason_us = loop->reason_us ? loop->reason_us : since_us;
-    /* An empty report only ends a sweep. A survey for each would never stop under --poll. */
-    if (loop->doubts_survey && paths->len > 0)
-        loop_renew(loop, RENEW_FILES);
-    g_autoptr(GPtrArray) kept = sift(loop, paths);
-    if (kept->len > 0)
-        changes_take(loop, kept, FALSE);
-    loop_advance(loop);
+    watching->hooks.saved(saved, since_us, watching->hooks.data);
 }
 
 static gboolean skips(const char *dir, gpointer data)
 {
-    const Loop *loop = data;
+    const Watching *watching = data;
     if (g_str_has_suffix(dir, "/.git") || g_str_has_suffix(dir, "/node_modules") ||
-        path_is_within(dir, loop->cache_dir))
+        path_is_within(dir, watching->config->cache_dir))
         return TRUE;
-    for (char **named = loop->survey ? loop->survey->named_folders : NULL; named && *named;
+    for (char **named = watching->scan ? watching->scan->named_folders : NULL; named && *named;
          named++) {
         if (path_is_within(dir, *named))
             return FALSE;
     }
-    return repo_ignores(loop->git, dir, TRUE);
+    return repo_ignores(watching->git, dir, TRUE);
 }
 
-static gboolean holds(gpointer data)
+static gboolean holds(gpointer watching)
 {
-    return repo_is_busy(((Loop *)data)->git);
+    return repo_is_busy(((Watching *)watching)->git);
 }
 
-/* Files were listed before their folders were watched, so they are listed once more. */
 static void on_ready(gpointer data)
 {
-    Loop *loop = data;
-    if (!loop->repository)
-        loop->repository = repository_new(loop);
-    loop->watches_ready = TRUE;
-    loop_renew(loop, RENEW_FILES);
-    loop_advance(loop);
+    Watching *watching = data;
+    if (!watching->git_files)
+        watch_git(watching);
+    watching->is_ready = TRUE;
+    watching->hooks.ready(watching->hooks.data);
 }
 
-void watching_start(Loop *loop, const Config *config)
+static void on_warning(const char *text, gpointer watching)
 {
-    static const WatchHooks hooks = {skips, holds, on_ready, on_changed, loop_warn};
-    loop->watcher = watcher_new(config->poll_ms, &hooks, loop);
-    watcher_add_tree(loop->watcher, config->root);
+    publish_log(((Watching *)watching)->publisher, LOG_WARNING, "%s", text);
+}
+
+Watching *watching_new(const Config *config, Git *git, gboolean shows_git, Publisher *publisher,
+                       Wakeup *wakeup, const WatchingHooks *hooks)
+{
+    static const WatchHooks watch_hooks = {skips, holds, on_ready, on_changed, on_warning};
+    Watching *watching = g_new(Watching, 1);
+    *watching = (Watching){config, git, shows_git, publisher, wakeup, *hooks};
+    watching->watcher = watcher_new(config->poll_ms, &watch_hooks, watching);
+    watcher_add_tree(watching->watcher, config->root);
+    return watching;
+}
+
+void watching_free(Watching *watching)
+{
+    g_clear_pointer(&watching->task, task_free);
+    watcher_free(watching->watcher);
+    g_strfreev(watching->git_files);
+    g_free(watching->status.branch);
+    g_free(watching->found.branch);
+    g_free(watching);
+}
+
+/* A config file that is missing above the project is not waited for, since that would mean watching
+ * busy folders such as /tmp. */
+static void watch_sources(Watching *watching, const ProjectState *state)
+{
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, state->sources);
+    for (const char *path; g_hash_table_iter_next(&each, (gpointer *)&path, NULL);) {
+        if (path_is_within(path, state->config->root) || g_file_test(path, G_FILE_TEST_EXISTS))
+            watcher_add_path(watching->watcher, path);
+    }
+    if (state->config->plan)
+        watcher_add_path(watching->watcher, state->config->plan);
+}
+
+void watching_take_scan(Watching *watching, const Scan *scan)
+{
+    const Scan *old = watching->scan;
+    watching->scan = scan;
+    watching->config = scan->state->config;
+    if (!old || old->state != scan->state)
+        watch_sources(watching, scan->state);
+    for (char **dir = scan->named_folders; *dir; dir++) {
+        if (old && g_strv_contains((const char *const *)old->named_folders, *dir))
+            continue;
+        watcher_add_path(watching->watcher, *dir);
+        watcher_add_tree(watching->watcher, *dir);
+        watching->is_ready = FALSE;
+    }
+}
+
+void watching_add_path(Watching *watching, const char *path)
+{
+    watcher_add_path(watching->watcher, path);
+}
+
+void watching_reconsider(Watching *watching)
+{
+    watching->is_ready = FALSE;
+    watcher_reconsider(watching->watcher);
+}
+
+gboolean watching_is_ready(const Watching *watching)
+{
+    return watching->is_ready;
+}
+
+gboolean watching_is_pending(Watching *watching)
+{
+    return watcher_is_pending(watching->watcher);
+}
+
+gboolean watching_is_own_output(const Watching *watching, const char *path)
+{
+    const Config *config = watching->config;
+    if (path_is_within(path, config->cache_dir) ||
+        (config->coverage && path_is_within(path, config->coverage_dir)))
+        return TRUE;
+    for (char **reporter = config->reporters; *reporter; reporter++) {
+        const char *file = strchr(*reporter, '=');
+        if (file && g_str_has_prefix(path, file + 1))
+            return TRUE;
+    }
+    g_autofree char *out = os_path_of_descriptor(STDOUT_FILENO);
+    g_autofree char *err = os_path_of_descriptor(STDERR_FILENO);
+    return g_strcmp0(path, out) == 0 || g_strcmp0(path, err) == 0;
+}
+
+const char *watching_branch(const Watching *watching)
+{
+    return watching->status.branch;
+}
+
+gboolean watching_is_dirty(const Watching *watching)
+{
+    return watching->status.is_dirty;
 }

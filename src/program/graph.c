@@ -56,6 +56,19 @@ void graph_warm(Graph *graph)
     esbuild_warm(graph->esbuild);
 }
 
+char *graph_describe_wait(const Graph *graph)
+{
+    for (guint i = 0; graph->compiling > 0 && i < graph->modules->len; i++) {
+        const Module *module = graph->modules->pdata[i];
+        if (!module->compiling)
+            continue;
+        g_autofree char *name = path_relative(module->entry->path, graph->root);
+        return g_strdup_printf("%s to compile %s", module->tsc_reason ? "TypeScript" : "esbuild",
+                               name);
+    }
+    return NULL;
+}
+
 const Resolver *graph_resolver(const Graph *graph)
 {
     return &graph->resolver;

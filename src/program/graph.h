@@ -66,6 +66,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Graph, graph_free)
 /* Starts the compiler ahead of need. */
 void graph_warm(Graph *graph);
 
+/* What is compiling, as in "esbuild to compile src/a.ts", or NULL. The caller frees it. */
+char *graph_describe_wait(const Graph *graph);
+
 const Resolver *graph_resolver(const Graph *graph);
 
 /* Moves on with each refresh. */

@@ -30,6 +30,7 @@ struct Program {
     gboolean held_before_write;          /* of a module, by the run under way */
     Hash baseline, baseline_environment; /* the first is of the modules */
     guint64 baseline_at;
+    gboolean has_sought_record;
     Hash recorded; /* of what is on disk about it */
 };
 

@@ -42,6 +42,9 @@ void program_save(Program *program, const char *cache_dir)
 
 void program_restore(Program *program, const char *cache_dir)
 {
+    if (program->has_baseline || program->has_sought_record)
+        return;
+    program->has_sought_record = TRUE;
     g_autofree char *path = record_path(program, cache_dir);
     g_autoptr(GVariant) record = sealed_read(path, &record_format, NULL);
     if (!record)

@@ -8,5 +8,5 @@
 void program_save(Program *program, const char *cache_dir);
 
 /* Takes the recorded inputs and baseline, if there are any. program_compare then tells whether they
- * still hold. */
+ * still hold. It looks only once, and not for a program that has a baseline. */
 void program_restore(Program *program, const char *cache_dir);

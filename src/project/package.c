@@ -6,6 +6,7 @@ static gboolean add_setup(GPtrArray *setups, SetupPlan plan, Tool tool, Diagnost
                           GError **error)
 {
     plan.tool = tool;
+    plan.index = setups->len;
     plan.source = tool_find_config(tool, plan.manifest, diagnostics);
     Setup *setup = setup_new(&plan, diagnostics, error);
     if (setup)

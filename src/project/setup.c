@@ -173,6 +173,7 @@ Setup *setup_new(const SetupPlan *plan, Diagnostics *diagnostics, GError **error
     const char *dir = plan->manifest->dir, *name = json_string(plan->manifest->json, "name");
     g_autoptr(Setup) setup = setup_alloc(
         config, plan->tool, dir, name && *name ? g_strdup(name) : path_relative(dir, config->root));
+    setup->base->call = plan->index;
     merge_script_settings(setup->base, call);
     setup->settings = settings_for_tool(setup, plan->tool);
 

@@ -29,6 +29,7 @@ typedef struct {
     Tool tool; /* call's, unless a config file or --runner says otherwise. With TOOL_NONE, Mocha's
                   settings apply if there are any */
     const char *source; /* that config file */
+    guint index;        /* among the setups of its package */
 } SetupPlan;
 
 Setup *setup_new(const SetupPlan *plan, Diagnostics *diagnostics, GError **error);

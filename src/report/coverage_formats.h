@@ -1,7 +1,7 @@
 /* Coverage in the formats of the istanbul libraries, which Node writes. */
 #pragma once
 
-#include "event/coverage.h"
+#include "event/file_coverage.h"
 
 typedef struct {
     GStrv reporters;  /* with none, `text` */

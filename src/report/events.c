@@ -1,7 +1,7 @@
 /* One JSON object a line, for programs. docs/reporters.md is its contract. */
 
 #include "base/json.h"
-#include "event/coverage.h"
+#include "event/file_coverage.h"
 #include "report/reporter.h"
 #include "tree/node_json.h"
 
@@ -138,6 +138,7 @@ static cJSON *line_for(const Event *event, const Tree *tree)
     case EVENT_OUTPUT:
     case EVENT_MODE:
     case EVENT_LOG:
+    case EVENT_WAIT:
     case EVENT_COVERAGE:
         break;
     }

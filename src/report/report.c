@@ -252,6 +252,8 @@ gboolean report_handle(Report *report, const Event *event, GError **error)
     ticker_handle(report->ticker, event);
     if (event->kind == EVENT_LOG && event->level != LOG_DETAIL)
         print_aside(report, event->level == LOG_WARNING ? "warning: " : "", event->text);
+    if (event->kind == EVENT_WAIT && event->text)
+        print_aside(report, "", event->text);
     /* First, so that whoever reads `idle` in the events finds the files written. */
     follow_runs(report, event);
 

@@ -7,9 +7,9 @@
 
 #include "base/sealed.h"
 #include "compile/tsc_record.h"
+#include "coverage/store.h"
 #include "program/compare.h"
 #include "program/record.h"
-#include "store/coverage.h"
 #include "store/passes.h"
 #include "store/store.h"
 #include "support.h"

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "event/coverage.h"
+#include "event/file_coverage.h"
 #include "exec/job.h"
 #include "fake_child.h"
 #include "program/inputs.h"
@@ -134,7 +134,7 @@ static void run_job(const JobSpec *spec, Observed *observed, const guint8 *bytes
         .prepared = on_prepared,
         .covered = on_covered,
     };
-    g_autoptr(Pool) pool = pool_new(ignore_log, NULL, NULL);
+    g_autoptr(Pool) pool = pool_new(&(RunnerHooks){ignore_log});
     pool_configure(pool, &(PoolOptions){.node = &(NodeJs){"node", "v24.0.0"}, .root = fuzz_dir()});
     Job *job = job_start(pool, spec, &hooks, observed);
     speak(bytes, length, spec->settings->speaks_tap);

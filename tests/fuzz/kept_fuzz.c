@@ -63,7 +63,9 @@ static void start_job(Scene *scene)
 {
     static const LinkHooks hooks = {on_message, on_log, on_ended};
     drop_job(scene);
-    scene->link = kept_runner_open_link(scene->kept);
+    scene->link = kept_runner_open_link(scene->kept, NULL);
+    if (!scene->link)
+        return;
     scene->link->hooks = &hooks;
     g_autoptr(cJSON) run = protocol_message("run");
     g_autofree char *name = g_strdup_printf("%u", ++scene->jobs);
@@ -92,7 +94,8 @@ int LLVMFuzzerTestOneInput(const guint8 *data, gsize size)
     g_autoptr(RunnerSettings) settings = runner_settings_new();
     settings->runner = g_strdup("vitest");
     settings->dir = g_strdup(fuzz_dir());
-    Scene scene = {kept_runner_new("vitest", on_log, on_message, NULL), file_list_new(settings)};
+    Scene scene = {kept_runner_new("vitest", &(RunnerHooks){on_log, on_message}),
+                   file_list_new(settings)};
     configure(&scene);
 
     for (const guint8 *line = data, *end = data + size; line < end;) {

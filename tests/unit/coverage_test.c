@@ -1,8 +1,8 @@
 #include "support.h"
 
 #include "base/sealed.h"
-#include "store/coverage.h"
-#include "tree/coverage_ledger.h"
+#include "coverage/ledger.h"
+#include "coverage/store.h"
 
 #define PATH "/shop/a.ts"
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "loop/plan.h"
+#include "select/plan.h"
 #include "tree/edit.h"
 #include "tree/roster.h"
 

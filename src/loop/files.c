@@ -1,0 +1,275 @@
+#include "loop/files.h"
+
+#include <string.h>
+
+#include "base/path.h"
+#include "program/inputs.h"
+#include "select/requested.h"
+#include "tree/edit.h"
+
+struct Files {
+    Tree *tree;
+    Graph *graph;
+    Scheduler *scheduler;
+    Store *store;
+    GHashTable *by_id;   /* TestId * to TrackedFile */
+    GHashTable *unsaved; /* the set of TrackedFile */
+};
+
+static void clear_file(gpointer data)
+{
+    TrackedFile *file = data;
+    program_free(file->program);
+    g_clear_pointer(&file->lines, g_array_unref);
+    runner_settings_unref(file->settings);
+}
+
+TrackedFile *tracked_file_ref(TrackedFile *file)
+{
+    return g_rc_box_acquire(file);
+}
+
+void tracked_file_unref(TrackedFile *file)
+{
+    g_rc_box_release_full(file, clear_file);
+}
+
+gboolean tracked_file_is_type_check(const TrackedFile *file)
+{
+    return runner_has(file->settings, RUNNER_CHECKS_TYPES);
+}
+
+History tracked_file_history(const TrackedFile *file)
+{
+    return (History){file->node->tally.failing > 0, file->node->result.duration_ms};
+}
+
+Files *files_new(Tree *tree, Graph *graph, Scheduler *scheduler, Store *store)
+{
+    Files *files = g_memdup2(&(Files){tree, graph, scheduler, store}, sizeof *files);
+    files->by_id = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL,
+                                         (GDestroyNotify)tracked_file_unref);
+    files->unsaved = g_hash_table_new(NULL, NULL);
+    return files;
+}
+
+void files_free(Files *files)
+{
+    g_hash_table_unref(files->unsaved);
+    g_hash_table_unref(files->by_id);
+    g_free(files);
+}
+
+static void add_limit(GArray *limits, const char *kind, const char *name, guint most)
+{
+    g_autofree char *key = g_strconcat(kind, "\n", name, NULL);
+    g_array_append_vals(limits, &(Limit){g_quark_from_string(key), most}, 1);
+}
+
+/* Tells the scheduler how the file may run, by its settings and its groups. */
+static void schedule(const Files *files, TrackedFile *file, const Config *config)
+{
+    const RunnerSettings *settings = file->settings;
+    const Node *node = file->node;
+    gboolean is_check = tracked_file_is_type_check(file);
+    g_autoptr(GArray) limits = g_array_new(FALSE, FALSE, sizeof(Limit));
+    if (runner_has(settings, RUNNER_IS_FOREIGN))
+        add_limit(limits, settings->runner, settings->dir, settings->serial ? 1 : G_MAXUINT);
+    file->on_request = FALSE;
+    for (guint i = 0; i < config->groups->len; i++) {
+        const Group *group = config->groups->pdata[i];
+        if (!glob_list_matches(group->files, node->file->path))
+            continue;
+        file->on_request |= group->on_request;
+        if (group->jobs > 0 && !is_check)
+            add_limit(limits, "group", group->name, group->jobs);
+    }
+
+    const FileTraits traits = {
+        .name = node->title,
+        .is_check = is_check,
+        .exclusive = config->inspect_brk,
+        .retry_alone = settings->retry_alone && !settings->shared,
+        .continues = !settings->shared && !settings->bail,
+        .bails = !is_check && (settings->bail || config->bail),
+        .shared_process = settings->shared ? g_quark_from_string(settings->dir) : 0,
+        .shuffle_place =
+            config->shuffle ? (guint32)hash_join_int((Hash){node->id}, config->seed).low : 0,
+        .limits = (const Limit *)(void *)limits->data,
+        .limit_count = limits->len,
+    };
+    if (file->scheduled)
+        scheduled_configure(file->scheduled, &traits);
+    else
+        file->scheduled = scheduler_add(files->scheduler, &traits, file);
+}
+
+static gboolean has_several_packages(const GPtrArray *found)
+{
+    for (guint i = 1; i < found->len; i++) {
+        const TestFile *first = found->pdata[0], *file = found->pdata[i];
+        if (strcmp(first->settings->package, file->settings->package) != 0)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static TrackedFile *find_or_add(Files *files, const TestFile *found, gboolean under_package)
+{
+    const RunnerSettings *settings = found->settings;
+    const FileSpec spec = {
+        .path = found->path,
+        .project = settings->project,
+        .runner = settings->label ? settings->label : settings->runner,
+        .package = under_package ? settings->package : NULL,
+        .in_every_scope = runner_has(settings, RUNNER_CHECKS_TYPES),
+    };
+    Node *node = tree_add_file(files->tree, &spec);
+    TrackedFile *file = files_find(files, node->id);
+    if (!file) {
+        file = g_rc_box_new0(TrackedFile);
+        file->node = node;
+        g_hash_table_insert(files->by_id, &node->id, file);
+    }
+    return file;
+}
+
+FileChanges files_take_scan(Files *files, const Scan *scan, Targets *targets)
+{
+    FileChanges changes = {g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new()};
+    g_autoptr(GHashTable) present = g_hash_table_new(NULL, NULL);
+    gboolean under_packages = has_several_packages(scan->files);
+    for (guint i = 0; i < scan->files->len; i++) {
+        const TestFile *found = scan->files->pdata[i];
+        TrackedFile *file = find_or_add(files, found, under_packages);
+        g_hash_table_add(present, file);
+
+        g_autoptr(RunnerSettings) old = file->settings;
+        file->settings = targets_settings(targets, found->settings);
+        g_clear_pointer(&file->lines, g_array_unref);
+        file->lines = found->lines ? g_array_copy(found->lines) : NULL;
+        schedule(files, file, scan->state->config);
+        if (file->settings == old && scan->triggered->len == 0)
+            continue;
+        scan_apply(scan, &(TestFile){found->path, file->settings}, files->graph, &file->program,
+                   file);
+        g_ptr_array_add(old ? changes.reconfigured : changes.added, file);
+    }
+
+    g_autoptr(GPtrArray) nodes = tree_list_files(files->tree);
+    for (guint i = 0; i < nodes->len; i++) {
+        Node *node = nodes->pdata[i];
+        TrackedFile *file = files_find(files, node->id);
+        if (!file)
+            tree_remove(files->tree, node); /* remembered, but not among today's files */
+        else if (!g_hash_table_contains(present, file))
+            g_ptr_array_add(changes.gone, file);
+    }
+    return changes;
+}
+
+void file_changes_clear(FileChanges *changes)
+{
+    g_clear_pointer(&changes->added, g_ptr_array_unref);
+    g_clear_pointer(&changes->reconfigured, g_ptr_array_unref);
+    g_clear_pointer(&changes->gone, g_ptr_array_unref);
+}
+
+void files_remove(Files *files, TrackedFile *file)
+{
+    Node *node = g_steal_pointer(&file->node);
+    scheduled_remove(file->scheduled);
+    g_hash_table_remove(files->unsaved, file);
+    g_hash_table_remove(files->by_id, &node->id);
+    tree_remove(files->tree, node);
+}
+
+TrackedFile *files_find(const Files *files, TestId id)
+{
+    return g_hash_table_lookup(files->by_id, &id);
+}
+
+GPtrArray *files_list(const Files *files)
+{
+    g_autoptr(GPtrArray) nodes = tree_list_files(files->tree);
+    GPtrArray *list = g_ptr_array_sized_new(nodes->len);
+    for (guint i = 0; i < nodes->len; i++) {
+        TrackedFile *file = files_find(files, ((const Node *)nodes->pdata[i])->id);
+        if (file)
+            g_ptr_array_add(list, file);
+    }
+    return list;
+}
+
+static void add_value(gpointer key, gpointer value, gpointer list)
+{
+    g_ptr_array_add(list, value);
+}
+
+GPtrArray *files_list_unordered(const Files *files)
+{
+    GPtrArray *list = g_ptr_array_sized_new(g_hash_table_size(files->by_id));
+    g_hash_table_foreach(files->by_id, add_value, list);
+    return list;
+}
+
+GPtrArray *files_list_reads(const Files *files)
+{
+    g_autoptr(GHashTable) paths = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) all = files_list_unordered(files);
+    for (guint i = 0; i < all->len; i++) {
+        const TrackedFile *file = all->pdata[i];
+        if (!tracked_file_is_type_check(file))
+            program_list_reads(file->program, paths);
+    }
+    GPtrArray *sorted = g_ptr_array_sized_new(g_hash_table_size(paths));
+    g_hash_table_foreach(paths, add_value, sorted);
+    g_ptr_array_sort(sorted, path_compare);
+    return sorted;
+}
+
+typedef struct {
+    const Tree *tree;
+    const Request *request; /* may be NULL */
+} Marking;
+
+static gboolean mark_queued(Node *node, gpointer data)
+{
+    const Marking *marking = data;
+    gboolean is_queued =
+        marking->request &&
+        (node->file ||
+         (node->kind == NODE_TEST && request_takes_test(marking->request, marking->tree, node)));
+    if (node->activity != ACTIVITY_RUNNING)
+        node_set_activity(node, is_queued ? ACTIVITY_QUEUED : ACTIVITY_IDLE);
+    return TRUE;
+}
+
+void files_show_queued(const Files *files, const TrackedFile *file)
+{
+    const Request *request =
+        scheduled_is_in_run(file->scheduled) ? NULL : scheduled_next_request(file->scheduled);
+    if (request || file->node->activity == ACTIVITY_QUEUED)
+        node_walk(file->node, mark_queued, &(Marking){files->tree, request});
+}
+
+void files_request(const Files *files, TrackedFile *file, const Request *request)
+{
+    if (scheduled_request(file->scheduled, request, tracked_file_history(file)))
+        files_show_queued(files, file);
+}
+
+void files_note_results(Files *files, TrackedFile *file)
+{
+    g_hash_table_add(files->unsaved, file);
+}
+
+void files_save(Files *files)
+{
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, files->unsaved);
+    for (const TrackedFile *file; g_hash_table_iter_next(&each, (gpointer *)&file, NULL);)
+        store_keep_file(files->store, file->node);
+    g_hash_table_remove_all(files->unsaved);
+    store_save_tree(files->store);
+}

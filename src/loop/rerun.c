@@ -1,0 +1,483 @@
+#include "loop/rerun.h"
+
+#include <string.h>
+
+#include "program/compare.h"
+#include "select/requested.h"
+#include "tree/edit.h"
+#include "tree/scope.h"
+
+enum {
+    MOST_CHAINED_RUNS = 3,
+};
+
+/* A file's runs in a row that tests' own writes have caused. */
+typedef struct {
+    TestId file;
+    guint length;
+} Chain;
+
+struct Rerun {
+    RerunParts parts;
+    const Config *config;
+    gboolean is_automatic, is_in_focus;
+    gboolean has_save;  /* whose batch has begun, and has yet to ask for what is stale */
+    GHashTable *chains; /* the set of Chain, by file */
+    char *target_cause; /* from the last change of target, or NULL */
+};
+
+Rerun *rerun_new(const RerunParts *parts)
+{
+    const Rerun rerun = {*parts, .is_automatic = TRUE,
+                         .chains =
+                             g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL)};
+    return g_memdup2(&rerun, sizeof rerun);
+}
+
+void rerun_free(Rerun *rerun)
+{
+    g_hash_table_unref(rerun->chains);
+    g_free(rerun->target_cause);
+    g_free(rerun);
+}
+
+void rerun_configure(Rerun *rerun, const Config *config)
+{
+    rerun->config = config;
+}
+
+static void begin_save(Rerun *rerun, const char *cause)
+{
+    runs_begin_batch(rerun->parts.runs, cause);
+    rerun->has_save = TRUE;
+}
+
+static void cancel(const Rerun *rerun, TrackedFile *file)
+{
+    if (file_runs_cancel(rerun->parts.file_runs, file, GRACE_OUTDATED_MS))
+        runs_note_cancel(rerun->parts.runs);
+}
+
+/* 1. Which of the watcher's paths are a save */
+
+/* A file that no test is known to depend on. Saving it still takes in what is stale, since tests
+ * that have not run may read it. Returns whether it is the user's concern. */
+static gboolean take_unknown(Rerun *rerun, const char *path)
+{
+    const RerunParts *parts = &rerun->parts;
+    if (changes_test_wrote(parts->changes, path) || repo_ignores(parts->git, path, FALSE))
+        return FALSE;
+    /* A save that is being checked, or run, comes first. */
+    if (!rerun->has_save && !runs_is_open(parts->runs) && !changes_have_suspects(parts->changes)) {
+        g_autofree char *name = tree_path_text(parts->tree, path);
+        g_autofree char *cause = g_strconcat(name, " changed", NULL);
+        begin_save(rerun, cause);
+    }
+    return TRUE;
+}
+
+gboolean rerun_take_save(Rerun *rerun, const GPtrArray *paths)
+{
+    const RerunParts *parts = &rerun->parts;
+    file_runs_flush(parts->file_runs); /* a test says what it writes before it does so */
+    g_autoptr(GPtrArray) saved = g_ptr_array_new();
+    gboolean is_concern = FALSE;
+    for (guint i = 0; i < paths->len; i++) {
+        char *path = paths->pdata[i];
+        gboolean is_known = disk_known(graph_resolver(parts->graph)->disk, path) != NULL;
+        if (file_runs_are_writing(parts->file_runs, path) ||
+            (!is_known && watching_is_own_output(parts->watching, path)))
+            continue;
+        g_ptr_array_add(saved, path);
+        is_concern |= is_known;
+    }
+    for (guint i = 0; i < saved->len && !is_concern; i++)
+        is_concern = take_unknown(rerun, saved->pdata[i]);
+    if (saved->len > 0)
+        is_concern |= changes_take(parts->changes, saved, BY_USER);
+    return is_concern;
+}
+
+void rerun_take_new_file(Rerun *rerun, TrackedFile *file)
+{
+    g_autofree char *cause = g_strdup_printf("%s was created", file->node->title);
+    file_set_reason(file->node, cause);
+    runs_forget_cause(rerun->parts.runs); /* that it changed, before it was known */
+    begin_save(rerun, cause);
+}
+
+void rerun_take_new_target(Rerun *rerun, const char *target)
+{
+    g_free(rerun->target_cause);
+    rerun->target_cause = g_strdup_printf("the target is now %s", target);
+    changes_forget_setting(rerun->parts.changes);
+    runs_begin_batch(rerun->parts.runs, rerun->target_cause);
+}
+
+void rerun_take_new_setup(Rerun *rerun)
+{
+    static const char cause[] = "the global setup changed";
+    g_autoptr(GPtrArray) files = files_list_unordered(rerun->parts.files);
+    for (guint i = 0; i < files->len; i++) {
+        const TrackedFile *file = files->pdata[i];
+        file_expire(file->node);
+        file_set_reason(file->node, cause);
+        scheduled_set_hold(file->scheduled, HOLD_NONE);
+    }
+    begin_save(rerun, cause);
+}
+
+/* 2. Whether a suspect's results still hold */
+
+static char *describe_cause(const Rerun *rerun, const ProgramChange *change)
+{
+    const char *path = change->path ? change->path : changes_last_setting(rerun->parts.changes);
+    if (!path && rerun->target_cause)
+        return g_strdup(rerun->target_cause);
+    if (!path || (!change->path && g_str_equal(path, "/")))
+        return g_strdup("the settings changed");
+    g_autofree char *name = tree_path_text(rerun->parts.tree, path);
+    return g_strdup_printf("%s %s", name, change->verb);
+}
+
+static void explain(const Rerun *rerun, Node *file, const ProgramChange *change, const char *cause)
+{
+    g_autoptr(GString) reason = g_string_new(cause);
+    for (guint i = 0; i < change->chain->len; i++) {
+        g_autofree char *name = tree_path_text(rerun->parts.tree, change->chain->pdata[i]);
+        g_string_append_printf(reason, "%s%s", i == 0 ? ", by " : ", ", name);
+    }
+    file_set_reason(file, reason->str);
+}
+
+/* Writes through fs are known. Those of a test's own children are not, so a change at such a time
+ * is put down to them, unless it is to a source file that a person would be saving. */
+static Author author_of(const Rerun *rerun, const Suspect *suspect, const ProgramChange *change)
+{
+    const RerunParts *parts = &rerun->parts;
+    if (suspect->author == BY_TESTS || !change->path)
+        return suspect->author;
+    if (!parts->watching && changes_test_wrote(parts->changes, change->path))
+        return BY_TESTS;
+    if (!file_runs_have_effects(parts->file_runs) && !changes_expect_unseen_writes(parts->changes))
+        return BY_USER;
+    return change->is_module && parts->watching && !repo_ignores(parts->git, change->path, FALSE)
+               ? BY_USER
+               : BY_TESTS;
+}
+
+/* `cart.test.ts` and `cart_spec.js` are named after `cart.ts`. */
+static gboolean is_named_after(const char *test, const char *source)
+{
+    g_autofree char *name = g_path_get_basename(test), *stem = g_path_get_basename(source);
+    gsize length = strcspn(stem, ".");
+    return length > 0 && g_ascii_strncasecmp(name, stem, length) == 0 &&
+           !g_ascii_isalnum(name[length]);
+}
+
+/* Returns the chain's length, with is_another_run counted. */
+static guint extend_chain(Rerun *rerun, TestId file, gboolean is_another_run)
+{
+    Chain *chain = g_hash_table_lookup(rerun->chains, &file);
+    if (!chain) {
+        chain = g_memdup2(&(Chain){file}, sizeof *chain);
+        g_hash_table_add(rerun->chains, chain);
+    }
+    return chain->length += is_another_run;
+}
+
+static void take_change(Rerun *rerun, const Suspect *suspect, const ProgramChange *change)
+{
+    const RerunParts *parts = &rerun->parts;
+    TrackedFile *file = suspect->file;
+    Node *node = file->node;
+    Author author = author_of(rerun, suspect, change);
+    if (author == BY_TESTS && (!parts->watching || file_runs_has_job(parts->file_runs, file)))
+        return; /* a job is checked again when it ends; a single run has no second round */
+
+    g_autofree char *cause = describe_cause(rerun, change);
+    gboolean is_news = !node->file->is_outdated;
+    file_outdate(node);
+    explain(rerun, node, change, cause);
+    if (!parts->watching) {
+        FileState state = scheduled_state(file->scheduled);
+        if (is_news && (state == FILE_IDLE || state == FILE_RUNNING))
+            publish_log(parts->publisher, LOG_WARNING, "%s during the run, so %s is stale.", cause,
+                        node->title);
+        return;
+    }
+
+    if (author == BY_USER)
+        g_hash_table_remove(rerun->chains, &node->id);
+    gboolean is_unsettled =
+        author == BY_TESTS && extend_chain(rerun, node->id, is_news) >= MOST_CHAINED_RUNS;
+    scheduled_set_hold(file->scheduled, is_unsettled ? HOLD_UNSETTLED : HOLD_NONE);
+    if (is_unsettled && is_news) {
+        publish_log(parts->publisher, LOG_WARNING,
+                    "Tests keep changing what %s depends on (%s), so it stays stale after %d runs.",
+                    node->title, cause, MOST_CHAINED_RUNS);
+    }
+    if (rerun->is_automatic)
+        cancel(rerun, file);
+    if (!rerun->has_save)
+        begin_save(rerun, cause);
+
+    /* Where all tests import one index file, imports tell nothing of what is near. */
+    gboolean is_namesake = change->path && is_named_after(node->file->path, change->path);
+    scheduled_promote(file->scheduled, is_namesake ? 0 : suspect->distance);
+}
+
+typedef struct {
+    const TrackedFile *file;
+    gboolean has_failure_moved;
+} Following;
+
+static gboolean has_moved(const Program *program, const Place *place)
+{
+    Position before = {place->line, place->column};
+    return place->line && program_follow(program, place->file, before).line != before.line;
+}
+
+static gboolean failure_has_moved(const Program *program, const Failure *failure)
+{
+    gboolean moved = has_moved(program, &failure->place);
+    for (guint i = 0; i < failure->frames->len; i++)
+        moved |= has_moved(program, &g_array_index(failure->frames, Frame, i).place);
+    return moved;
+}
+
+static gboolean follow_node(Node *node, gpointer data)
+{
+    Following *following = data;
+    const Program *program = following->file->program;
+    Position now = {0};
+    if (node->line)
+        now = program_follow(program, program_path(program), (Position){node->line, node->column});
+    if (now.line)
+        node_set_position(node, now.line, now.column);
+    const GPtrArray *failures = node->freshness == FRESHNESS_CURRENT ? node->result.failures : NULL;
+    for (guint i = 0; failures && i < failures->len; i++) {
+        if (failure_has_moved(program, failures->pdata[i])) {
+            following->has_failure_moved = TRUE;
+            node_expire(node);
+        }
+    }
+    return TRUE;
+}
+
+/* Only lines have moved. But a failure's stack and code frame come only from running it. */
+static void take_move(Rerun *rerun, const TrackedFile *file, const ProgramChange *change)
+{
+    Following following = {file};
+    node_walk(file->node, follow_node, &following);
+    if (following.has_failure_moved) {
+        g_autofree char *cause = describe_cause(rerun, change);
+        explain(rerun, file->node, change, cause);
+        begin_save(rerun, cause);
+    }
+    program_rebase(file->program);
+}
+
+static void check(const Suspect *suspect, gpointer data)
+{
+    Rerun *rerun = data;
+    const TrackedFile *file = suspect->file;
+    g_auto(ProgramChange) change = program_compare(file->program);
+    if (change.state == PROGRAM_CHANGED ||
+        (change.state == PROGRAM_MOVED && rerun->config->coverage)) {
+        take_change(rerun, suspect, &change);
+        return;
+    }
+    file_restore(file->node);
+    if (change.state == PROGRAM_MOVED && rerun->parts.watching &&
+        !scheduled_is_in_run(file->scheduled))
+        take_move(rerun, file, &change);
+}
+
+Wait rerun_check(Rerun *rerun)
+{
+    if (!changes_have_suspects(rerun->parts.changes))
+        return WAIT_NONE;
+    Wait wait = changes_clear_suspects(rerun->parts.changes, check, rerun);
+    if (!wait)
+        publish(rerun->parts.publisher, (Event){EVENT_TREE});
+    return wait;
+}
+
+/* 3. What is asked for */
+
+static gboolean would_run(const Rerun *rerun, const TrackedFile *file, Want want)
+{
+    /* These cannot be read without being run. */
+    if (rerun->parts.only_lists && (tracked_file_is_type_check(file) || file->settings->speaks_tap))
+        return FALSE;
+    return request_applies(&(Request){want}, rerun->parts.tree, file->node);
+}
+
+/* A group that runs on request is taken in by a single run, or by a scope that names it. */
+static gboolean runs_unasked(const Rerun *rerun, const TrackedFile *file)
+{
+    guint scoped = 0;
+    scope_ids(rerun->parts.tree, &scoped);
+    return scheduled_hold(file->scheduled) == HOLD_NONE &&
+           (!file->on_request || !rerun->parts.watching || scoped > 0);
+}
+
+/* Asks for what is stale in the scope or, in focus, for just what fails. */
+static void request_stale(const Rerun *rerun)
+{
+    const RerunParts *parts = &rerun->parts;
+    gboolean focuses = rerun->is_in_focus && scope_tally(parts->tree).failing > 0;
+    g_autoptr(GPtrArray) files = files_list_unordered(parts->files);
+    for (guint i = 0; i < files->len; i++) {
+        TrackedFile *file = files->pdata[i];
+        const Node *node = file->node;
+        if ((node->tally.stale == 0 && node->file->listing == FRESHNESS_CURRENT) ||
+            scheduled_is_in_run(file->scheduled) || !runs_unasked(rerun, file) ||
+            !would_run(rerun, file, WANT_ALL_IF_STALE))
+            continue;
+        if (!focuses)
+            files_request(parts->files, file, &(Request){WANT_ALL_IF_STALE});
+        else if (node->file->is_outdated && would_run(rerun, file, WANT_FAILING))
+            files_request(parts->files, file, &(Request){WANT_FAILING});
+    }
+}
+
+void rerun_follow_saves(Rerun *rerun)
+{
+    if (rerun->has_save && rerun->is_automatic && rerun->parts.watching)
+        request_stale(rerun);
+    rerun->has_save = FALSE;
+}
+
+void rerun_start(Rerun *rerun)
+{
+    runs_begin_batch(rerun->parts.runs, "start");
+    request_stale(rerun);
+}
+
+static void request_for_user(Rerun *rerun, TrackedFile *file, const Request *request,
+                             const char *reason)
+{
+    cancel(rerun, file);
+    file_set_reason(file->node, reason);
+    g_hash_table_remove(rerun->chains, &file->node->id);
+    scheduled_promote(file->scheduled, 0);
+    files_request(rerun->parts.files, file, request);
+}
+
+void rerun_scope(Rerun *rerun, Want want, const char *cause)
+{
+    runs_begin_batch(rerun->parts.runs, cause);
+    g_autoptr(GPtrArray) files = files_list_unordered(rerun->parts.files);
+    for (guint i = 0; i < files->len; i++) {
+        TrackedFile *file = files->pdata[i];
+        if (would_run(rerun, file, want) &&
+            ((want & WANT_ALL) || !scheduled_is_in_run(file->scheduled)))
+            request_for_user(rerun, file, &(Request){want}, "you asked for it");
+    }
+}
+
+void rerun_row(Rerun *rerun, const Node *row, Purpose purpose)
+{
+    static const char *const reasons[PURPOSE_COUNT] = {
+        [PURPOSE_TEST] = "you asked for it",
+        [PURPOSE_UPDATE] = "you asked to update its snapshots",
+        [PURPOSE_DEBUG] = "you asked to debug it",
+    };
+    runs_begin_batch(rerun->parts.runs, "requested");
+    const Request request = {.purpose = purpose, .ids = &(TestId){row->id}, .id_count = 1};
+    g_autoptr(GPtrArray) files = files_list_unordered(rerun->parts.files);
+    for (guint i = 0; i < files->len; i++) {
+        TrackedFile *file = files->pdata[i];
+        if (node_is_within(row, file->node) || node_is_within(file->node, row))
+            request_for_user(rerun, file, &request, reasons[purpose]);
+    }
+}
+
+static void follow_plans_in(const Rerun *rerun, TrackedFile *file, gboolean is_first)
+{
+    Node *node = file->node;
+    if (scheduled_is_in_run(file->scheduled)) {
+        cancel(rerun, file);
+        files_request(rerun->parts.files, file, &(Request){WANT_ALL});
+    }
+    if (!selection_sort_tests(rerun->parts.selection, file->settings, node))
+        return;
+    if (node->tally.errors > 0) /* a test that has left may have caused them */
+        file_expire(node);
+    if (is_first) /* it may hold more than the tests that were remembered */
+        file_expire_listing(node);
+    else if (!scheduled_next_request(file->scheduled) && node->tally.stale > 0)
+        file_set_reason(node, "the plan changed");
+}
+
+void rerun_follow_plans(Rerun *rerun, gboolean is_first)
+{
+    const RerunParts *parts = &rerun->parts;
+    if (!is_first)
+        runs_begin_batch(parts->runs, "the plan changed");
+    g_autoptr(GPtrArray) files = files_list_unordered(parts->files);
+    for (guint i = 0; i < files->len; i++) {
+        if (!tracked_file_is_type_check(files->pdata[i]))
+            follow_plans_in(rerun, files->pdata[i], is_first);
+    }
+    if (rerun->is_automatic || scheduler_has_new_requests(parts->scheduler))
+        request_stale(rerun);
+    publish(parts->publisher, (Event){EVENT_TREE});
+}
+
+void rerun_fill_shared_processes(Rerun *rerun)
+{
+    if (rerun->config->isolation != ISOLATION_NONE)
+        return;
+    g_autoptr(GPtrArray) files = scheduler_list_left_out(rerun->parts.scheduler);
+    for (guint i = 0; i < files->len; i++) {
+        cancel(rerun, files->pdata[i]);
+        files_request(rerun->parts.files, files->pdata[i], &(Request){WANT_ALL});
+    }
+}
+
+void rerun_leave_focus(Rerun *rerun)
+{
+    if (!rerun->is_in_focus || !rerun->is_automatic || scope_tally(rerun->parts.tree).failing > 0)
+        return;
+    runs_begin_batch(rerun->parts.runs, "the failures pass");
+    request_stale(rerun);
+}
+
+void rerun_follow_scope(Rerun *rerun)
+{
+    guint scoped = 0;
+    scope_ids(rerun->parts.tree, &scoped);
+    g_autoptr(GPtrArray) files = files_list_unordered(rerun->parts.files);
+    for (guint i = 0; scoped > 0 && i < files->len; i++) {
+        const TrackedFile *file = files->pdata[i];
+        if (scope_reaches(rerun->parts.tree, file->node))
+            scheduled_set_hold(file->scheduled, HOLD_NONE);
+    }
+}
+
+void rerun_set_automatic(Rerun *rerun, gboolean on)
+{
+    if (on && !rerun->is_automatic)
+        begin_save(rerun, "requested");
+    rerun->is_automatic = on;
+}
+
+gboolean rerun_is_automatic(const Rerun *rerun)
+{
+    return rerun->is_automatic;
+}
+
+void rerun_set_focus(Rerun *rerun, gboolean on)
+{
+    if (!on && rerun->is_in_focus)
+        begin_save(rerun, "requested");
+    rerun->is_in_focus = on;
+}
+
+gboolean rerun_is_in_focus(const Rerun *rerun)
+{
+    return rerun->is_in_focus;
+}

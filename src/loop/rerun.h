@@ -1,0 +1,77 @@
+/* Decides when a test reruns. Every request that the scheduler gets is made here: after a save, a
+ * key, a new file, another plan or a changed global setup. */
+#pragma once
+
+#include "loop/file_run.h"
+
+typedef struct Rerun Rerun;
+
+typedef struct {
+    gboolean only_lists;
+    Tree *tree;
+    Graph *graph;
+    Git *git;
+    Scheduler *scheduler;
+    Files *files;
+    Changes *changes;
+    FileRuns *file_runs;
+    Runs *runs;
+    Selection *selection;
+    Watching *watching; /* NULL in a single run */
+    Publisher *publisher;
+} RerunParts;
+
+Rerun *rerun_new(const RerunParts *parts);
+void rerun_free(Rerun *rerun);
+
+/* config is borrowed until the next call. */
+void rerun_configure(Rerun *rerun, const Config *config);
+
+/* After a change. These make files suspects or stale, and rerun_check acts on that. */
+
+/* Takes the watcher's paths. Returns FALSE if none is the user's concern, such as perch's own
+ * output. */
+gboolean rerun_take_save(Rerun *rerun, const GPtrArray *paths);
+void rerun_take_new_file(Rerun *rerun, TrackedFile *file);
+void rerun_take_new_target(Rerun *rerun, const char *target);
+
+/* Expires every result, since a global setup has changed. */
+void rerun_take_new_setup(Rerun *rerun);
+
+/* Compares each suspect with how it stood when it last ran, and outdates it if it differs. */
+Wait rerun_check(Rerun *rerun);
+
+/* Once all is checked, asks for what the saves since the last call have left stale. */
+void rerun_follow_saves(Rerun *rerun);
+
+/* At once */
+
+/* The first files have been chosen. */
+void rerun_start(Rerun *rerun);
+
+/* The user asks for tests in the scope. cause names that for the run. */
+void rerun_scope(Rerun *rerun, Want want, const char *cause);
+
+/* The user asks for one row, in the scope or not. */
+void rerun_row(Rerun *rerun, const Node *row, Purpose purpose);
+
+/* The plans admit other tests now. */
+void rerun_follow_plans(Rerun *rerun, gboolean is_first);
+
+/* Asks for the files that share a process with a queued one. */
+void rerun_fill_shared_processes(Rerun *rerun);
+
+/* A run has ended. Once the failures in focus pass, the rest of the scope follows. */
+void rerun_leave_focus(Rerun *rerun);
+
+/* A scope that names a file lets the next save run it, though it was held. */
+void rerun_follow_scope(Rerun *rerun);
+
+/* Modes */
+
+void rerun_set_automatic(Rerun *rerun, gboolean on);
+gboolean rerun_is_automatic(const Rerun *rerun);
+
+/* In focus, a save reruns only the failing tests that it affects, for as long as any fails. */
+void rerun_set_focus(Rerun *rerun, gboolean on);
+gboolean rerun_is_in_focus(const Rerun *rerun);
