@@ -96,3 +96,8 @@ void screen_free(Screen *screen)
     g_free(screen->notice.text);
     g_free(screen);
 }
+
+gboolean screen_is_lent(const Screen *screen)
+{
+    return terminal_is_lent(screen->terminal);
+}

@@ -25,3 +25,6 @@ gboolean screen_configure(Screen *screen, const Config *config, GError **error);
 
 /* Cheap: drawing happens later, once for a burst of events. */
 void screen_handle(Screen *screen, const Event *event);
+
+/* Whether an editor or a pager has the terminal. */
+gboolean screen_is_lent(const Screen *screen);

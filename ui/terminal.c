@@ -237,6 +237,11 @@ void terminal_reclaim(Terminal *terminal)
     enter(terminal);
 }
 
+gboolean terminal_is_lent(const Terminal *terminal)
+{
+    return terminal->lent;
+}
+
 void terminal_suspend(Terminal *terminal)
 {
     if (!terminal->lent)

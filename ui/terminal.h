@@ -20,6 +20,7 @@ void terminal_set_mouse(Terminal *terminal, gboolean on);
 /* Lends the terminal to another program until terminal_reclaim. */
 void terminal_lend(Terminal *terminal);
 void terminal_reclaim(Terminal *terminal);
+gboolean terminal_is_lent(const Terminal *terminal);
 
 /* Stops perch's job as Ctrl-Z would, and returns once it is continued. */
 void terminal_suspend(Terminal *terminal);

@@ -6,6 +6,7 @@ typedef struct {
     gint64 first_us;
     gint64 ripe_us; /* when it may be reported */
     gboolean is_open;
+    gboolean is_restless; /* it goes on from one that was cut off */
 } Change;
 
 struct Settler {
@@ -14,6 +15,9 @@ struct Settler {
     /* Only a path that is new to the burst prolongs it, so one busy file delays no other. */
     GHashTable *burst;
     gint64 burst_last_us;
+
+    /* The paths that were reported though they had not come to rest, each to the time of that. */
+    GHashTable *cut_off;
 
     gint64 hold_until_us; /* 0 while nothing holds */
     gint64 recheck_us;
@@ -24,6 +28,7 @@ Settler *settler_new(void)
     Settler *settler = g_new0(Settler, 1);
     settler->changes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     settler->burst = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    settler->cut_off = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     return settler;
 }
 
@@ -31,6 +36,7 @@ void settler_free(Settler *settler)
 {
     g_hash_table_unref(settler->changes);
     g_hash_table_unref(settler->burst);
+    g_hash_table_unref(settler->cut_off);
     g_free(settler);
 }
 
@@ -73,11 +79,15 @@ void settler_note(Settler *settler, const char *path, Notice notice, gint64 now_
     if (!change) {
         change = g_new0(Change, 1);
         change->first_us = now_us;
+        const gint64 *cut_off_us = g_hash_table_lookup(settler->cut_off, path);
+        change->is_restless = cut_off_us && now_us - *cut_off_us < SETTLE_WRITER_SILENCE_US;
+        g_hash_table_remove(settler->cut_off, path);
         g_hash_table_insert(settler->changes, g_strdup(path), change);
     }
     if (notice == NOTICE_TOUCHED && change->is_open)
         return;
     change->is_open = notice == NOTICE_OPENED || notice == NOTICE_WRITING;
+    change->is_restless &= change->is_open;
     change->ripe_us = MIN(now_us + wait_after_us(notice), change->first_us + SETTLE_PATH_LIMIT_US);
 }
 
@@ -104,6 +114,16 @@ gint64 settler_due_us(const Settler *settler)
 
     gint64 calm_us = CLAMP(burst_end_us(settler), ripe_us, ripe_us + SETTLE_BURST_LIMIT_US);
     return MAX(calm_us, settler->recheck_us);
+}
+
+static gboolean is_settling(gpointer path, gpointer change, gpointer unused)
+{
+    return !((const Change *)change)->is_restless;
+}
+
+gboolean settler_is_settling(const Settler *settler)
+{
+    return g_hash_table_find(settler->changes, is_settling, NULL) != NULL;
 }
 
 /* A hold that has outlasted its limit counts for nothing until it has been seen to end. */
@@ -136,6 +156,9 @@ GPtrArray *settler_take(Settler *settler, gint64 now_us, gboolean is_held, gint6
             continue;
         *since_us = MIN(*since_us, change->first_us);
         g_ptr_array_add(paths, g_strdup(path));
+        if (change->ripe_us == change->first_us + SETTLE_PATH_LIMIT_US)
+            g_hash_table_insert(settler->cut_off, g_strdup(path),
+                                g_memdup2(&now_us, sizeof now_us));
         g_hash_table_iter_remove(&iter);
     }
     g_ptr_array_sort(paths, path_compare);

@@ -32,6 +32,10 @@ void settler_note(Settler *settler, const char *path, Notice notice, gint64 now_
 /* When settler_take is next worth calling, or G_MAXINT64 when no path is waiting. */
 gint64 settler_due_us(const Settler *settler);
 
+/* Whether a path is waiting that is worth waiting for. A file that is written without end, such as
+ * a log, is not, though it is still reported from time to time. */
+gboolean settler_is_settling(const Settler *settler);
+
 /* The paths that have settled, sorted, and in *since_us the time of their first event. NULL when
  * there are none, or when they are kept back because is_held. The caller unrefs them. */
 GPtrArray *settler_take(Settler *settler, gint64 now_us, gboolean is_held, gint64 *since_us);

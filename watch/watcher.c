@@ -111,8 +111,7 @@ static void gather(Watcher *watcher)
 
 static gboolean has_changes(const Watcher *watcher)
 {
-    return g_hash_table_size(watcher->unwalked) > 0 ||
-           settler_due_us(watcher->settler) != G_MAXINT64;
+    return g_hash_table_size(watcher->unwalked) > 0 || settler_is_settling(watcher->settler);
 }
 
 static gboolean owes_empty_report(const Watcher *watcher)

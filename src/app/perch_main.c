@@ -10,6 +10,7 @@
 #include "app/merge.h"
 #include "base/child.h"
 #include "base/path.h"
+#include "base/resources.h"
 #include "base/text.h"
 #include "config/load.h"
 
@@ -86,7 +87,8 @@ int main(int argc, char **argv)
     (void)signal(SIGXFSZ, SIG_IGN);
 
     g_autoptr(GError) error = NULL;
-    Config *config = config_load(invocation.argv, &error);
+    Config *config =
+        resources_check_descriptors(0, &error) ? config_load(invocation.argv, &error) : NULL;
     int code = config ? dispatch(config, &invocation, &error) : EXIT_USAGE;
     child_wait_for_all();
     if (error) {

@@ -35,7 +35,7 @@ typedef struct {
     RunEnd last_run; /* for the report after the screen; its text is owned */
     gboolean has_run;
 
-    gboolean finished;
+    gboolean is_signalled, finished;
     Verdict verdict; /* its note is owned */
 } Session;
 
@@ -94,25 +94,30 @@ static void show_on_page(const cJSON *view, gpointer session)
     loop_tell_server(((Session *)session)->loop, view);
 }
 
-static gboolean on_interrupt(gpointer data)
+static gboolean abort_for_signal(Session *session, int code)
 {
-    loop_abort(((Session *)data)->loop, EXIT_INTERRUPTED);
+    session->is_signalled = TRUE;
+    loop_abort(session->loop, (ExitCode)code);
     return G_SOURCE_CONTINUE;
 }
 
-static gboolean on_hang_up(gpointer data)
+static gboolean on_interrupt(gpointer session)
 {
-    loop_abort(((Session *)data)->loop, (ExitCode)EXIT_HUNG_UP);
-    return G_SOURCE_CONTINUE;
+    return abort_for_signal(session, EXIT_INTERRUPTED);
+}
+
+static gboolean on_hang_up(gpointer session)
+{
+    return abort_for_signal(session, EXIT_HUNG_UP);
 }
 
 static gboolean on_terminate(gpointer data)
 {
     Session *session = data;
-    if (session->watching)
-        loop_command(session->loop, &(Command){COMMAND_FINISH}, NULL);
-    else
-        loop_abort(session->loop, EXIT_TERMINATED);
+    if (!session->watching)
+        return abort_for_signal(session, EXIT_TERMINATED);
+    session->is_signalled = TRUE;
+    loop_command(session->loop, &(Command){COMMAND_FINISH}, NULL);
     return G_SOURCE_CONTINUE;
 }
 
@@ -162,7 +167,10 @@ static gboolean is_over(gpointer data)
     Session *session = data;
     if (session->coverage_error || (session->report && !report_check(session->report, NULL)))
         loop_abort(session->loop, EXIT_USAGE);
-    return session->finished;
+
+    /* `Q` may come to its end while the user is in an editor. */
+    gboolean is_in_editor = session->screen && screen_is_lent(session->screen);
+    return session->finished && (session->is_signalled || !is_in_editor);
 }
 
 static void run_to_end(Session *session)

@@ -38,6 +38,7 @@ struct Child {
     int control;
     Stream socket, output;
     GByteArray *unsent;
+    gsize unsent_start; /* what is before it has gone */
     guint writable_source;
 };
 
@@ -156,10 +157,13 @@ static gsize send_some(const Child *child, const void *bytes, gsize length)
 static gboolean on_writable(int fd, GIOCondition condition, gpointer data)
 {
     Child *child = data;
-    gsize sent = send_some(child, child->unsent->data, child->unsent->len);
-    g_byte_array_remove_range(child->unsent, 0, (guint)sent);
-    if (child->unsent->len > 0)
+    child->unsent_start += send_some(child, child->unsent->data + child->unsent_start,
+                                     child->unsent->len - child->unsent_start);
+    if (child->unsent_start < child->unsent->len)
         return G_SOURCE_CONTINUE;
+    g_byte_array_unref(child->unsent); /* it would keep its room */
+    child->unsent = g_byte_array_new();
+    child->unsent_start = 0;
     child->writable_source = 0;
     return G_SOURCE_REMOVE;
 }

@@ -8,8 +8,9 @@
 /* Whether count more descriptors can be opened, with some left for reading files. */
 gboolean resources_check_descriptors(guint count, GError **error);
 
-/* Whether perch's own threads, its compiler and that many Node processes can run at once. */
-gboolean resources_check_processes(guint nodes, GError **error);
+/* How many of the wanted jobs the limits leave room for, beside perch itself. If that is fewer,
+ * error says why. The first call measures the room, so it must come while no child runs. */
+guint resources_fit_jobs(guint wanted, GError **error);
 
 /* Two lines on the limit on processes, to follow a failure that it may have caused. The caller
  * frees them. */

@@ -165,6 +165,7 @@ typedef struct {
     GBytes *source;
     CompileFunc done;
     gpointer data;
+    Emit *emit; /* from the response; NULL if that showed the plan to be wrong */
 } Compilation;
 
 static void compilation_free(gpointer data)
@@ -172,6 +173,7 @@ static void compilation_free(gpointer data)
     Compilation *compilation = data;
     compile_plan_clear(&compilation->plan);
     g_bytes_unref(compilation->source);
+    g_clear_pointer(&compilation->emit, emit_unref);
     g_free(compilation);
 }
 
@@ -239,18 +241,22 @@ static gboolean revise(CompilePlan *plan, const cJSON *response, const char *sou
     return TRUE;
 }
 
-static void on_response(const cJSON *response, gpointer data)
+static void digest(const cJSON *response, gpointer data)
 {
     Compilation *compilation = data;
-    CompilePlan *plan = &compilation->plan;
     const char *source = g_bytes_get_data(compilation->source, NULL);
-    if (revise(plan, response, source)) {
-        compile_start(compilation->esbuild, plan, compilation->source, compilation->done,
-                      compilation->data);
-        return;
-    }
-    g_autoptr(Emit) emit = emit_of(response, plan, source);
-    compilation->done(emit, compilation->data);
+    if (!revise(&compilation->plan, response, source))
+        compilation->emit = emit_of(response, &compilation->plan, source);
+}
+
+static void on_digested(gpointer data)
+{
+    Compilation *compilation = data;
+    if (compilation->emit)
+        compilation->done(compilation->emit, compilation->data);
+    else
+        compile_start(compilation->esbuild, &compilation->plan, compilation->source,
+                      compilation->done, compilation->data);
 }
 
 /* esbuild would count it as a column of the first line, and editors do not. */
@@ -283,6 +289,6 @@ void compile_start(Esbuild *esbuild, const CompilePlan *plan, GBytes *source, Co
     if (needs_strict_flag(plan, compilation->source))
         g_strv_builder_add(builder, strict_flag);
     g_auto(GStrv) flags = g_strv_builder_end(builder);
-    esbuild_transform(esbuild, flags, compilation->source, on_response, compilation,
-                      compilation_free);
+    static const EsbuildHooks hooks = {digest, on_digested, compilation_free};
+    esbuild_transform(esbuild, flags, compilation->source, &hooks, compilation);
 }

@@ -32,7 +32,7 @@ void compile_plan_flags(Manifests *manifests, const char *path, gboolean after_t
 void compile_plan_clear(CompilePlan *plan);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CompilePlan, compile_plan_clear)
 
-/* source is followed by a NUL. done borrows the emit. It is called as esbuild_transform's is. */
+/* source is followed by a NUL. done borrows the emit. It is called from the main loop, later. */
 typedef void (*CompileFunc)(Emit *emit, gpointer data);
 void compile_start(Esbuild *esbuild, const CompilePlan *plan, GBytes *source, CompileFunc done,
                    gpointer data);

@@ -37,9 +37,13 @@ gboolean fixups_find_renamed(const char *code, const char *source)
     static const char *const pattern =
         "(?|\\b(?:function[ *]|class )([\\w$]+)|"
         "(?<![\\w$.])([\\w$]*\\d|\\w+_default)=(?:async\\b|function\\b|class\\b|\\(|[\\w$]+=>))";
+    /* The code keeps the source's order, so a search from the last name takes linear time. */
+    const char *last = source;
     PATTERN_EACH (match, pattern, code) {
         g_autofree char *name = g_match_info_fetch(match, 1);
-        if (!pattern_find_word(source, name))
+        const char *found = pattern_find_word(last, name);
+        last = found ? found : pattern_find_word(source, name);
+        if (!last)
             return TRUE;
     }
     return FALSE;

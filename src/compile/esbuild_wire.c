@@ -130,12 +130,22 @@ gsize wire_packet_size(const guint8 *bytes, gsize length)
     return !reader.broken && body <= reader.left ? WORD + body : 0;
 }
 
-cJSON *wire_read_response(const guint8 *bytes, gsize size, guint32 *id)
+static guint32 take_response_id(Reader *reader)
+{
+    take(reader, WORD);
+    guint32 header = take_word(reader);
+    return header & 1 ? header >> 1 : 0;
+}
+
+guint32 wire_response_id(const guint8 *bytes, gsize size)
+{
+    return take_response_id(&(Reader){bytes, size});
+}
+
+cJSON *wire_read_response(const guint8 *bytes, gsize size)
 {
     Reader reader = {bytes, size};
-    take(&reader, WORD);
-    guint32 header = take_word(&reader);
-    *id = header >> 1;
+    guint32 id = take_response_id(&reader);
     g_autoptr(cJSON) value = take_value(&reader, 0);
-    return !reader.broken && reader.left == 0 && (header & 1) ? g_steal_pointer(&value) : NULL;
+    return id && !reader.broken && reader.left == 0 ? g_steal_pointer(&value) : NULL;
 }

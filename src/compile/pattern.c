@@ -4,7 +4,9 @@
 
 GMatchInfo *pattern_match(const char *pattern, const char *text)
 {
+    static GMutex lock;
     static GHashTable *compiled;
+    g_mutex_lock(&lock);
     if (!compiled)
         compiled = g_hash_table_new(NULL, NULL);
     GRegex *regex = g_hash_table_lookup(compiled, pattern);
@@ -12,6 +14,7 @@ GMatchInfo *pattern_match(const char *pattern, const char *text)
         regex = g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
         g_hash_table_insert(compiled, (char *)pattern, regex);
     }
+    g_mutex_unlock(&lock);
     GMatchInfo *match = NULL;
     g_regex_match(regex, text, 0, &match);
     return match;

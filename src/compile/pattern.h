@@ -4,7 +4,7 @@
 #include <glib.h>
 
 /* pattern is a string literal, in which ^ and $ match at each line. It is compiled on first use and
- * kept. For the main thread only. */
+ * kept. */
 gboolean pattern_finds(const char *pattern, const char *text);
 
 /* The first match, to step through with g_match_info_next. The caller frees it. */

@@ -5,9 +5,13 @@
 #include "base/child.h"
 #include "base/json_lines.h"
 #include "base/path.h"
+#include "base/wait.h"
 
 enum {
-    MOST_PRINTED_BYTES = 2000
+    MOST_PRINTED_BYTES = 2000,
+
+    /* For each answer. It checks a whole program, which takes minutes in the largest projects. */
+    ANSWER_DEADLINE_S = 600,
 };
 
 struct Tsc {
@@ -17,7 +21,7 @@ struct Tsc {
     GString *received, *printed;
     GQueue waiting; /* the data of each request under way */
     char *cause;    /* of the child's loss */
-    guint failure_source;
+    guint failure_source, deadline_source;
 };
 
 static gboolean fail_waiting(gpointer data)
@@ -34,6 +38,7 @@ static gboolean fail_waiting(gpointer data)
 static void lose_child(Tsc *tsc, const char *how)
 {
     g_clear_pointer(&tsc->child, child_free);
+    g_clear_handle_id(&tsc->deadline_source, g_source_remove);
     g_free(tsc->cause);
     tsc->cause =
         g_strdup_printf("TypeScript %s.\nSee whether tsc runs, or use --isolated-transpile.\n%s",
@@ -45,13 +50,29 @@ static void lose_child(Tsc *tsc, const char *how)
         tsc->failure_source = g_idle_add(fail_waiting, tsc);
 }
 
+static void on_overdue(gpointer data)
+{
+    Tsc *tsc = data;
+    tsc->deadline_source = 0;
+    g_autofree char *how = g_strdup_printf("gave no answer in %d s", ANSWER_DEADLINE_S);
+    lose_child(tsc, how);
+}
+
+static void keep_deadline(Tsc *tsc)
+{
+    if (tsc->child && tsc->waiting.length > 0 && !tsc->deadline_source)
+        tsc->deadline_source = deadline_add(ANSWER_DEADLINE_S, on_overdue, tsc);
+}
+
 static void take_answer(const cJSON *answer, gpointer data)
 {
     Tsc *tsc = data;
+    g_clear_handle_id(&tsc->deadline_source, g_source_remove);
     if (answer && tsc->waiting.length > 0)
         tsc->answered(answer, g_queue_pop_head(&tsc->waiting));
     else
         lose_child(tsc, "sent an answer that perch cannot read");
+    keep_deadline(tsc);
 }
 
 static void on_received(const char *bytes, gsize length, gpointer data)
@@ -97,6 +118,7 @@ Tsc *tsc_new(const char *node, const char *root, TscFunc answered)
 void tsc_free(Tsc *tsc)
 {
     g_clear_pointer(&tsc->child, child_free);
+    g_clear_handle_id(&tsc->deadline_source, g_source_remove);
     g_clear_handle_id(&tsc->failure_source, g_source_remove);
     g_queue_clear(&tsc->waiting);
     g_string_free(tsc->received, TRUE);
@@ -116,4 +138,5 @@ void tsc_send(Tsc *tsc, const cJSON *request, gpointer request_data)
     g_autofree char *line = g_strconcat(text, "\n", NULL);
     if (tsc->child)
         child_send(tsc->child, line, strlen(line));
+    keep_deadline(tsc);
 }

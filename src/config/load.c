@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/hash.h"
+#include "base/resources.h"
 #include "config/cascade.h"
 #include "config/flags.h"
 #include "config/option_types.h"
@@ -141,11 +142,22 @@ static gboolean only_prints(const char *command)
     return command && g_strv_contains(commands, command);
 }
 
+/* The default makes do with what the system allows. */
+static gboolean fit_jobs(Config *config, GError **error)
+{
+    g_autoptr(GError) shortage = NULL;
+    config->jobs = (int)resources_fit_jobs((guint)config->jobs, &shortage);
+    if (!shortage || (config->jobs > 0 && !config_origin(config, "jobs")))
+        return TRUE;
+    g_propagate_error(error, g_steal_pointer(&shortage));
+    return FALSE;
+}
+
 static gboolean apply_settings(Config *config, const Flags *flags, GError **error)
 {
     return apply_files(config, flags_last(flags, "config"), error) &&
            apply_flags(config, flags, error) && check_combination(config, error) &&
-           runners_finish(config, error);
+           runners_finish(config, error) && fit_jobs(config, error);
 }
 
 static void derive_values(Config *config)

@@ -1,6 +1,7 @@
 #include "loop/loop.h"
 
 #include "base/error.h"
+#include "base/os.h"
 #include "base/sealed.h"
 #include "base/text.h"
 #include "base/wait.h"
@@ -380,8 +381,9 @@ static void on_rest(gpointer data)
         return;
     files_save(loop->files);
     collector_save(loop->collector);
-    graph_warm(loop->graph);
+    graph_rest(loop->graph);
     watching_refresh_git(loop->watching);
+    os_release_memory();
 }
 
 static const RunnerSettings *settings_of(const Node *file, gpointer loop)

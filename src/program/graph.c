@@ -51,9 +51,9 @@ void graph_free(Graph *graph)
     g_free(graph);
 }
 
-void graph_warm(Graph *graph)
+void graph_rest(Graph *graph)
 {
-    esbuild_warm(graph->esbuild);
+    esbuild_rest(graph->esbuild);
 }
 
 char *graph_describe_wait(const Graph *graph)

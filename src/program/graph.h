@@ -63,8 +63,8 @@ Graph *graph_new(const GraphOptions *options);
 void graph_free(Graph *graph);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Graph, graph_free)
 
-/* Starts the compiler ahead of need. */
-void graph_warm(Graph *graph);
+/* Gets the compiler ready for the next save. */
+void graph_rest(Graph *graph);
 
 /* What is compiling, as in "esbuild to compile src/a.ts", or NULL. The caller frees it. */
 char *graph_describe_wait(const Graph *graph);

@@ -79,8 +79,15 @@ Program *program_new(Graph *graph, const ProgramSpec *spec, gpointer owner)
     return program;
 }
 
+static void forget_pending(Program *program)
+{
+    g_queue_clear(&program->pending);
+    g_clear_pointer(&program->met, g_hash_table_unref);
+}
+
 void program_free(Program *program)
 {
+    forget_pending(program);
     GHashTableIter each;
     g_hash_table_iter_init(&each, program->named);
     for (Entry *entry; g_hash_table_iter_next(&each, (gpointer *)&entry, NULL);)
@@ -122,6 +129,20 @@ static void meet(Walk *walk, Module *module, Module *via)
     g_ptr_array_add(walk->modules, module);
 }
 
+static gboolean load_module(const Program *program, Module *module)
+{
+    if (!module->is_run && !program->by_source)
+        module->is_run = module->outdated = TRUE;
+    return module_load(module);
+}
+
+/* Where the import leads, if that is a part of the program. */
+static Module *target_of(const Program *program, const Module *module, guint index)
+{
+    Module *target = g_array_index(module->edges, Edge, index).target;
+    return target && !program_is_output(program, target) ? target : NULL;
+}
+
 /* Goes on, breadth first, from the modules met so far. Returns whether all are ready. It does not
  * stop at one that is compiling, so that the others compile beside it. */
 static gboolean spread(Walk *walk)
@@ -129,19 +150,44 @@ static gboolean spread(Walk *walk)
     gboolean ready = TRUE;
     for (guint i = 0; i < walk->modules->len; i++) {
         Module *module = walk->modules->pdata[i];
-        if (!module->is_run && !walk->program->by_source)
-            module->is_run = module->outdated = TRUE;
-        if (!module_load(module)) {
+        if (!load_module(walk->program, module)) {
             ready = FALSE;
             continue;
         }
-        for (guint j = 0; j < module->edges->len; j++) {
-            Module *target = g_array_index(module->edges, Edge, j).target;
-            if (target && !program_is_output(walk->program, target))
-                meet(walk, target, module);
-        }
+        for (guint j = 0; j < module->edges->len; j++)
+            meet(walk, target_of(walk->program, module, j), module);
     }
     return ready;
+}
+
+static void remember_pending(Program *program, const GPtrArray *met)
+{
+    program->met = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < met->len; i++) {
+        Module *module = met->pdata[i];
+        g_hash_table_add(program->met, module);
+        if (module->compiling)
+            g_queue_push_tail(&program->pending, module);
+    }
+}
+
+/* Follows the modules that have been compiled since, in the order in which they were asked for. A
+ * whole walk after each would take quadratic time. Returns whether none is left. */
+static gboolean follow_pending(Program *program)
+{
+    for (Module *module; (module = g_queue_peek_head(&program->pending));) {
+        if (!load_module(program, module))
+            return FALSE;
+        g_queue_pop_head(&program->pending);
+        for (guint i = 0; i < module->edges->len; i++) {
+            Module *target = target_of(program, module, i);
+            if (target && g_hash_table_add(program->met, target)) {
+                load_module(program, target);
+                g_queue_push_tail(&program->pending, target);
+            }
+        }
+    }
+    return TRUE;
 }
 
 static void meet_path(Walk *walk, Program *program, const char *path)
@@ -160,6 +206,7 @@ static void meet_setup(Walk *walk, Program *program, const char *name)
 gboolean program_retrace(Program *program)
 {
     g_clear_pointer(&program->modules, g_ptr_array_unref);
+    forget_pending(program);
     g_autoptr(GPtrArray) modules = g_ptr_array_new();
     Walk walk = {program, modules, graph_begin_walk(program->graph)};
     meet_path(&walk, program, program->path);
@@ -172,8 +219,10 @@ gboolean program_retrace(Program *program)
         if (input->aspect == ASPECT_MODULE)
             meet_path(&walk, program, input->path);
     }
-    if (!spread(&walk))
+    if (!spread(&walk)) {
+        remember_pending(program, modules);
         return FALSE;
+    }
     program->modules = g_steal_pointer(&modules);
     program->loaded_at = graph_clock(program->graph);
     return TRUE;
@@ -190,7 +239,7 @@ GPtrArray *program_reach(const Program *program, Module *module)
 gboolean program_load(Program *program)
 {
     return (program->modules && program->loaded_at == graph_clock(program->graph)) ||
-           program_retrace(program);
+           (follow_pending(program) && program_retrace(program));
 }
 
 const GPtrArray *program_modules(const Program *program)

@@ -26,6 +26,10 @@ struct Program {
     GPtrArray *modules;  /* from the last load; NULL when that is out of date */
     guint64 loaded_at;
 
+    /* From a load that had to wait, until the next whole walk. */
+    GQueue pending;  /* Module: met, but their imports not yet followed */
+    GHashTable *met; /* the set of Module; may be NULL */
+
     gboolean has_baseline;
     gboolean held_before_write;          /* of a module, by the run under way */
     Hash baseline, baseline_environment; /* the first is of the modules */

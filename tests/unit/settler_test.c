@@ -145,6 +145,21 @@ static void every_noted_path_is_reported_within_the_bounds(void **state)
     assert_int_equal(settler_due_us(settler), G_MAXINT64);
 }
 
+static void file_that_is_written_without_end_is_waited_for_only_once(void **state)
+{
+    g_autoptr(Settler) settler = settler_new();
+    gint64 now_us = T0;
+    for (; !*take(settler, now_us, FALSE); now_us += 100 * MS) {
+        settler_note(settler, "/log", NOTICE_WRITING, now_us);
+        assert_true(settler_is_settling(settler));
+    }
+    settler_note(settler, "/log", NOTICE_WRITING, now_us);
+    assert_false(settler_is_settling(settler));
+    assert_true(settler_due_us(settler) < G_MAXINT64);
+    settler_note(settler, "/log", NOTICE_WRITTEN, now_us);
+    assert_true(settler_is_settling(settler));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -152,6 +167,7 @@ int main(void)
         cmocka_unit_test(rename_into_place_is_due_at_once_after_its_temporary),
         cmocka_unit_test(open_file_waits_for_its_close_and_delays_no_other),
         cmocka_unit_test(file_that_is_never_closed_is_reported_in_the_end),
+        cmocka_unit_test(file_that_is_written_without_end_is_waited_for_only_once),
         cmocka_unit_test(vanished_path_waits_for_its_replacement),
         cmocka_unit_test(burst_waits_for_a_pause_up_to_a_bound),
         cmocka_unit_test(one_busy_file_makes_no_burst),

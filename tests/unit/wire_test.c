@@ -24,10 +24,9 @@ static void a_packet_reads_back_as_written(void **state)
     g_autoptr(GByteArray) packet = sample_response();
     assert_int_equal(wire_packet_size(packet->data, packet->len - 1), 0);
     assert_int_equal(wire_packet_size(packet->data, packet->len), packet->len);
-    guint32 id = 0;
-    g_autoptr(cJSON) value = wire_read_response(packet->data, packet->len, &id);
+    g_autoptr(cJSON) value = wire_read_response(packet->data, packet->len);
     g_autofree char *text = json_print(value);
-    assert_int_equal(id, 7);
+    assert_int_equal(wire_response_id(packet->data, packet->len), 7);
     assert_string_equal(text, "{\"command\":\"transform\",\"flags\":[\"--a\",\"--b\"],\"inputFS\":"
                               "false,\"input\":\"let é\"}");
 }
@@ -35,14 +34,13 @@ static void a_packet_reads_back_as_written(void **state)
 static void a_cut_packet_is_refused_and_a_damaged_one_survived(void **state)
 {
     g_autoptr(GByteArray) packet = sample_response();
-    guint32 id = 0;
     for (guint length = 0; length < packet->len; length++)
-        assert_null(wire_read_response(packet->data, length, &id));
+        assert_null(wire_read_response(packet->data, length));
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (int i = 0; i < 5000; i++) {
         g_autofree guint8 *copy = g_memdup2(packet->data, packet->len);
         copy[g_rand_int_range(random, 0, (gint32)packet->len)] = (guint8)g_rand_int(random);
-        g_autoptr(cJSON) value = wire_read_response(copy, packet->len, &id);
+        g_autoptr(cJSON) value = wire_read_response(copy, packet->len);
         assert_true(!value || cJSON_IsObject(value));
     }
 }

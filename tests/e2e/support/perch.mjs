@@ -10,6 +10,8 @@ export class Perch extends Log {
   stderr = '';
   /** Both, in the order of arrival. */
   output = '';
+  /** What it has said that it is waiting for. A busy machine adds to these, so `stderr` lacks them. */
+  waits = [];
   /** Set when it has ended. `code` is null after a fatal signal. */
   code;
   signal;
@@ -23,7 +25,7 @@ export class Perch extends Log {
     this.child.stdin.on('error', () => {}).end(input);
     for (const name of ['stdout', 'stderr']) {
       this.child[name].setEncoding('utf8').on('data', (text) => {
-        this[name] += text;
+        this[name] += name === 'stderr' ? this.#takeWaits(text) : text;
         this.output += text;
         this.#bell.ring();
       });
@@ -34,6 +36,13 @@ export class Perch extends Log {
       Object.assign(this, { code, signal });
       this.#hasEnded = true;
       this.#bell.ring();
+    });
+  }
+
+  #takeWaits(text) {
+    return text.replace(/^perch: Waiting for (?!a debugger)(.*)\.\n/gm, (line, what) => {
+      this.waits.push(what);
+      return '';
     });
   }
 
