@@ -14,7 +14,7 @@ typedef struct {
     TrackedFile *file;
     Results *results; /* NULL once it has been cancelled */
     gint64 started_us;
-    gboolean covers_stale; /* its request was for every stale test in the scope */
+    gboolean covers_stale; /* it asked for every stale test in the present scope */
 
     Job *job;             /* NULL between two jobs */
     gboolean is_whole;    /* that job runs all of the file's tests */
@@ -370,6 +370,14 @@ void file_runs_kill_cancelled(FileRuns *runs)
         if (!working_at(runs, i)->results)
             job_cancel(working_at(runs, i)->job, 0);
     }
+}
+
+void file_runs_note_new_scope(FileRuns *runs)
+{
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, runs->by_file);
+    for (gpointer run = NULL; g_hash_table_iter_next(&each, NULL, &run);)
+        ((FileRun *)run)->covers_stale = FALSE;
 }
 
 void file_runs_suspend(FileRuns *runs, gboolean suspended)

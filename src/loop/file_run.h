@@ -53,6 +53,9 @@ void file_runs_cancel_all(FileRuns *runs);
 /* Kills the jobs that have been cancelled and are still tearing down. */
 void file_runs_kill_cancelled(FileRuns *runs);
 
+/* What the runs in progress leave without a result may now be what they were never asked for. */
+void file_runs_note_new_scope(FileRuns *runs);
+
 void file_runs_suspend(FileRuns *runs, gboolean suspended);
 
 /* Call it when the graph has compiled something. */

@@ -451,11 +451,13 @@ void rerun_follow_scope(Rerun *rerun)
     guint scoped = 0;
     scope_ids(rerun->parts.tree, &scoped);
     g_autoptr(GPtrArray) files = files_list_unordered(rerun->parts.files);
-    for (guint i = 0; scoped > 0 && i < files->len; i++) {
+    for (guint i = 0; i < files->len; i++) {
         const TrackedFile *file = files->pdata[i];
-        if (scope_reaches(rerun->parts.tree, file->node))
+        if (scheduled_hold(file->scheduled) == HOLD_NOTHING_TO_GAIN ||
+            (scoped > 0 && scope_reaches(rerun->parts.tree, file->node)))
             scheduled_set_hold(file->scheduled, HOLD_NONE);
     }
+    file_runs_note_new_scope(rerun->parts.file_runs);
 }
 
 void rerun_set_automatic(Rerun *rerun, gboolean on)

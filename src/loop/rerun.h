@@ -64,7 +64,7 @@ void rerun_fill_shared_processes(Rerun *rerun);
 /* A run has ended. Once the failures in focus pass, the rest of the scope follows. */
 void rerun_leave_focus(Rerun *rerun);
 
-/* A scope that names a file lets the next save run it, though it was held. */
+/* A new scope lets the next save run the held files that it names, or may find more to run in. */
 void rerun_follow_scope(Rerun *rerun);
 
 /* Modes */

@@ -89,6 +89,20 @@ test('a scoped suite takes in new tests, and falls back when it disappears', asy
   await terminal.waitFor(/scope: cart {2}[^]*is gone, so the scope is now cart/);
 });
 
+test('what a scope left out of a failing run is run by the next save without it', async (t) => {
+  const held = await gate(t);
+  const { app, terminal } = await open(t, SHOP, ['--timeout', '0']);
+  await terminal.type('/password\r');
+  await terminal.waitFor('scope: login > takes a password');
+  app.write('login.test.ts', login(`${held.wait} throw new Error('refused');`));
+  await held.reached();
+  await press(terminal, 'a', 'scope: all tests');
+  held.open();
+  assert.match(await runEnded(terminal, 2), /: 0 passed, 1 failed/);
+  app.write('price.ts', price('89 + 1 + 0 * Math.random()'));
+  assert.match(await runEnded(terminal, 3), /: 4 passed, 1 failed/);
+});
+
 test('finishing prints the --scope that reopens the scope, as does --resume', async (t) => {
   const { app, terminal } = await open(t, SHOP);
   await press(terminal, 'j Space', 'scope: login.test.ts');
