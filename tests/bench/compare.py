@@ -8,7 +8,9 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from pathlib import Path
 
+from large import large
 from peers import PEERS, SUITES, install_peers, installed_suite
 from results import Targets, guarded, print_table
 from runners import driven, runners, targets
@@ -22,7 +24,7 @@ from type_check import types
 # A comparison's name is its function's.
 COMPARISONS: list[Callable[[Plan], Targets]] = [
     *(save, scale, edits, start, full, shared, cached),
-    *(runners, driven, targets, types, screen, suites),
+    *(runners, driven, targets, types, screen, large, suites),
 ]
 
 
@@ -42,6 +44,7 @@ def main() -> None:
         metavar="TEXT",
         help="just the runners or suites with this in their name",
     )
+    add("--against", type=Path, metavar="PERCH", help="another build, for `save` to time too")
     add("--smoke", action="store_true", help="one sample on few files, to see that it all runs")
     args = parser.parse_args()
     names = args.names or list(by_name)
@@ -56,7 +59,7 @@ def main() -> None:
     peers = ", ".join(f"{name} {version}" for name, version in PEERS.items())
     print(f"{len(os.sched_getaffinity(0))} cores, Node {node}, {peers}")
 
-    plan, missed, began = Plan(args.smoke, args.only), 0, time.monotonic()
+    plan, missed, began = Plan(args.smoke, args.only, args.against), 0, time.monotonic()
     for name in names:
         print(f"\n## {name}\n\n{by_name[name].__doc__}", flush=True)
         started = time.monotonic()

@@ -10,7 +10,7 @@ from processes import context_switches, cpu_seconds, process_tree, pss_mib
 from results import Row, Target, Targets, at_least, at_most, p95, print_table, progress
 from stage import FEW_FILES, Plan, Tool, perch
 from watcher import Samples, Watcher, take_turns, watching
-from workload import FIXTURE, HUB, HUB_EVERY
+from workload import FIXTURE, HUB, HUB_EVERY, LEAF
 
 BUN = Tool("bun test --watch --changed", (peer("bun"), "test", "--watch", "--changed"), "bun")
 VITEST = Tool("vitest", (peer("vitest"),), "vitest")
@@ -79,8 +79,22 @@ def timed_saves(watchers: Sequence[Watcher], plan: Plan) -> Targets:
     yield at_most(0, "Saves missed", leaf.missed + hub.missed + burst.missed)
 
 
+def against_other_build(plan: Plan) -> Targets:
+    tools = [perch(), Tool(str(plan.against), (str(plan.against),))]
+    with ExitStack() as stack:
+        watchers = [stack.enter_context(watching(tool, plan.files)) for tool in tools]
+        for name, label, count in ((LEAF, "Leaf", 60), (HUB, "Hub", 20)):
+            edit = partial(Watcher.break_once, name=name)
+            ours, other = both = take_turns(watchers, plan.samples(count), edit)
+            print_saves(f"{label} save to the first failure", [tool.label for tool in tools], both)
+            ratio = ours.median_ms / other.median_ms
+            yield at_most(1.05, f"{label}, times as long as the other build", ratio)
+
+
 def save(plan: Plan) -> Targets:
     """Leaf, hub and ten quick saves, and idling, beside Bun and Vitest."""
+    if plan.against:
+        yield from against_other_build(plan)
     # Node processes share pages, which would lower the PSS of both Vitest and perch. So the peers
     # idle before perch starts, and perch after they have ended.
     with ExitStack() as stack:

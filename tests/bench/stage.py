@@ -37,6 +37,7 @@ class Plan:
 
     is_smoke: bool
     only: str  # in a table of runners or suites, the rows whose name holds this
+    against: Path | None  # another build of perch, to time saves beside
 
     @property
     def files(self) -> int:
