@@ -42,23 +42,25 @@ static void add_key(GByteArray *out, const char *key, Tag tag)
 
 void wire_add_transform(GByteArray *out, guint32 id, char *const *flags, GBytes *source)
 {
-    g_autoptr(GByteArray) body = g_byte_array_new();
-    add_word(body, id << 1);
-    add_byte(body, TAG_OBJECT);
-    add_word(body, 4);
-    add_key(body, "command", TAG_STRING);
-    add_sized(body, "transform", strlen("transform"));
-    add_key(body, "flags", TAG_ARRAY);
-    add_word(body, g_strv_length((char **)flags));
+    guint start = out->len;
+    add_word(out, 0); /* the length, once it is known */
+    add_word(out, id << 1);
+    add_byte(out, TAG_OBJECT);
+    add_word(out, 4);
+    add_key(out, "command", TAG_STRING);
+    add_sized(out, "transform", strlen("transform"));
+    add_key(out, "flags", TAG_ARRAY);
+    add_word(out, g_strv_length((char **)flags));
     for (; *flags; flags++) {
-        add_byte(body, TAG_STRING);
-        add_sized(body, *flags, strlen(*flags));
+        add_byte(out, TAG_STRING);
+        add_sized(out, *flags, strlen(*flags));
     }
-    add_key(body, "inputFS", TAG_BOOL);
-    add_byte(body, FALSE);
-    add_key(body, "input", TAG_BYTES);
-    add_sized(body, g_bytes_get_data(source, NULL), g_bytes_get_size(source));
-    add_sized(out, body->data, body->len);
+    add_key(out, "inputFS", TAG_BOOL);
+    add_byte(out, FALSE);
+    add_key(out, "input", TAG_BYTES);
+    add_sized(out, g_bytes_get_data(source, NULL), g_bytes_get_size(source));
+    guint32 length = GUINT32_TO_LE(out->len - start - WORD);
+    memcpy(out->data + start, &length, WORD);
 }
 
 typedef struct {

@@ -32,6 +32,7 @@ struct GlobalSetups {
     GlobalSetupParts parts;
     GHashTable *by_dir; /* to a GlobalSetup, or to NULL where there is none. The project's is "" */
     guint compared_at;  /* the count of changes */
+    gboolean have_new_settings;
     char *teardown_failure;
 };
 
@@ -251,10 +252,19 @@ void global_setups_resume_imports(const GlobalSetups *setups)
     }
 }
 
+static gboolean is_absent(gpointer key, gpointer setup, gpointer data)
+{
+    return setup == NULL;
+}
+
 Wait global_setups_compare(GlobalSetups *setups, gboolean *have_changed)
 {
     guint count = changes_count(setups->parts.changes);
-    g_autoptr(GList) all = count != setups->compared_at ? list_setups(setups) : NULL;
+    *have_changed = setups->have_new_settings;
+    if (count == setups->compared_at)
+        return WAIT_NONE;
+    g_hash_table_foreach_remove(setups->by_dir, is_absent, NULL); /* one may have been written */
+    g_autoptr(GList) all = list_setups(setups);
     for (const GList *each = all; each; each = each->next) {
         Program *program = ((const GlobalSetup *)each->data)->program;
         if (!program_load(program))
@@ -264,6 +274,39 @@ Wait global_setups_compare(GlobalSetups *setups, gboolean *have_changed)
     }
     setups->compared_at = count;
     return WAIT_NONE;
+}
+
+static gboolean have_same_start(const RunnerSettings *own, char *const *env, char *const *node_args)
+{
+    return g_strv_equal((const char *const *)own->env, (const char *const *)env) &&
+           g_strv_equal((const char *const *)own->node_args, (const char *const *)node_args);
+}
+
+/* Whether it would be started in the same way now. */
+static gboolean is_still_wanted(const GlobalSetup *setup, const Scan *scan)
+{
+    const Config *config = scan->state->config;
+    const RunnerSettings *own = setup->settings;
+    if (setup->is_projects) {
+        return g_strcmp0(config->global_setup, program_path(setup->program)) == 0 &&
+               have_same_start(own, config->env, config->node_args);
+    }
+    for (guint i = 0; i < scan->files->len; i++) {
+        const RunnerSettings *served = ((const TestFile *)scan->files->pdata[i])->settings;
+        if (!served->shared && g_str_equal(served->dir, own->dir) &&
+            have_same_start(own, served->env, served->node_args) &&
+            g_strv_equal((const char *const *)served->require, (const char *const *)own->require))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+void global_setups_take_settings(GlobalSetups *setups, const Scan *scan)
+{
+    g_hash_table_foreach_remove(setups->by_dir, is_absent, NULL);
+    g_autoptr(GList) all = list_setups(setups);
+    for (const GList *each = all; each; each = each->next)
+        setups->have_new_settings |= !is_still_wanted(each->data, scan);
 }
 
 static gboolean is_over(gpointer key, gpointer setup, gpointer data)
@@ -289,6 +332,7 @@ Wait global_setups_tear_down(GlobalSetups *setups, char **failure)
         return WAIT_GLOBAL_TEARDOWN;
     }
     g_hash_table_remove_all(setups->by_dir);
+    setups->have_new_settings = FALSE;
     *failure = g_steal_pointer(&setups->teardown_failure);
     return WAIT_NONE;
 }

@@ -25,13 +25,16 @@ void global_setups_free(GlobalSetups *setups);
 Wait global_setups_prepare(GlobalSetups *setups, const Config *config,
                            const RunnerSettings *settings, const char **failure);
 
+/* Call it when the project's settings have been read again. */
+void global_setups_take_settings(GlobalSetups *setups, const Scan *scan);
+
 gboolean global_setups_exist(const GlobalSetups *setups);
 
 /* Call it when the graph has compiled something. */
 void global_setups_resume_imports(const GlobalSetups *setups);
 
-/* When there is nothing to wait for, *have_changed says whether the user has changed the code of
- * any since it was set up. */
+/* When there is nothing to wait for, *have_changed says whether the user has changed the code or
+ * the settings of any since it was set up. */
 Wait global_setups_compare(GlobalSetups *setups, gboolean *have_changed);
 
 /* Those that have failed get another try. */

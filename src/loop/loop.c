@@ -218,11 +218,12 @@ static void take_files(Loop *loop)
     publish(loop->publisher, (Event){EVENT_TREE});
 }
 
-static void take_settings(Loop *loop, const ProjectState *state, gboolean is_first)
+static void take_settings(Loop *loop, const Scan *scan, gboolean is_first)
 {
-    const Config *config = state->config;
-    const GraphOptions options = project_state_graph_options(state);
+    const Config *config = scan->state->config;
+    const GraphOptions options = project_state_graph_options(scan->state);
     graph_configure(loop->graph, &options);
+    global_setups_take_settings(loop->setups, scan);
     file_runs_configure(loop->file_runs, config);
     dispatch_configure(loop->dispatch, config);
     rerun_configure(loop->rerun, config);
@@ -240,7 +241,7 @@ static void take_scan(Loop *loop, RescanNews *news)
     if (loop->watching)
         watching_take_scan(loop->watching, scan);
     if (!old || old->state != scan->state)
-        take_settings(loop, scan->state, !old);
+        take_settings(loop, scan, !old);
     collector_configure(loop->collector, config, loop->options.only_lists ? NULL : scan->covered,
                         scan->state->node->path);
     gboolean has_new_grep = selection_configure(loop->selection, config);

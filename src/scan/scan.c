@@ -167,6 +167,10 @@ static Hash environment_of(const Scan *scan, const RunnerSettings *settings)
 {
     const ProjectState *state = scan->state;
     Hash hash = hash_join(state->installed, runner_settings_hash(settings, state->config->root));
+    if (state->config->global_setup) {
+        g_autofree char *name = path_relative(state->config->global_setup, state->config->root);
+        hash = hash_join_text(hash, name);
+    }
     if (scan->covered)
         hash = hash_join(hash, coverage_sources_rule(scan->covered));
     for (guint i = 0; i < scan->listings->len; i++) {

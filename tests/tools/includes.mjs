@@ -5,11 +5,33 @@ import { basename, dirname, join } from 'node:path';
 
 import { ROOT } from './jobs.mjs';
 
+const LINUX = /^src\/base\/os_linux\.c$/;
+
 /** System headers that only some files may include. */
 const CONFINED = [
   { header: /^git2(\.h|\/)/, to: /^src\/git\//, place: 'src/git/' },
   { header: /^(ncursesw?\/|(n?curses|term|panel)\.h)/, to: /^ui\//, place: 'ui/' },
+  {
+    header: /^(linux\/|malloc\.h|sys\/(prctl|signalfd|epoll|syscall)\.h)/,
+    to: LINUX,
+    place: 'src/base/os_linux.c',
+  },
   { header: /^sys\/inotify\.h/, to: /^watch\//, place: 'watch/' },
+];
+
+/** Words that only some files may use. */
+const CONFINED_WORDS = [
+  {
+    word: /"\/(proc|sys)\b|\b(st_[cm]tim|pipe2|close_range|SOCK_CLOEXEC|[a-z]+_np)\b/,
+    to: LINUX,
+    place: 'src/base/os_linux.c',
+  },
+  {
+    word: /\bg_main_(context_iteration|loop_run)\b/,
+    to: /^src\/base\/wait\.c$/,
+    place: 'src/base/wait.c',
+  },
+  { word: /\bg_spawn_(sync|command_line_sync)\b/, to: /^$/, place: 'ask_program' },
 ];
 
 const read = (file) => readFileSync(join(ROOT, file), 'utf8');
@@ -71,7 +93,7 @@ export function checkCircles(files) {
   });
 }
 
-/** One line for each include of these C files that breaks the rules. Tests may include anything. */
+/** One line for each include or word of these C files that breaks the rules. Tests are free of them. */
 export function checkIncludes(files) {
   const allowed = allowedByFolder();
   return files
@@ -80,6 +102,8 @@ export function checkIncludes(files) {
       read(file)
         .split('\n')
         .flatMap((line, index) => {
+          const stray = CONFINED_WORDS.find(({ word, to }) => word.test(line) && !to.test(file));
+          if (stray) return [`${file}:${index + 1}: leave this to ${stray.place}`];
           const [, opening, header] = /^\s*#\s*include\s*(["<])([^">]+)/.exec(line) ?? [];
           const problem = header && objection(file, header, opening === '"', allowed);
           return problem ? [`${file}:${index + 1}: ${header}: ${problem}`] : [];

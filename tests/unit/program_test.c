@@ -359,9 +359,26 @@ static void a_config_read_in_mid_save_is_read_again_though_it_ends_unchanged(voi
 
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
+static void a_barrel_is_not_walked_again_for_each_module_that_compiles(void **state)
+{
+    Fixture *fixture = *state;
+    g_autoptr(GString) barrel = g_string_new(NULL);
+    for (int i = 0; i < 300; i++) {
+        g_autofree char *name = g_strdup_printf("m%d.ts", i);
+        scratch_write(fixture->dir, name, "export {};");
+        g_string_append_printf(barrel, "export * from './%s';\n", name);
+    }
+    scratch_write(fixture->dir, "t.ts", barrel->str);
+    start(fixture);
+    assert_int_equal(program_modules(fixture->program)->len, 301);
+    guint walks = graph_begin_walk(fixture->graph) - 1;
+    assert_int_equal(walks, 2); /* one that starts the compiler, and one when all is there */
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        TEST(a_barrel_is_not_walked_again_for_each_module_that_compiles),
         TEST(every_kind_of_literal_import_is_an_edge),
         TEST(paths_imports_and_linked_packages_resolve),
         TEST(only_a_change_in_behaviour_changes_the_identity),

@@ -16,6 +16,12 @@ const KINDS = [MODULES, TESTS, FIXTURES, ['src', 'lib'], ['test', 'spec'], ['dat
 
 const tsconfig = (dir) => ({ compilerOptions: { paths: { '@/*': [`./${dir}/*`] } } });
 
+/** Its teardown takes a while, so that steps land in it. */
+const globalSetup = (value) => `export default () => {
+  process.env.FROM_SETUP = '${value}';
+  return () => new Promise((done) => setTimeout(done, 60));
+};`;
+
 export const START = {
   ...Object.fromEntries(
     MODULES.filter((path) => path.endsWith('index.ts')).map((path) => [
@@ -26,6 +32,7 @@ export const START = {
   'tsconfig.json': tsconfig('src'),
   '.mocharc.json': { require: './setup.ts', spec: '**/*.test.ts', timeout: 0 },
   'setup.ts': 'globalThis.setup = 0;',
+  'global.ts': globalSetup(0),
   'data/x.txt': '0',
   'always.test.ts': `import { value } from '@/a';\nit(value, () => {});`,
 };
@@ -45,6 +52,7 @@ function testText(random) {
     `fs.readdirSync('data')`,
     `(await import('../lib/' + '${random.pick(NAMES)}'.trim())).value`,
     'globalThis.setup',
+    '[process.env.FROM_CONFIG, process.env.FROM_SETUP].find(Number) ?? 0',
   ];
   return `import fs from 'node:fs';
 import { value } from '${random.pick(['@', '../src'])}/${name}';
@@ -147,3 +155,37 @@ export function begin(app, random) {
 
 /** Does one random thing, and says what. */
 export const act = (app, random) => random.pick(ACTIONS)(app, random);
+
+/** Each gives a file of settings, or of a global setup, and a new content. */
+const CONFIG_EDITS = [
+  (random) => [
+    '.perchrc',
+    Object.fromEntries(
+      Object.entries({
+        jobs: 1 + random.below(3),
+        fgrep: random.pick(['imports', 'looks']),
+        env: { FROM_CONFIG: String(random.below(2)) },
+        globalSetup: './global.ts',
+        groups: { serial: { files: 'test', jobs: 1 } },
+      }).filter(() => random.chance(0.5)),
+    ),
+  ],
+  (random) => ['.perchrc', random.pick([null, null, { isolation: 'none' }, '{ "jobs": '])],
+  (random) => ['global.ts', globalSetup(random.below(3))],
+  (random) => [
+    '.mocharc.json',
+    {
+      ...START['.mocharc.json'],
+      require: random.pick([[], './setup.ts']),
+      spec: random.pick(['**/*.test.ts', 'test/*.test.ts']),
+    },
+  ],
+  (random) => ['package.json', { type: 'module', version: `1.${random.below(9)}.0` }],
+];
+
+/** Edits one random file of settings, and says what. */
+export function editConfig(app, random) {
+  const [path, content] = random.pick(CONFIG_EDITS)(random);
+  app.write(path, content);
+  return `write ${path}: ${JSON.stringify(content)}`;
+}
