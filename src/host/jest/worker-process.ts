@@ -104,6 +104,8 @@ export class WorkerProcess {
       void assignment?.job.declare(message.nodes).then((tests = []) => {
         this.link.send({ type: 'selected', tests });
       });
+    } else if (message.type === 'declare') {
+      void assignment?.job.declare(message.nodes);
     } else if (assignment) {
       assignment.hasFailed ||= message.type === 'error';
       assignment.job.send(message);

@@ -1,4 +1,5 @@
 import type { DeclaredNode, FromRunner, JobMessage, Run } from '../protocol';
+import { splitDeclaration } from '../transport/size-limit';
 
 /** One `run`, as an adapter sees it. Nothing is sent for it after its `done`. */
 export class Job {
@@ -20,11 +21,13 @@ export class Job {
   }
 
   /** Sends `declare`. Gives the tests to run: undefined for all, and none once cancelled. */
-  declare(nodes: DeclaredNode[]): Promise<number[] | undefined> {
-    this.send({ type: 'declare', nodes });
-    if (this.cancelled.aborted) return Promise.resolve([]);
-    if (!this.run.ask) return Promise.resolve(undefined);
-    return new Promise((resolve) => this.awaitingSelection.push(resolve));
+  async declare(nodes: DeclaredNode[]): Promise<number[] | undefined> {
+    const parts = splitDeclaration(nodes);
+    for (const part of parts) this.send({ type: 'declare', nodes: part });
+    if (this.cancelled.aborted) return [];
+    if (!this.run.ask) return undefined;
+    const answer = () => new Promise<number[]>((resolve) => this.awaitingSelection.push(resolve));
+    return (await Promise.all(parts.map(answer))).flat();
   }
 
   // The rest is for the dispatcher.

@@ -3,6 +3,7 @@
 import { Socket } from 'node:net';
 import { type FromPerch, type FromRunner, type Run, type Start, VERSION } from '../protocol';
 import { Link } from '../transport/link';
+import { toPerchLines } from '../transport/size-limit';
 import { type Adapter, failureOf, Refusal, type StartAdapter } from './adapter';
 import { Job } from './job';
 import { MemoryGrowth } from './memory-growth';
@@ -25,7 +26,7 @@ class Server {
     socket: Socket,
     private readonly startAdapter: StartAdapter,
   ) {
-    this.link = new Link(socket, this.receive.bind(this));
+    this.link = new Link(socket, this.receive.bind(this), toPerchLines);
     socket.on('close', () => exit(1));
   }
 

@@ -9,6 +9,7 @@ import { Recorder, scratchFilter } from '../inputs/recorder';
 import { Variables } from '../inputs/variables';
 import { loadEntry } from '../loader/load';
 import type { DeclaredNode, Failure, JobMessage, Run } from '../protocol';
+import { splitDeclaration } from '../transport/size-limit';
 import { callersOf } from '../util/call-sites';
 import { breakOnCall } from '../util/debugger';
 import { toPath } from '../util/paths';
@@ -68,9 +69,13 @@ export class BaseJob {
   /** Calls back at once, with the tests to run, or with nothing if perch has no wish. */
   declare(nodes: DeclaredNode[], selected: (tests?: number[]) => void): void {
     const { channel } = this.testProcess;
-    this.queue({ type: 'declare', nodes });
-    if (this.run.ask) channel.flush();
-    selected(this.run.ask ? channel.receiveSelection() : undefined);
+    const tests = splitDeclaration(nodes).flatMap((part) => {
+      this.queue({ type: 'declare', nodes: part });
+      if (!this.run.ask) return [];
+      channel.flush();
+      return channel.receiveSelection();
+    });
+    selected(this.run.ask ? tests : undefined);
   }
 
   describe(thrown: unknown): Failure {

@@ -6,7 +6,7 @@ import { StringDecoder } from 'node:string_decoder';
 import type { FromPerch, FromRunner } from '../protocol';
 import { LineReader } from '../util/lines';
 import { withRealFs } from '../util/real-fs';
-import { toLine } from './json-line';
+import { toPerchLines } from './size-limit';
 
 // Taken now, since tests replace such things.
 const { readSync, writeSync } = fs;
@@ -70,7 +70,7 @@ export class Channel {
   constructor(public transport: Transport) {}
 
   queue(message: FromRunner, job = this.job): void {
-    this.queued += toLine({ ...message, job });
+    this.queued += toPerchLines({ ...message, job } as FromRunner);
   }
 
   send(message: FromRunner, job = this.job): void {

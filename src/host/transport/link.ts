@@ -18,6 +18,7 @@ export class Link<Incoming extends object, Outgoing extends object> {
   constructor(
     private readonly socket: Duplex,
     receive: (message: Incoming) => void,
+    private readonly encode: (message: Outgoing) => string = toLine,
   ) {
     onLines(socket, (line) => {
       const message = parseObject(line);
@@ -31,7 +32,7 @@ export class Link<Incoming extends object, Outgoing extends object> {
   send(message: Outgoing): void {
     if (!this.socket.writable) return;
     this.socket.cork();
-    this.socket.write(toLine(message));
+    this.socket.write(this.encode(message));
     process.nextTick(() => {
       this.socket.uncork();
     });

@@ -3,7 +3,7 @@
 import type { Writable } from 'node:stream';
 import { StringDecoder } from 'node:string_decoder';
 
-/** Keeps a message far below the protocol's limit, even if every character needs an escape. */
+/** A buffer may be larger than any string can be. */
 const LONGEST_PIECE_BYTES = 1 << 20;
 
 function createStream(fd: number, emit: (text: string) => void): Writable {

@@ -5,11 +5,12 @@ import { failureOf } from '../kept/adapter';
 import { Job } from '../kept/job';
 import type { FromPerch, FromRunner, Run } from '../protocol';
 import { Link } from '../transport/link';
+import { toPerchLines } from '../transport/size-limit';
 import { WebRunner } from './web-runner';
 
 export function serveWeb(): void {
   const socket = new Socket({ fd: Number(process.env.PERCH_FD) });
-  const link = new Link<FromPerch, FromRunner>(socket, receive);
+  const link = new Link<FromPerch, FromRunner>(socket, receive, toPerchLines);
   const send = link.send.bind(link);
   const jobs = new Map<string, Job>();
   let runner: WebRunner | undefined;

@@ -1,5 +1,6 @@
 // The HTTP server: perch's own addresses, sockets that need a token, and the files under its root.
 
+import { constants } from 'node:buffer';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createReadStream } from 'node:fs';
@@ -21,8 +22,8 @@ export interface ServerHooks {
   log(text: string): void;
 }
 
-/** The protocol's own limit for a line. */
-const LONGEST_MESSAGE = 16 << 20;
+/** What a page says is cut to the protocol's limit later, so here it need only be a string. */
+const LONGEST_MESSAGE = constants.MAX_STRING_LENGTH;
 
 function answer(response: ServerResponse, status: number, text: string): void {
   response.writeHead(status, { 'content-type': 'text/plain; charset=utf-8' }).end(`${text}\n`);

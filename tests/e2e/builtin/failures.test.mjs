@@ -2,6 +2,11 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 
 import { project } from '../support/index.mjs';
+import {
+  assertLargeMessagesAreCut,
+  FAILS_EACH_RETRY,
+  largeMessages,
+} from '../support/large-messages.mjs';
 
 const IMPORT = `import assert from 'node:assert';`;
 
@@ -166,4 +171,8 @@ test('the tdd interface works with a root hook plugin and a setup file', async (
     'test/a.js': `suite('a', () => test('b', function () { console.log(this.seen.join()); }));`,
   }).run();
   assert.equal(run.test('b').output, 'plugin,setup\n');
+});
+
+test('output, titles and errors too long for a message are cut', async (t) => {
+  await assertLargeMessagesAreCut(project(t, largeMessages('', FAILS_EACH_RETRY)));
 });

@@ -3,6 +3,12 @@ import { test } from 'node:test';
 
 import { jestProject } from '../support/jest.mjs';
 import { gate, project } from '../support/index.mjs';
+import {
+  assertLargeMessagesAreCut,
+  LARGE_ERROR,
+  largeMessages,
+  TOO_MANY,
+} from '../support/large-messages.mjs';
 
 const MARK = `const mark = (text) => require('fs').appendFileSync('../ran', text + ' ');`;
 const messagesOf = (run, file) =>
@@ -299,4 +305,12 @@ test('a diff with a paragraph after it is the failure, whole', async (t) => {
   assert.match(message, /^expect\(received\)\.toEqual[^]*\n\nIgnored nodes/);
   assert.equal(line, 4);
   assert.equal(run.test('differs in an empty line').errors[0].diff, '  a\n+ \n  b');
+});
+
+test('output, titles and errors too long for a message are cut', async (t) => {
+  const failsOften = `describe('hooks', () => {
+    for (let n = 0; n < ${TOO_MANY}; n++) afterEach(() => { throw ${LARGE_ERROR}; });
+    it('chosen: fails often', () => {});
+  });`;
+  await assertLargeMessagesAreCut(jestProject(t, largeMessages('', failsOften)));
 });

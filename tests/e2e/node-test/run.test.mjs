@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 
 import { project } from '../support/index.mjs';
+import { assertLargeMessagesAreCut, largeMessages } from '../support/large-messages.mjs';
 
 const SAMPLE = {
   'tsconfig.json': { compilerOptions: { paths: { '@/*': ['./src/*'] } } },
@@ -86,4 +87,8 @@ test('mock.module replaces a TypeScript module', async (t) => {
       });`,
   }).run(['--node-arg=--experimental-test-module-mocks']);
   assert.equal(run.code, 0, run.output);
+});
+
+test('output, titles and errors too long for a message are cut', async (t) => {
+  await assertLargeMessagesAreCut(project(t, largeMessages(`import { it } from 'node:test';`)));
 });

@@ -5,6 +5,11 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 
 import { project, REPOSITORY } from '../support/index.mjs';
+import {
+  assertLargeMessagesAreCut,
+  FAILS_EACH_RETRY,
+  largeMessages,
+} from '../support/large-messages.mjs';
 
 const PATIENT = ['--timeout', '20000'];
 const PROFILES = 'node_modules/.cache/perch/browser';
@@ -192,4 +197,9 @@ test('--no-bundle serves each script, and --no-source-maps withholds its map', a
     named(await app.run([...PATIENT, '--target', 'browser', ...args]), 'asks').output;
   assert.equal(await answers(), '404 200\n');
   assert.equal(await answers('--no-bundle', '--no-source-maps'), '200 404\n');
+});
+
+test('output, titles and errors too long for a message are cut', async (t) => {
+  const app = project(t, largeMessages('', FAILS_EACH_RETRY));
+  await assertLargeMessagesAreCut(app, ['--target', 'browser']);
 });

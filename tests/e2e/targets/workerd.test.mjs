@@ -5,6 +5,11 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 
 import { project, REPOSITORY } from '../support/index.mjs';
+import {
+  assertLargeMessagesAreCut,
+  FAILS_EACH_RETRY,
+  largeMessages,
+} from '../support/large-messages.mjs';
 import { signalProcess } from '../support/processes.mjs';
 
 const TARGET = ['--target', 'workerd'];
@@ -125,4 +130,8 @@ test('without workerd, perch says what to install', async (t) => {
   const run = await project(t, { 'a.test.js': `it('passes', () => {});` }).run(TARGET);
   assert.notEqual(run.code, 0);
   assert.match(run.messages, /npm install --save-dev workerd/);
+});
+
+test('output, titles and errors too long for a message are cut', async (t) => {
+  await assertLargeMessagesAreCut(withWorkerd(t, largeMessages('', FAILS_EACH_RETRY)), TARGET);
 });

@@ -2,6 +2,12 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 
 import { project } from '../support/index.mjs';
+import {
+  assertLargeMessagesAreCut,
+  LARGE_ERROR,
+  largeMessages,
+  TOO_MANY,
+} from '../support/large-messages.mjs';
 import { config, IMPORTS, vitestProject } from '../support/vitest.mjs';
 
 test('reports results, output, diffs and the failures of no single test', async (t) => {
@@ -229,4 +235,10 @@ test('says what is wrong with a missing, old or misconfigured Vitest', async (t)
   assert.match(await refusal(bare), /Vitest 2\.1\.9 is not supported/);
   const broken = vitestProject(t, { ...files, 'vitest.config.mjs': `throw new Error('typo');` });
   assert.match(await refusal(broken), /Vitest could not start: typo/);
+});
+
+test('output, titles and errors too long for a message are cut', async (t) => {
+  const failsOften = `it('chosen: fails often', { retry: ${TOO_MANY - 1} }, () => { throw ${LARGE_ERROR}; });`;
+  const files = largeMessages(`import { it } from 'vitest';`, failsOften);
+  await assertLargeMessagesAreCut(vitestProject(t, files));
 });
