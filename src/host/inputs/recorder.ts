@@ -3,6 +3,7 @@
 import { dirname, join, resolve } from 'node:path';
 import type { Aspect, Effect, InputMessage } from '../protocol';
 import { bytesOf, entriesOf, realPathOf, statOf } from '../util/disk';
+import { SYSTEM_FOLDERS } from '../util/os';
 import { isInstalled, isScript, isWithin } from '../util/paths';
 import { stampOf } from './stamps';
 
@@ -17,8 +18,6 @@ interface Input {
   /** Set just before the run first changes it. Without `state`, it cannot count as put back. */
   original?: { state?: Buffer };
 }
-
-const SYSTEM_FOLDERS = ['/proc', '/sys', '/dev'];
 
 /** Tells the paths that are not worth recording for the given test file. */
 export function scratchFilter(root: string, file: string): (path: string) => boolean {

@@ -94,6 +94,7 @@ class JestAdapter implements Adapter {
   }
 
   private async execute(job: Job, project: number, slot: number): Promise<void> {
+    if (this.settings.cache.wasDeleted()) this.pool.replaceAll();
     for (;;) {
       const worker = await this.pool.take(job.cancelled);
       if (!worker) return;

@@ -14,6 +14,8 @@ export class Pool {
   /** The most recently used, and so the warmest, is last. */
   private idle: WorkerProcess[] = [];
   private readonly busy = new Set<WorkerProcess>();
+  /** Busy workers that get no further job. */
+  private readonly outdated = new WeakSet<WorkerProcess>();
   private configuration?: Configure;
   private timer?: NodeJS.Timeout;
 
@@ -51,7 +53,7 @@ export class Pool {
   give(worker: WorkerProcess, condition: Condition): void {
     this.busy.delete(worker);
     worker.isUntidy ||= condition === 'untidy';
-    if (condition === 'spent' || condition === 'stale') worker.kill();
+    if (condition === 'spent' || condition === 'stale' || this.outdated.has(worker)) worker.kill();
     else this.idle.push(worker);
     if (this.busy.size === 0) this.timer = setTimeout(this.settle.bind(this), QUIET_MS);
   }
@@ -61,6 +63,11 @@ export class Pool {
     for (const worker of [...this.idle, ...this.busy]) {
       for (const path of paths) worker.changes.add(path);
     }
+  }
+
+  replaceAll(): void {
+    this.discard(() => true);
+    for (const worker of this.busy) this.outdated.add(worker);
   }
 
   close(): void {

@@ -2,12 +2,14 @@
 
 import type { Config } from '@jest/types';
 import { Refusal, type Session } from '../kept/adapter';
+import { JestCache } from './cache';
 import type { Installation } from './installation';
 import { ENDLESS_MS } from './messages';
 
 export interface Settings {
   globalConfig: Config.GlobalConfig;
   configs: Config.ProjectConfig[];
+  cache: JestCache;
   /** Whether Jest would run that many files in its own process, on this machine. */
   isInBand: (fileCount: number) => boolean;
 }
@@ -70,8 +72,15 @@ export async function readSettings(jest: Installation, session: Session): Promis
   const limit = own.detectOpenHandles ? 1 : own.maxWorkers;
   const isToldInBand = Boolean(argv.runInBand) || own.detectOpenHandles;
   const maySpareWorkers = !own.workerIdleMemoryLimit;
+  const cache = new JestCache(session.start.cacheDir);
+  const usual = jest.load('jest-config').defaults.cacheDirectory;
+  const withCache = (config: Config.ProjectConfig): Config.ProjectConfig =>
+    config.cacheDirectory === usual
+      ? { ...config, cacheDirectory: cache.directory ?? usual }
+      : config;
   return {
-    configs: read.configs.filter((config) => isChosen(config, argv)),
+    cache,
+    configs: read.configs.filter((config) => isChosen(config, argv)).map(withCache),
     isInBand: (fileCount) => isToldInBand || (maySpareWorkers && (limit === 1 || fileCount === 1)),
     globalConfig: {
       ...own,

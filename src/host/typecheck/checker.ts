@@ -7,7 +7,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { Adapter, Session } from '../kept/adapter';
 import type { Job } from '../kept/job';
 import type { Listing, Run, Start } from '../protocol';
-import { entriesOf } from '../util/disk';
+import { ownThreadIds } from '../util/os';
 import { check, type Request } from './check';
 import { loadTypeScript } from './installation';
 import { messagesOf } from './report';
@@ -26,11 +26,10 @@ const LOW_PRIORITY = 10;
 /** A low priority still shares the memory bus, and a save's tests are over in less than this. */
 const HEAD_START_MS = 40;
 
-/** On Linux a priority belongs to one thread, and Node has started several by now. */
 function giveWay(): void {
-  for (const { name } of entriesOf('/proc/self/task')) {
+  for (const id of ownThreadIds()) {
     try {
-      setPriority(Number(name), LOW_PRIORITY);
+      setPriority(id, LOW_PRIORITY);
     } catch {
       // The thread has ended.
     }

@@ -138,7 +138,6 @@ export interface Project {
   config: Config;
   serializedConfig: object;
   vite: ViteServer;
-  tmpDir: string;
   testFilesList: unknown;
   typecheckFilesList: unknown;
   typechecker?: { stop(): Promise<void> } | undefined;
@@ -162,7 +161,6 @@ export interface Vitest {
     clearErrors(): void;
   };
   snapshot: { resolvePath(file: string, context?: unknown): string };
-  _tmpDir?: string;
   /** Vitest 3's file that lists the projects, if it uses one. */
   _workspaceConfigPath?: string;
   _testRun: object;

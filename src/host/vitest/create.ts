@@ -6,9 +6,11 @@ import { fileCollector } from '../inputs/recorder';
 import { failureOf, Refusal } from '../kept/adapter';
 import type { Start } from '../protocol';
 import { isInstalled, isScript, isWithin } from '../util/paths';
+import { Scratch } from '../util/scratch';
 import { allProjects, type Vitest } from './api';
 import type { Installation } from './installation';
 import { recordingAll } from './plugins';
+import { divertTemporaryFiles } from './scratch';
 import { configCandidates } from './sources';
 
 const DEAD_WORKER = ['ERR_IPC_CHANNEL_CLOSED', 'EPIPE', 'Worker exited unexpectedly'];
@@ -19,6 +21,7 @@ export interface Created {
   filters: string[];
   /** The project's files, other than scripts, that were read while the config ran. */
   data: Set<string>;
+  scratch: Scratch;
 }
 
 function optionsFor(given: Record<string, unknown>, start: Start, major: number): object {
@@ -74,7 +77,10 @@ function isData(root: string, path: string): boolean {
   return isWithin(root, path) && !isInstalled(root, path) && !isScript(path);
 }
 
-export async function createVitest({ api, major }: Installation, start: Start): Promise<Created> {
+export async function createVitest(installation: Installation, start: Start): Promise<Created> {
+  const { api, major } = installation;
+  const scratch = new Scratch(start.cacheDir);
+  divertTemporaryFiles(installation, scratch);
   const sources = configCandidates(process.cwd());
   const data = new Set<string>();
   try {
@@ -88,8 +94,9 @@ export async function createVitest({ api, major }: Installation, start: Start): 
     adjust(vitest, start);
     if (major < 4) surviveDeadWorkers();
     await (vitest.standalone ? vitest.standalone() : vitest.init());
-    return { vitest, filters: filter, data };
+    return { vitest, filters: filter, data, scratch };
   } catch (error) {
+    scratch.remove();
     const causes =
       error instanceof AggregateError ? [error, ...(error.errors as Error[])] : [error];
     const reason = causes.map((cause) => failureOf(cause).message).join('\n');

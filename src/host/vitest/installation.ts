@@ -12,6 +12,7 @@ const NEWEST_KNOWN = 5;
 
 export interface Installation {
   api: NodeApi;
+  folder: string;
   version: string;
   major: number;
   /** Whether its internals are those that overlays lean on. */
@@ -43,6 +44,7 @@ export async function loadVitest(folder: string): Promise<Installation> {
   const isRecent = isAtLeast({ major: 4, minor: 1 });
   return {
     api: (await import(toUrl(join(dist, 'node.js')))) as NodeApi,
+    folder: found.folder,
     version,
     major,
     isKnown: major <= NEWEST_KNOWN,

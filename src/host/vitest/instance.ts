@@ -44,7 +44,7 @@ export class Instance {
     this.graph = new Graph(this.vitest, session.start.root);
     this.coverage = new ViteCoverage(allProjects(this.vitest).flatMap(environmentsOf));
     this.workers = new Workers(
-      this.vitest,
+      created,
       installation,
       this.graph,
       session.start,
@@ -55,6 +55,7 @@ export class Instance {
 
   /** Why its results could differ from those of a new instance, if they could. */
   get outdatedBy(): string | undefined {
+    if (!this.created.scratch.isIntact) return 'its temporary files were deleted';
     const mayRetry = this.hasFailedSetup && this.running.size === 0;
     return this.graph.outdatedBy ?? (mayRetry ? 'the global setup failed' : undefined);
   }
@@ -105,7 +106,7 @@ export class Instance {
     await this.workers.close();
     // Vitest sets it after each run that fails. From here on it is the global teardown's.
     process.exitCode = undefined;
-    await this.vitest.close();
+    await this.vitest.close().finally(this.created.scratch.remove);
     checkExitCode();
   }
 

@@ -33,8 +33,8 @@ export interface Assignment {
   variables?: string[];
   /** Whether to ask for another file after this one. */
   staysOn: boolean;
-  /** Folders of Vitest's and the adapter's own. */
-  scratch: string[];
+  /** The folder of Vitest's and the adapter's temporary files. */
+  scratch: string;
 }
 
 /** The answer to `next`. With `wait` the agent asks again, since Vitest 3 lets no call last long. */

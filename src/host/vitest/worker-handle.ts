@@ -3,6 +3,7 @@
 
 import { projectVariables } from '../inputs/variables';
 import type { ConsoleLog, Specification, Task, Vitest } from './api';
+import type { Created } from './create';
 import type { Graph } from './graph';
 import type { Installation } from './installation';
 import { WorkerInputs } from './job-inputs';
@@ -10,7 +11,7 @@ import type { Assignment, Batch, Next } from './messages';
 import { type Listener, overlayProject, overlayVitest } from './overlay';
 import { runsInNode } from './policy';
 import type { ActiveJob } from './report';
-import { runnerModule, scratchFolder } from './scratch';
+import { runnerModule } from './scratch';
 
 /** Vitest 3 fails a call that has had no answer for a minute. */
 const LONGEST_CALL_MS = 45_000;
@@ -33,12 +34,12 @@ export class WorkerHandle implements Listener {
 
   /** `model` has the project, the pool and a file whose pragmas choose the environment. */
   constructor(
-    private readonly vitest: Vitest,
+    private readonly created: Created,
     private readonly installation: Installation,
     private readonly model: Specification,
     graph: Graph,
   ) {
-    this.overlay = overlayVitest(vitest, installation.major, this);
+    this.overlay = overlayVitest(created.vitest, installation.major, this);
     const drive = this.drive.bind(this);
     this.ended = runsInNode(model) ? drive() : graph.startingPool(drive, () => !this.hasStarted);
   }
@@ -106,7 +107,12 @@ export class WorkerHandle implements Listener {
   private async drive(): Promise<void> {
     const { project, moduleId, pool } = this.model;
     try {
-      const runner = runnerModule(this.installation, project.config.runner, runsInNode(this.model));
+      const runner = runnerModule(
+        this.created.scratch,
+        this.installation,
+        project.config.runner,
+        runsInNode(this.model),
+      );
       const own = overlayProject(project, this.overlay, runner, this);
       await this.overlay.runTestSpecifications([
         own.createSpecification(moduleId, undefined, pool),
@@ -131,7 +137,7 @@ export class WorkerHandle implements Listener {
       inspect: run.inspect === true,
       variables: projectVariables().namesIf(run.variables),
       staysOn,
-      scratch: [scratchFolder(), this.model.project.tmpDir, this.vitest._tmpDir ?? []].flat(),
+      scratch: this.created.scratch.path,
     };
   }
 

@@ -3,7 +3,8 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Start } from '../protocol';
-import type { Specification, Vitest } from './api';
+import type { Specification } from './api';
+import type { Created } from './create';
 import type { Graph } from './graph';
 import type { Installation } from './installation';
 import { cannotWait, pragmasOf, runsInNode, sharesWorkers } from './policy';
@@ -35,7 +36,7 @@ export class Workers {
   private idleTimer?: NodeJS.Timeout;
 
   constructor(
-    private readonly vitest: Vitest,
+    private readonly created: Created,
     private readonly installation: Installation,
     private readonly graph: Graph,
     private readonly start: Start,
@@ -83,7 +84,10 @@ export class Workers {
       return undefined;
     }
     const key = [file.project.name, file.pool, pragmas].join('\0');
-    const kind = { key, model: { ...pick(file), moduleId: placeholderFor(pragmas) } };
+    const kind = {
+      key,
+      model: { ...pick(file), moduleId: placeholderFor(this.created.scratch, pragmas) },
+    };
     const others = this.recent.filter((other) => other.key !== key);
     this.recent = [kind, ...others].slice(0, MOST_KINDS_AHEAD);
     return kind;
@@ -99,7 +103,7 @@ export class Workers {
   }
 
   private open(model: Specification): WorkerHandle {
-    return new WorkerHandle(this.vitest, this.installation, model, this.graph);
+    return new WorkerHandle(this.created, this.installation, model, this.graph);
   }
 
   private release(worker: WorkerHandle): void {

@@ -5,7 +5,8 @@ import { accessSync, closeSync, constants, openSync, statSync } from 'node:fs';
 import { delimiter, resolve } from 'node:path';
 import type { Browser, CDPSession } from 'puppeteer-core';
 import { Refusal } from '../kept/adapter';
-import { makeProfile, removeProfile } from './profile';
+import { shortPathTo } from '../util/os';
+import { Scratch } from '../util/scratch';
 import type { Opener } from './test-pages';
 
 const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable', 'chrome'];
@@ -54,15 +55,15 @@ interface Running {
   gone: Promise<void>;
 }
 
-async function launch(executablePath: string, cacheDir: string): Promise<Running> {
+async function launch(executablePath: string, cacheDir: string | undefined): Promise<Running> {
   const puppeteer = await import('puppeteer-core');
-  const profile = makeProfile(cacheDir);
+  const { path: profile, remove } = new Scratch(cacheDir, 'browser');
   // Chromium puts a socket in TMPDIR, whose path may have only 107 bytes.
   const fd = openSync(profile, 'r');
-  const TMPDIR = `/proc/${String(process.pid)}/fd/${String(fd)}`;
+  const TMPDIR = shortPathTo(fd);
   const clean = (): void => {
     closeSync(fd);
-    removeProfile(profile);
+    remove();
   };
   try {
     const browser = await puppeteer.launch({
@@ -98,7 +99,7 @@ export class Chromium implements Opener {
 
   constructor(
     private readonly given: string | undefined,
-    private readonly cacheDir: string,
+    private readonly cacheDir: string | undefined,
     private readonly origin: string,
   ) {}
 

@@ -66,7 +66,7 @@ export class WebRunner {
       const text = `Anyone who reaches the server can read its files and send results. It is at ${server.urls.join(', ')}`;
       this.send({ type: 'notice', text, warning: true });
     }
-    if (isHeadless) this.chromium = new Chromium(browser, start.cacheDir ?? start.root, url);
+    if (isHeadless) this.chromium = new Chromium(browser, start.cacheDir, url);
     this.testPages = new TestPages(server, this.chromium ?? panels, isHeadless && !!start.watching);
     if (!isHeadless) this.invite(`${url}/${isWebTarget(target) ? target : 'browser'}`);
     else if (isWebTarget(target)) this.testPages.prepare(target);

@@ -4,14 +4,14 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { type ClientRequest, type IncomingMessage, request } from 'node:http';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
-import { Refusal } from '../kept/adapter';
+import { Refusal, type Session } from '../kept/adapter';
 import { onLines } from '../util/lines';
+import { Scratch } from '../util/scratch';
 import { startFiles } from './code';
 import { type ToIsolate, TOKEN_HEADER, type WorkerCode } from './messages';
 
@@ -37,8 +37,8 @@ export class Instance {
   private readonly lost: Promise<never>;
   private lastOutput = '';
 
-  constructor(binary: string, log: (text: string) => void) {
-    const dir = mkdtempSync(join(tmpdir(), 'perch-workerd-'));
+  constructor(binary: string, session: Session) {
+    const { path: dir, remove } = new Scratch(session.start.cacheDir);
     for (const [name, code] of Object.entries(startFiles())) writeFileSync(join(dir, name), code);
     const args = ['serve', '--experimental', '--control-fd=3', join(dir, 'config.capnp')];
     const child = (this.child = spawn(binary, args, {
@@ -54,7 +54,7 @@ export class Instance {
     onLines(output, (line) => this.onLine?.(line));
     onLines(errors, (line) => {
       this.lastOutput = `${this.lastOutput}${line}\n`.slice(-LAST_OUTPUT_LENGTH);
-      log(`workerd: ${line}`);
+      session.log(`workerd: ${line}`);
     });
     this.lost = this.watch();
     const listening = new Promise<string>((resolve) => {
@@ -62,9 +62,7 @@ export class Instance {
     });
     this.port = Promise.race([listening, this.lost])
       .then((line) => (JSON.parse(line) as { port: number }).port)
-      .finally(() => {
-        rmSync(dir, { recursive: true, force: true });
-      });
+      .finally(remove);
     this.port.catch(() => undefined);
   }
 

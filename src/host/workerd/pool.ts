@@ -34,7 +34,7 @@ export class Pool {
   }
 
   private start(): Instance {
-    const instance = new Instance(this.binary, this.session.log.bind(this.session));
+    const instance = new Instance(this.binary, this.session);
     this.all.add(instance);
     return instance;
   }

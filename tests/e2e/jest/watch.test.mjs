@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { statSync, utimesSync } from 'node:fs';
+import { readdirSync, statSync, utimesSync } from 'node:fs';
 import { test } from 'node:test';
 
 import { jestProject } from '../support/jest.mjs';
@@ -103,4 +103,31 @@ test('what a test leaves behind does not reach its next run', async (t) => {
   assert.deepEqual((await session.save({ 'a.test.js': source('second') })).statuses, {
     listens: 'passed',
   });
+});
+
+test("Jest's cache is in perch's, which may be deleted, and SIGKILL leaves nothing else", async (t) => {
+  const failing = (title) => `test('${title}', () => require('./throws')());`;
+  const app = jestProject(
+    t,
+    {
+      'c++/throws.js': `\n\n\n\nmodule.exports = () => { throw new Error('no'); };`,
+      'c++/a.test.js': failing('a'),
+    },
+    { config: {} },
+  );
+  const session = await app.watch(['--cache-dir', 'c++/cache']);
+  assert.equal(session.test('a').errors[0].line, 5);
+  app.remove('c++/cache');
+  const after = await session.save('c++/a.test.js', failing('b'));
+  assert.equal(after.test('b').errors[0].line, 5);
+  await session.stop('SIGKILL');
+  await app.noProcesses();
+  assert.deepEqual(readdirSync(app.tmp), []);
+});
+
+test('a cacheDirectory that the config names is used', async (t) => {
+  const config = { transform: {}, cacheDirectory: '<rootDir>/own' };
+  const app = jestProject(t, { 'a.test.js': expecting('a', 1) }, { config });
+  assert.equal((await app.run()).code, 0);
+  assert.notDeepEqual(readdirSync(app.path('own')), []);
 });

@@ -1,10 +1,10 @@
 // The target workerd, with the real workerd.
 import assert from 'node:assert/strict';
-import { cpSync } from 'node:fs';
+import { chmodSync, cpSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 
-import { project, REPOSITORY } from '../support/index.mjs';
+import { eventually, project, REPOSITORY } from '../support/index.mjs';
 import {
   assertLargeMessagesAreCut,
   FAILS_EACH_RETRY,
@@ -17,6 +17,18 @@ const TARGET = ['--target', 'workerd'];
 function withWorkerd(t, files) {
   const app = project(t, files);
   app.symlink(join(REPOSITORY, 'node_modules/workerd'), 'node_modules/workerd');
+  return app;
+}
+
+/** A project whose workerd is a shell script. It adds a line to `../starts` each time. */
+function withFakeWorkerd(t, files, script) {
+  const app = project(t, {
+    'node_modules/workerd/package.json': { name: 'workerd' },
+    'node_modules/workerd/index.js': `module.exports = { default: __dirname + '/bin', compatibilityDate: '2025-01-01' };`,
+    'node_modules/workerd/bin': `#!/bin/sh\necho start >> ../starts\n${script}`,
+    ...files,
+  });
+  chmodSync(app.path('node_modules/workerd/bin'), 0o755);
   return app;
 }
 
@@ -134,4 +146,13 @@ test('without workerd, perch says what to install', async (t) => {
 
 test('output, titles and errors too long for a message are cut', async (t) => {
   await assertLargeMessagesAreCut(withWorkerd(t, largeMessages('', FAILS_EACH_RETRY)), TARGET);
+});
+
+test('SIGKILL while workerd starts leaves nothing in the temporary folder', async (t) => {
+  const app = withFakeWorkerd(t, { 'a.test.js': `it('a', () => {});` }, 'exec tail -f /dev/null');
+  const session = app.startWatch(TARGET);
+  await eventually(() => app.exists('../starts'));
+  await session.stop('SIGKILL');
+  await app.noProcesses();
+  assert.deepEqual(readdirSync(app.tmp), []);
 });

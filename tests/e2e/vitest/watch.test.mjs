@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
+import { readdirSync } from 'node:fs';
 import { test } from 'node:test';
 
 import { eventually, gate } from '../support/index.mjs';
@@ -221,4 +222,40 @@ test('a debugger that attaches stops in the test file', async (t) => {
   );
   client.stdin.write('cont\n');
   assert.equal((await perch.waitFor('test')).status, 'passed');
+});
+
+test('SIGKILL leaves nothing in the temporary folder, and the next start sweeps the cache', async (t) => {
+  const app = vitestProject(t, {
+    'vitest.config.mjs': `import { tmpdir } from 'node:os';
+      export default { test: { provide: { seen: tmpdir() } } };`,
+    'a.test.ts': expectsOne('a', `+(inject('seen') === process.env.TMPDIR)`),
+  });
+  const session = await app.watch();
+  assert.deepEqual(session.statuses, { a: 'passed' }, session.messages);
+  await session.stop('SIGKILL');
+  await app.noProcesses();
+  assert.deepEqual(readdirSync(app.tmp), []);
+
+  const scratch = app.path('node_modules/.cache/perch/scratch');
+  assert.equal(readdirSync(scratch).length, 1);
+  assert.equal((await app.run()).code, 0);
+  assert.deepEqual(readdirSync(scratch), []);
+});
+
+test('the cache may be shared, deleted or impossible to write', async (t) => {
+  const imports = `import one from './one';`;
+  const app = vitestProject(t, {
+    'one.ts': 'export default 1;',
+    'a.test.ts': expectsOne('a', 'one', imports),
+  });
+  const session = await app.watch();
+  const inUse = readdirSync(app.path('node_modules/.cache/perch/scratch'));
+  assert.equal((await app.run()).code, 0);
+  assert.deepEqual(readdirSync(app.path('node_modules/.cache/perch/scratch')), inUse);
+
+  app.remove('node_modules/.cache');
+  await check(session, { 'a.test.ts': expectsOne('b', 'one', imports) }, { b: 'passed' });
+
+  assert.equal((await app.run(['--cache-dir', 'one.ts/cache'])).code, 0);
+  assert.deepEqual(readdirSync(app.tmp), []);
 });

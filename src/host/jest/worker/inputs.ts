@@ -3,6 +3,7 @@
 // file, and a change to it needs a new worker.
 
 import { AsyncLocalStorage } from 'node:async_hooks';
+import { resolve } from 'node:path';
 import { unrecorded } from '../../inputs/fs-calls';
 import { Recorder, scratchFilter } from '../../inputs/recorder';
 import { holds, inputNow, keyOf } from '../../inputs/stamps';
@@ -45,7 +46,7 @@ export class Inputs {
 
   configure({ root, configs }: Configure): void {
     const isForeign = scratchFilter(root, process.cwd());
-    const caches = [...new Set(configs.map(({ cacheDirectory }) => cacheDirectory))];
+    const caches = [...new Set(configs.map(({ cacheDirectory }) => resolve(cacheDirectory)))];
     this.isScratch = (path) =>
       isForeign(path) || isOwnFile(path) || caches.some((cache) => isWithin(cache, path));
   }

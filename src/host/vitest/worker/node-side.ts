@@ -66,7 +66,7 @@ export function begin(
   const isScratch = scratchFilter(root, file);
   // Vitest 3 looks for the source of every frame, and takes Node's own for relative paths.
   const isNoise = (path: string): boolean =>
-    path.includes('/node:') || [__dirname, ...scratch].some((folder) => isWithin(folder, path));
+    path.includes('/node:') || [__dirname, scratch].some((folder) => isWithin(folder, path));
   tracer.recorder = new Recorder(send, (path) => isScratch(path) || isNoise(path));
   if (mocker) traceManualMocks(mocker, tracer);
   reportVariables = assignment.variables && watchVariables(assignment.variables, send);
