@@ -11,6 +11,7 @@ import { CacheEntry } from './cache';
 import { type CounterMap, COUNTERS, type Shape, toMessage } from './counters';
 import { entryOf, type Instrumented, type ModuleSource, readSource } from './module-source';
 
+const ESBUILD_MS = 45_000;
 const DECORATORS = ['decorators-legacy', 'decorators'];
 /** Where istanbul's preamble describes the module. It has a line to itself. */
 const DESCRIPTION = 'var coverageData = {';
@@ -107,7 +108,12 @@ function isErased(source: string, path: string): boolean {
     '--minify',
     '--legal-comments=none',
   ];
-  const code = execFileSync(join(__dirname, 'esbuild'), flags, { input: source, stdio: 'pipe' });
+  const code = execFileSync(join(__dirname, 'esbuild'), flags, {
+    input: source,
+    stdio: 'pipe',
+    timeout: ESBUILD_MS,
+    killSignal: 'SIGKILL',
+  });
   return /^(export\{\};)?\s*$/.test(code.toString());
 }
 

@@ -1,6 +1,7 @@
 // A module to instrument, and what comes of it.
 
 import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import type { ProjectModule } from '../protocol';
 import { CacheEntry } from './cache';
 
@@ -30,4 +31,18 @@ export function entryOf(
   cacheDir: string | undefined,
 ): CacheEntry<Instrumented> {
   return new CacheEntry(cacheDir, ['instrumented', source]);
+}
+
+const INSTRUMENTER_BASE_MS = 60_000;
+const INSTRUMENTER_MS_PER_KIB = 100;
+
+/** How to run the instrumenter as a child. perch's deadline is lifted meanwhile, so it has its own. */
+export function instrumenterCall(sources: ModuleSource[], cacheDir: string | undefined) {
+  const input = JSON.stringify({ sources, cacheDir });
+  const timeout = INSTRUMENTER_BASE_MS + INSTRUMENTER_MS_PER_KIB * (input.length >> 10);
+  return {
+    args: [join(__dirname, 'coverage-instrument.cjs')],
+    input,
+    options: { env: {}, maxBuffer: Infinity, timeout, killSignal: 'SIGKILL' } as const,
+  };
 }

@@ -10,6 +10,7 @@ import { takeCoverage } from './counters';
 import {
   entryOf,
   type Instrumented,
+  instrumenterCall,
   type ModuleSource,
   readSource,
   toModuleSource,
@@ -73,12 +74,8 @@ export class CoveredModules {
 
   private askChild(sources: ModuleSource[]): Instrumented[] {
     if (sources.length === 0) return [];
-    const answer = execFileSync(process.execPath, [join(__dirname, 'coverage-instrument.cjs')], {
-      input: JSON.stringify({ sources, cacheDir: this.request.cacheDir }),
-      env: {},
-      maxBuffer: Infinity,
-      stdio: 'pipe',
-    });
+    const { args, input, options } = instrumenterCall(sources, this.request.cacheDir);
+    const answer = execFileSync(process.execPath, args, { ...options, input, stdio: 'pipe' });
     return (JSON.parse(answer.toString()) as { outcomes: Instrumented[] }).outcomes;
   }
 }

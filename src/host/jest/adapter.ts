@@ -63,6 +63,7 @@ class JestAdapter implements Adapter {
     }
     if (job.cancelled.aborted) return;
     warnOfThresholds(job, "Jest's coverageThreshold", this.settings.globalConfig.coverageThreshold);
+    // perch's deadline for the first `begin` covers this, and the waits for a slot and a worker.
     await Promise.race([(this.prepared ??= this.prepare()), once(job.cancelled, 'abort')]);
     if (this.hooks.hasSetup) job.send({ type: 'effect', kind: 'setup' });
     const slot = await this.slots.take(job.cancelled);
@@ -95,8 +96,9 @@ class JestAdapter implements Adapter {
 
   private async execute(job: Job, project: number, slot: number): Promise<void> {
     if (this.settings.cache.wasDeleted()) this.pool.replaceAll();
+    // This ends, since a new worker can be stale only through a change that came after its start.
     for (;;) {
-      const worker = await this.pool.take(job.cancelled);
+      const worker = await this.pool.take(job);
       if (!worker) return;
       const condition = await worker.run(job, this.request(job, project, slot));
       this.pool.give(worker, condition);

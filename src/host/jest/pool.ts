@@ -1,6 +1,8 @@
 // The workers. They are kept between jobs, since a warm one runs a file ten times as fast.
 
-import type { Session } from '../kept/adapter';
+import { Refusal, type Session } from '../kept/adapter';
+import type { Job } from '../kept/job';
+import { RetryLimit } from '../kept/retry-limit';
 import type { Condition, Configure } from './messages';
 import { WorkerProcess } from './worker-process';
 
@@ -16,11 +18,13 @@ export class Pool {
   private readonly busy = new Set<WorkerProcess>();
   /** Busy workers that get no further job. */
   private readonly outdated = new WeakSet<WorkerProcess>();
+  private readonly starts: RetryLimit;
   private configuration?: Configure;
   private timer?: NodeJS.Timeout;
 
   /** One worker boots while the adapter reads the config. */
   constructor(private readonly session: Session) {
+    this.starts = new RetryLimit(session.start.watching);
     this.idle.push(this.start());
     process.on('exit', () => {
       this.close();
@@ -33,10 +37,11 @@ export class Pool {
     this.discard((worker) => worker.environment !== JSON.stringify(process.env));
   }
 
-  /** A worker that is ready to run a file, unless `signal` is aborted first. */
-  async take(signal: AbortSignal): Promise<WorkerProcess | undefined> {
+  /** A worker that is ready, unless the job is cancelled first or misses perch's first deadline. */
+  async take({ cancelled: signal, killed }: Job): Promise<WorkerProcess | undefined> {
     clearTimeout(this.timer);
     this.discard((worker) => !!worker.ending);
+    if (this.idle.length === 0) this.starts.check();
     const worker = this.idle.pop() ?? this.start();
     this.busy.add(worker);
     await new Promise((resolve) => {
@@ -44,9 +49,14 @@ export class Pool {
       void this.prepare(worker)?.then(resolve);
       if (signal.aborted) resolve(undefined);
     });
-    if (!signal.aborted) return worker;
-    this.give(worker, 'clean');
-    return undefined;
+    if (signal.aborted) {
+      // One that is stuck would be the first choice for the next job too.
+      this.give(worker, killed.aborted ? 'spent' : 'clean');
+      return undefined;
+    }
+    if (!worker.ending) this.starts.reset();
+    else this.starts.failed(new Refusal(`Jest's process ${worker.ending} as it started.`));
+    return worker;
   }
 
   /** An untidy worker may go on with the same run, as Jest's own do, but not with the next. */
@@ -59,6 +69,7 @@ export class Pool {
   }
 
   changed(paths: string[]): void {
+    this.starts.reset();
     this.discard((worker) => worker.isUntidy);
     for (const worker of [...this.idle, ...this.busy]) {
       for (const path of paths) worker.changes.add(path);
@@ -77,7 +88,7 @@ export class Pool {
 
   private settle(): void {
     this.discard((worker) => worker.isUntidy || !!worker.ending);
-    if (this.idle.length === 0 && this.session.start.watching) {
+    if (this.idle.length === 0 && this.session.start.watching && this.starts.allows()) {
       const spare = this.start();
       this.idle.push(spare);
       void this.prepare(spare);

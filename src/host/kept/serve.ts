@@ -1,15 +1,20 @@
 // The main loop of a kept runner's process: it turns perch's messages into calls of an adapter.
+// perch has a deadline for `list`, which covers the start, for `run` and for `finish`.
 
 import { Socket } from 'node:net';
 import { type FromPerch, type FromRunner, type Run, type Start, VERSION } from '../protocol';
 import { Link } from '../transport/link';
 import { toPerchLines } from '../transport/size-limit';
 import { type Adapter, failureOf, Refusal, type StartAdapter } from './adapter';
+import { within } from './deadline';
 import { Job } from './job';
 import { MemoryGrowth } from './memory-growth';
 
 // Taken now, since runners replace it.
 const exit = process.exit.bind(process);
+
+/** Jobs wait behind `changed`, for which perch has no deadline. This is within theirs. */
+const CHANGED_S = 90;
 
 class Server {
   private readonly link: Link<FromPerch, FromRunner>;
@@ -92,7 +97,8 @@ class Server {
   private async changed(paths: string[]): Promise<void> {
     const adapter = await this.ready().catch(() => undefined);
     try {
-      await adapter?.changed(paths);
+      const work = Promise.resolve(adapter?.changed(paths));
+      await within(CHANGED_S, 'The runner did not catch up with a change', work);
     } catch (cause) {
       this.doubt = { cause };
       this.retire();

@@ -2,9 +2,9 @@
 
 import { readFileSync } from 'node:fs';
 import { init, parse } from 'es-module-lexer';
-import type { BuildFailure, Plugin } from 'esbuild';
+import type { Plugin } from 'esbuild';
 import type { ProjectModule } from '../protocol';
-import { esbuild } from './esbuild';
+import { isBuildFailure, withEsbuild } from './esbuild';
 
 export interface Converted {
   code: string;
@@ -46,22 +46,22 @@ async function convertAwaiting(source: string): Promise<{ code: string; map?: st
       }));
     },
   };
-  const { outputFiles } = await (
-    await esbuild()
-  ).build({
-    ...COMMON,
-    stdin: { contents: 'import * as own from "own"; $$export(own);' },
-    banner: {
-      js: 'const $$require = require, $$export = (own) => { module.exports = Object.defineProperty(own, "__esModule", { value: true }); };',
-    },
-    bundle: true,
-    format: 'esm',
-    treeShaking: false,
-    sourcemap: 'external',
-    outfile: 'own.js',
-    write: false,
-    plugins: [plugin],
-  });
+  const { outputFiles } = await withEsbuild(({ build }) =>
+    build({
+      ...COMMON,
+      stdin: { contents: 'import * as own from "own"; $$export(own);' },
+      banner: {
+        js: 'const $$require = require, $$export = (own) => { module.exports = Object.defineProperty(own, "__esModule", { value: true }); };',
+      },
+      bundle: true,
+      format: 'esm',
+      treeShaking: false,
+      sourcemap: 'external',
+      outfile: 'own.js',
+      write: false,
+      plugins: [plugin],
+    }),
+  );
   const [map, code] = outputFiles;
   return { code: code?.text ?? '', map: map?.text };
 }
@@ -75,17 +75,18 @@ export async function convert(
   await init;
   const { code, before, hasModuleSyntax } = scan(source);
   const isModule = format ? format === 'module' : hasModuleSyntax;
-  const { transform } = await esbuild();
   if (format === 'commonjs') return { code, map: inputMap, isModule, before, awaits: false };
   const url =
     inputMap && `data:application/json;base64,${Buffer.from(inputMap).toString('base64')}`;
   const input = url ? `${code}\n//# sourceMappingURL=${url}` : code;
   try {
     // A script is only checked, since one that does not parse would take others with it.
-    const made = await transform(input, { ...COMMON, format: 'cjs', sourcemap: 'external' });
+    const made = await withEsbuild(({ transform }) =>
+      transform(input, { ...COMMON, format: 'cjs', sourcemap: 'external' }),
+    );
     return { ...(isModule ? made : { code }), isModule, before, awaits: false };
   } catch (error) {
-    if (!(error as BuildFailure).errors[0]?.text.startsWith('Top-level await')) throw error;
+    if (!isBuildFailure(error) || !error.errors[0]?.text.startsWith('Top-level await')) throw error;
     return { ...(await convertAwaiting(input)), isModule: true, before, awaits: true };
   }
 }

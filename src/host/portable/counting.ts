@@ -2,11 +2,11 @@
 // messages must keep flowing meanwhile.
 
 import { execFile } from 'node:child_process';
-import { join } from 'node:path';
 import { promisify } from 'node:util';
 import {
   entryOf,
   type Instrumented,
+  instrumenterCall,
   type ModuleSource,
   toModuleSource,
 } from '../coverage/module-source';
@@ -20,12 +20,9 @@ export interface Counted {
 
 async function instrument(sources: ModuleSource[], cacheDir?: string): Promise<Instrumented[]> {
   if (sources.length === 0) return [];
-  const program = join(__dirname, 'coverage-instrument.cjs');
-  const running = promisify(execFile)(process.execPath, [program], {
-    env: {},
-    maxBuffer: Infinity,
-  });
-  running.child.stdin?.end(JSON.stringify({ sources, cacheDir }));
+  const { args, input, options } = instrumenterCall(sources, cacheDir);
+  const running = promisify(execFile)(process.execPath, args, options);
+  running.child.stdin?.end(input);
   return (JSON.parse((await running).stdout) as { outcomes: Instrumented[] }).outcomes;
 }
 

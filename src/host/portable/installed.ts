@@ -4,7 +4,7 @@ import { builtinModules, isBuiltin } from 'node:module';
 import { relative } from 'node:path';
 import type { Plugin, PluginBuild } from 'esbuild';
 import type { ImportKind } from '../protocol';
-import { esbuild } from './esbuild';
+import { withEsbuild } from './esbuild';
 import { INSTALLED } from './messages';
 import type { Piece } from './script';
 
@@ -84,24 +84,24 @@ export async function bundleInstalled(
     },
   };
   const names = [...wanted.keys()].map((id) => JSON.stringify(id));
-  const { outputFiles } = await (
-    await esbuild()
-  ).build({
-    stdin: { contents: names.map((id) => `exports[${id}] = () => require(${id});`).join('\n') },
-    banner: { js: 'const $$require = require;' },
-    bundle: true,
-    format: 'cjs',
-    platform: 'browser',
-    conditions: targetModules.conditions,
-    define: { 'process.env.NODE_ENV': '"test"', global: 'globalThis' },
-    keepNames: true,
-    sourcemap: 'external',
-    sourcesContent: false,
-    outfile: '/installed.js',
-    write: false,
-    logLevel: 'silent',
-    plugins: [plugin],
-  });
+  const { outputFiles } = await withEsbuild(({ build }) =>
+    build({
+      stdin: { contents: names.map((id) => `exports[${id}] = () => require(${id});`).join('\n') },
+      banner: { js: 'const $$require = require;' },
+      bundle: true,
+      format: 'cjs',
+      platform: 'browser',
+      conditions: targetModules.conditions,
+      define: { 'process.env.NODE_ENV': '"test"', global: 'globalThis' },
+      keepNames: true,
+      sourcemap: 'external',
+      sourcesContent: false,
+      outfile: '/installed.js',
+      write: false,
+      logLevel: 'silent',
+      plugins: [plugin],
+    }),
+  );
   const [map, code] = outputFiles;
   return { id: INSTALLED, code: code?.text ?? '', map: map?.text, missing };
 }

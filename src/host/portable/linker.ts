@@ -4,6 +4,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import { dirname, isAbsolute, join, relative } from 'node:path';
 import type { Message } from 'esbuild';
+import { Refusal } from '../kept/adapter';
 import type { Import, ProjectModule, Run } from '../protocol';
 import { convert, type Converted, sourceOf } from './convert';
 import { addCounters, type Counted } from './counting';
@@ -75,6 +76,8 @@ async function convertOrThrowLater(source: string, { path, format }: ProjectModu
   try {
     return await convert(source, format);
   } catch (error) {
+    // That is no fault of the module's.
+    if (error instanceof Refusal) throw error;
     const { errors: [first] = [], message } = error as Error & { errors?: Message[] };
     return throwing(first?.text ?? message, { file: path, line: first?.location?.line ?? 1 });
   }
@@ -204,6 +207,7 @@ export class Linker {
     if (entry?.source !== source) {
       entry = { source, made: convertOrThrowLater(source, module) };
       this.converted.set(key, entry);
+      entry.made.catch(() => this.converted.delete(key));
     }
     return { id, module, counted, ...(await entry.made) };
   }

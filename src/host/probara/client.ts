@@ -23,6 +23,7 @@ const REAL_TIMING: Timing = {
 };
 
 const TIMEOUT_MS = 30_000;
+/** Probara's rule. Unlike a local failure, a busy server or a lost link may mend in this time. */
 const BACKOFF_MS = [1000, 2000, 4000, 8000];
 const JITTER = 0.2;
 const MOST_RETRY_AFTER_MS = 120_000;

@@ -74,6 +74,7 @@ async function start({ modules, settings }: Start, importer: Import): Promise<Li
   return listeners;
 }
 
+/** A listener has no deadline here: it is the user's code, and may take long to upload a report. */
 async function deliver(line: string, listeners: Listener[]): Promise<void> {
   for (const listener of listeners) await listener(JSON.parse(line));
   if ((JSON.parse(line) as { event: string }).event === 'idle') send({ type: 'caught-up' });

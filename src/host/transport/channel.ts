@@ -20,7 +20,7 @@ export interface Transport {
 
 type Incoming<T extends FromPerch['type']> = Extract<FromPerch, { type: T }>;
 
-/** A blocking socket. The process ends when perch has gone. */
+/** A blocking socket. It has no deadline: the other end owns this process, which ends with it. */
 export class Socket implements Transport {
   private readonly chunk = Buffer.allocUnsafeSlow(256 * 1024);
   private readonly decoder = new StringDecoder();

@@ -51,6 +51,7 @@ class Checker implements Adapter {
     for (const { files } of this.workspaces.values()) files.distrust(paths);
   }
 
+  /** No deadline of its own, since a check may take minutes. If a cancel goes unheard, perch kills. */
   async run(job: Job): Promise<void> {
     const headStart = this.workspaces.has(job.run.file) ? delay(HEAD_START_MS) : undefined;
     const work = Promise.all([this.turn, headStart]).then(() => this.check(job));

@@ -1,6 +1,6 @@
 import type { Session } from 'node:inspector';
 
-/** Opens the inspector on a free loopback port, announces it, and blocks until a debugger comes. */
+/** Opens the inspector on a free loopback port, announces it, and blocks until a person attaches. */
 export function waitForDebugger(announce: (url: string) => void): void {
   const inspector = process.getBuiltinModule('node:inspector');
   if (!inspector.url()) inspector.open(0, '127.0.0.1');

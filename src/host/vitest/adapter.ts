@@ -4,6 +4,7 @@
 import { projectVariables } from '../inputs/variables';
 import { type Adapter, failureOf, type Session } from '../kept/adapter';
 import type { Job } from '../kept/job';
+import { RetryLimit } from '../kept/retry-limit';
 import type { Listing } from '../protocol';
 import { createVitest } from './create';
 import { type Installation, loadVitest } from './installation';
@@ -12,17 +13,24 @@ import { Instance } from './instance';
 class VitestAdapter implements Adapter {
   /** Settles with the instance, or with nothing if there is none yet or it could not start. */
   private latest: Promise<Instance | undefined> = Promise.resolve(undefined);
+  private readonly starts: RetryLimit;
+  private readonly setups: RetryLimit;
 
   constructor(
     private readonly installation: Installation,
     private readonly session: Session,
-  ) {}
+  ) {
+    this.starts = new RetryLimit(session.start.watching);
+    this.setups = new RetryLimit(session.start.watching);
+  }
 
   async list(): Promise<Listing> {
     return this.withInstance((instance) => instance.list());
   }
 
   async changed(paths: string[]): Promise<void> {
+    this.starts.reset();
+    this.setups.reset();
     await (await this.latest)?.changed(paths);
   }
 
@@ -45,14 +53,17 @@ class VitestAdapter implements Adapter {
     return result;
   }
 
+  /** The deadline of the `list` or the job that waits for this covers it. */
   private async replace(old: Instance | undefined): Promise<Instance> {
     if (old) this.session.log(`Restarting Vitest: ${old.outdatedBy ?? ''}.`);
     // It is no fault of the job that waits, and the last teardown still counts.
     await old?.close().catch((error: unknown) => {
       this.session.log(`The global teardown failed: ${failureOf(error).message}`);
     });
-    const created = await createVitest(this.installation, this.session.start);
-    return new Instance(created, this.installation, this.session);
+    const created = await this.starts.attempt(() =>
+      createVitest(this.installation, this.session.start),
+    );
+    return new Instance(created, this.installation, this.session, this.setups);
   }
 }
 

@@ -3,6 +3,7 @@
 import { relative } from 'node:path';
 import { checkExitCode, failureOf, Refusal, type Session } from '../kept/adapter';
 import { type Job, warnOfThresholds } from '../kept/job';
+import type { RetryLimit } from '../kept/retry-limit';
 import type { ListedFile, Listing } from '../protocol';
 import {
   allProjects,
@@ -39,6 +40,7 @@ export class Instance {
     private readonly created: Created,
     private readonly installation: Installation,
     private readonly session: Session,
+    private readonly setups: RetryLimit,
   ) {
     this.vitest = created.vitest;
     this.graph = new Graph(this.vitest, session.start.root);
@@ -56,7 +58,7 @@ export class Instance {
   /** Why its results could differ from those of a new instance, if they could. */
   get outdatedBy(): string | undefined {
     if (!this.created.scratch.isIntact) return 'its temporary files were deleted';
-    const mayRetry = this.hasFailedSetup && this.running.size === 0;
+    const mayRetry = this.hasFailedSetup && this.running.size === 0 && this.setups.allows();
     return this.graph.outdatedBy ?? (mayRetry ? 'the global setup failed' : undefined);
   }
 
@@ -186,7 +188,10 @@ export class Instance {
       .finally(() => {
         for (const owner of allProjects(this.vitest)) this.graph.pin(owner, globalSetupOf(owner));
       });
-    setup.catch(() => (this.hasFailedSetup = true));
+    setup.catch((error: unknown) => {
+      if (!this.hasFailedSetup) this.setups.failed(error);
+      this.hasFailedSetup = true;
+    });
     return setup;
   }
 

@@ -116,7 +116,10 @@ export class Workers {
     this.leaving.add(leaving);
   }
 
-  /** Workers are started ahead only now, when booting takes no core from a test. */
+  /**
+   * Workers are started ahead only now, when booting takes no core from a test. One that fails is
+   * not replaced before another job has run, and one that hangs meets the deadline of its job.
+   */
   private onIdle(): void {
     const [latest, second = latest] = this.recent;
     // A second worker serves a save that reaches two files, or one that follows at once.

@@ -5,6 +5,8 @@ import { accessSync, closeSync, constants, openSync, statSync } from 'node:fs';
 import { delimiter, resolve } from 'node:path';
 import type { Browser, CDPSession } from 'puppeteer-core';
 import { Refusal } from '../kept/adapter';
+import { Overdue, within } from '../kept/deadline';
+import type { RetryLimit } from '../kept/retry-limit';
 import { shortPathTo } from '../util/os';
 import { Scratch } from '../util/scratch';
 import type { Opener } from './test-pages';
@@ -26,6 +28,7 @@ const FLAGS = [
 ];
 const WINDOW = { width: 1280, height: 800 };
 const LAUNCH_MS = 60_000;
+const OPEN_S = 30;
 
 function isProgram(path: string): boolean {
   try {
@@ -72,7 +75,8 @@ async function launch(executablePath: string, cacheDir: string | undefined): Pro
       args: [...FLAGS, ...(process.getuid?.() === 0 ? ['--no-sandbox'] : [])],
       env: { ...process.env, TMPDIR, XDG_CONFIG_HOME: profile, XDG_CACHE_HOME: profile },
       pipe: true,
-      timeout: LAUNCH_MS,
+      // Over a pipe, the launch waits only for the answer to its first request.
+      protocolTimeout: LAUNCH_MS,
       waitForInitialPage: false,
       // The pages talk to the server, so puppeteer need not slow them by attaching.
       targetFilter: (target) => (target.type() as string) === 'browser',
@@ -92,6 +96,14 @@ async function launch(executablePath: string, cacheDir: string | undefined): Pro
   }
 }
 
+/** There is nothing in the profile to save, so it is not asked to shut down. */
+async function kill({ browser, gone }: Running): Promise<void> {
+  const child = browser.process();
+  const isAlive = child?.exitCode === null && child.signalCode === null;
+  if (isAlive && child.pid) process.kill(-child.pid, 'SIGKILL');
+  await gone;
+}
+
 export class Chromium implements Opener {
   readonly isWatched = false;
   private running?: Promise<Running>;
@@ -101,21 +113,34 @@ export class Chromium implements Opener {
     private readonly given: string | undefined,
     private readonly cacheDir: string | undefined,
     private readonly origin: string,
+    private readonly launches: RetryLimit,
   ) {}
 
   /** A browser's end can be noticed only after it has been asked for the next page. */
   async open(address: string, lost: () => void): Promise<() => void> {
+    const openIn = async (running: Running): Promise<() => void> => {
+      try {
+        return await within(
+          OPEN_S,
+          'The browser opened no page',
+          this.createPage(running, address, lost),
+        );
+      } catch (error) {
+        if (error instanceof Overdue) await kill(running);
+        throw error;
+      }
+    };
     const running = await this.start();
     try {
-      return await this.openIn(running, address, lost);
+      return await openIn(running);
     } catch (error) {
       if (running.browser.connected || this.isClosed) throw error;
-      return this.openIn(await this.start(), address, lost);
+      return openIn(await this.start());
     }
   }
 
   /** A context of its own gives the page its own process, storage and cookies. */
-  private async openIn(
+  private async createPage(
     { session, browser }: Running,
     address: string,
     lost: () => void,
@@ -135,21 +160,20 @@ export class Chromium implements Opener {
     };
   }
 
-  /** There is nothing in the profile to save, so it is not asked to shut down. */
   async close(): Promise<void> {
     this.isClosed = true;
     const running = await this.running?.catch(() => undefined);
-    const pid = running?.browser.process()?.pid;
-    if (pid && running.browser.connected) process.kill(-pid, 'SIGKILL');
-    await running?.gone;
+    if (running) await kill(running);
   }
 
   private async start(): Promise<Running> {
     const earlier = this.running;
     const running = await earlier?.catch(() => undefined);
     if (running?.browser.connected) return running;
-    await running?.gone;
+    if (running) await kill(running);
     if (this.running === earlier) this.running = undefined;
-    return (this.running ??= launch(findBrowser(this.given), this.cacheDir));
+    return (this.running ??= this.launches.attempt(() =>
+      launch(findBrowser(this.given), this.cacheDir),
+    ));
   }
 }

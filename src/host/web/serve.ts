@@ -52,6 +52,7 @@ export function serveWeb(): void {
       listening.catch(() => undefined);
     } else if (message.type === 'list') void list();
     else if (message.type === 'run') void execute(message);
+    else if (message.type === 'changed') runner?.launches.reset();
     else if (message.type === 'view') runner?.panels.show(message);
     else if (message.type === 'select') jobs.get(message.job)?.select(message.tests);
     else if (message.type === 'cancel') jobs.get(message.job)?.cancel();

@@ -2,6 +2,7 @@
 
 import type { WebSocket } from 'ws';
 import { Refusal } from '../kept/adapter';
+import { within } from '../kept/deadline';
 import { OWN, type ToTestPage } from './messages';
 import type { Server } from './server';
 
@@ -15,6 +16,7 @@ export interface Opener {
 
 /** On a busy machine, a new page delays the result of the one that is running. */
 const REFILL_DELAY_MS = 50;
+const LOAD_S = 60;
 
 export class TestPage {
   /** Rejects if the page cannot be opened. */
@@ -45,7 +47,8 @@ export class TestPage {
     const never = this.lost.then(() => {
       throw new Refusal('The browser closed before the page had loaded.\nRun the file again.');
     });
-    this.connected = Promise.race([this.opened.then(() => connection), never]);
+    const loaded = () => within(LOAD_S, 'The page did not load', Promise.race([connection, never]));
+    this.connected = Promise.race([this.opened.then(loaded), never]);
     this.connected.catch(lose);
   }
 

@@ -8,6 +8,7 @@ import { loadTimeout } from '../harness/limits';
 import { inputNow } from '../inputs/stamps';
 import { Refusal } from '../kept/adapter';
 import type { Job } from '../kept/job';
+import { RetryLimit } from '../kept/retry-limit';
 import { Linker } from '../portable/linker';
 import { Relay } from '../portable/relay';
 import type { FromRunner, Run, ServerOptions, Start } from '../protocol';
@@ -27,6 +28,7 @@ const isWebTarget = (name: string): name is keyof typeof CONDITIONS => name in C
 
 export class WebRunner {
   readonly panels: Panels;
+  readonly launches: RetryLimit;
   private readonly server: Server;
   private readonly scripts: Scripts;
   private readonly linkers = new Map<string, Linker>();
@@ -42,6 +44,7 @@ export class WebRunner {
     private readonly send: (message: FromRunner) => void,
   ) {
     this.way = options.launch.replace(/:.*/, '');
+    this.launches = new RetryLimit(start.watching);
     this.panels = new Panels(send);
     this.server = new Server(options, {
       // A request does not say whose it is, so each job that might have made it depends on the file.
@@ -66,7 +69,7 @@ export class WebRunner {
       const text = `Anyone who reaches the server can read its files and send results. It is at ${server.urls.join(', ')}`;
       this.send({ type: 'notice', text, warning: true });
     }
-    if (isHeadless) this.chromium = new Chromium(browser, start.cacheDir, url);
+    if (isHeadless) this.chromium = new Chromium(browser, start.cacheDir, url, this.launches);
     this.testPages = new TestPages(server, this.chromium ?? panels, isHeadless && !!start.watching);
     if (!isHeadless) this.invite(`${url}/${isWebTarget(target) ? target : 'browser'}`);
     else if (isWebTarget(target)) this.testPages.prepare(target);
@@ -88,6 +91,7 @@ export class WebRunner {
       this.notice('To debug in a browser, start perch with --open-browser.');
     const cancelled = once(job.cancelled, 'abort').then(() => undefined);
     if (!this.chromium) {
+      // No deadline, since it is for a person to open the page.
       job.send({ type: 'begin', n: 0, timeout: 0 });
       if (!(await Promise.race([this.panels.any(), cancelled]))) return;
       job.send({ type: 'begin', n: 0, timeout: loadTimeoutOf(run) });
@@ -145,7 +149,8 @@ export class WebRunner {
 
   private async perform(job: Job, testPage: TestPage, linker: Linker): Promise<void> {
     const run = job.run;
-    // With an empty cache, adding counters may take longer than loading is allowed to.
+    // With an empty cache, adding counters may take longer than loading is allowed to. The linker
+    // and the page have deadlines of their own.
     if (run.coverage) job.send({ type: 'begin', n: 0, timeout: 0 });
     const [linked, socket] = await Promise.all([linker.link(run), testPage.connected]);
     if (job.cancelled.aborted) return;

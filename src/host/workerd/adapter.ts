@@ -51,6 +51,7 @@ export class WorkerdAdapter implements Adapter {
 
   changed(): void {
     // Each job brings its modules, and reads the Wrangler config anew.
+    this.pool?.starts.reset();
   }
 
   async run(job: Job): Promise<void> {

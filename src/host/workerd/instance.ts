@@ -10,6 +10,8 @@ import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { Refusal, type Session } from '../kept/adapter';
+import { within } from '../kept/deadline';
+import type { RetryLimit } from '../kept/retry-limit';
 import { onLines } from '../util/lines';
 import { Scratch } from '../util/scratch';
 import { startFiles } from './code';
@@ -17,6 +19,7 @@ import { type ToIsolate, TOKEN_HEADER, type WorkerCode } from './messages';
 
 /** How much of its standard error explains why it ended. */
 const LAST_OUTPUT_LENGTH = 2000;
+const START_S = 30;
 
 export interface Isolate {
   tell(message: ToIsolate): void;
@@ -37,7 +40,7 @@ export class Instance {
   private readonly lost: Promise<never>;
   private lastOutput = '';
 
-  constructor(binary: string, session: Session) {
+  constructor(binary: string, session: Session, starts: RetryLimit) {
     const { path: dir, remove } = new Scratch(session.start.cacheDir);
     for (const [name, code] of Object.entries(startFiles())) writeFileSync(join(dir, name), code);
     const args = ['serve', '--experimental', '--control-fd=3', join(dir, 'config.capnp')];
@@ -60,13 +63,16 @@ export class Instance {
     const listening = new Promise<string>((resolve) => {
       onLines(control, resolve);
     });
-    this.port = Promise.race([listening, this.lost])
+    this.port = within(START_S, 'workerd did not start', Promise.race([listening, this.lost]))
       .then((line) => (JSON.parse(line) as { port: number }).port)
       .finally(remove);
-    this.port.catch(() => undefined);
+    this.port.then(starts.reset.bind(starts), (error: unknown) => {
+      if (!child.killed) starts.failed(error);
+      void this.kill();
+    });
   }
 
-  /** Makes a fresh isolate, and starts its one request. */
+  /** Makes a fresh isolate, and starts its one request. From here on the job's deadlines hold. */
   async open(code: WorkerCode): Promise<Isolate> {
     const port = await this.port;
     await this.answerTo(this.request(port, 'PUT').end(JSON.stringify(code)));

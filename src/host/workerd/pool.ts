@@ -1,19 +1,24 @@
 // The workerd processes that wait for a file.
 
 import type { Session } from '../kept/adapter';
+import { RetryLimit } from '../kept/retry-limit';
 import { Instance } from './instance';
 
 export class Pool {
+  readonly starts: RetryLimit;
   private readonly all = new Set<Instance>();
   private waiting: Instance[] = [];
 
   constructor(
     private readonly binary: string,
     private readonly session: Session,
-  ) {}
+  ) {
+    this.starts = new RetryLimit(session.start.watching);
+  }
 
   take(): Instance {
     this.waiting = this.waiting.filter(({ isAlive }) => isAlive);
+    if (this.waiting.length === 0) this.starts.check();
     return this.waiting.pop() ?? this.start();
   }
 
@@ -26,7 +31,8 @@ export class Pool {
       return;
     }
     void instance.kill().then(() => this.all.delete(instance));
-    if (watching && this.waiting.length === 0) this.waiting.push(this.start());
+    if (watching && this.waiting.length === 0 && this.starts.allows())
+      this.waiting.push(this.start());
   }
 
   async stop(): Promise<void> {
@@ -34,7 +40,7 @@ export class Pool {
   }
 
   private start(): Instance {
-    const instance = new Instance(this.binary, this.session);
+    const instance = new Instance(this.binary, this.session, this.starts);
     this.all.add(instance);
     return instance;
   }

@@ -314,3 +314,15 @@ test('output, titles and errors too long for a message are cut', async (t) => {
   });`;
   await assertLargeMessagesAreCut(jestProject(t, largeMessages('', failsOften)));
 });
+
+test('a worker that dies as it starts is tried twice, and fails every file', async (t) => {
+  const files = Object.fromEntries(
+    [...'abcd'].map((name) => [`${name}.test.js`, `it('a', () => {});`]),
+  );
+  const dies = `require('fs').appendFileSync('../starts', 'start '); process.kill(process.pid, 9);`;
+  const config = { transform: {}, testEnvironment: './dies.js' };
+  const app = jestProject(t, { ...files, 'dies.js': dies }, { config });
+  const run = await app.run(['--jobs', '1']);
+  assert.equal(run.messages.match(/Jest's process was ended by SIGKILL/g).length, 4);
+  assert.equal(app.read('../starts'), 'start '.repeat(2));
+});

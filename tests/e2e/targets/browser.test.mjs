@@ -1,6 +1,6 @@
 // The targets `browser` and `worker`, in headless Chromium.
 import assert from 'node:assert/strict';
-import { cpSync, readdirSync } from 'node:fs';
+import { chmodSync, cpSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 
@@ -202,4 +202,22 @@ test('--no-bundle serves each script, and --no-source-maps withholds its map', a
 test('output, titles and errors too long for a message are cut', async (t) => {
   const app = project(t, largeMessages('', FAILS_EACH_RETRY));
   await assertLargeMessagesAreCut(app, ['--target', 'browser']);
+});
+
+test('a browser that fails to start is tried twice, and fails every file', async (t) => {
+  const files = Object.fromEntries(
+    [...'abcd'].map((name) => [`${name}.test.js`, `it('a', () => {});`]),
+  );
+  const app = project(t, { ...files, browser: '#!/bin/sh\necho start >> ../starts; exit 3' });
+  chmodSync(app.path('browser'), 0o755);
+  const run = await app.run([
+    '--target',
+    'browser',
+    '--browser',
+    app.path('browser'),
+    '--jobs',
+    '1',
+  ]);
+  assert.equal(run.messages.match(/browser did not start/g).length, 4);
+  assert.equal(app.read('../starts'), 'start\n'.repeat(2));
 });

@@ -156,3 +156,22 @@ test('SIGKILL while workerd starts leaves nothing in the temporary folder', asyn
   await app.noProcesses();
   assert.deepEqual(readdirSync(app.tmp), []);
 });
+
+test('a workerd that fails to start is tried twice, and fails every file', async (t) => {
+  const files = Object.fromEntries(
+    [...'abcd'].map((name) => [`${name}.test.js`, `it('a', () => {});`]),
+  );
+  const app = withFakeWorkerd(t, files, 'exit 3');
+  const run = await app.run([...TARGET, '--jobs', '1']);
+  assert.equal(run.messages.match(/workerd ended with status 3/g).length, 4);
+  assert.equal(app.read('../starts'), 'start\n'.repeat(2));
+});
+
+test('the esbuild that converts modules is replaced when it has died', async (t) => {
+  const app = withWorkerd(t, { 'a.test.js': `it('first', () => {});` });
+  const session = await app.watch(TARGET);
+  const [{ pid }] = app.processes().filter(({ command }) => /^\S*esbuild .*--ping/.test(command));
+  signalProcess(pid, 'SIGKILL');
+  const after = await session.save({ 'a.test.js': `it('second', () => {});` });
+  assert.deepEqual(after.statuses, { second: 'passed' }, after.messages);
+});

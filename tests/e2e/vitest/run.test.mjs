@@ -242,3 +242,17 @@ test('output, titles and errors too long for a message are cut', async (t) => {
   const files = largeMessages(`import { it } from 'vitest';`, failsOften);
   await assertLargeMessagesAreCut(vitestProject(t, files));
 });
+
+test('a global setup that fails is tried twice, and fails every file', async (t) => {
+  const app = vitestProject(t, {
+    ...Object.fromEntries(
+      [...'abcd'].map((name) => [`${name}.test.js`, `${IMPORTS} test('a', () => {});`]),
+    ),
+    'vitest.config.mjs': config(`{ test: { globalSetup: './setup.js' } }`),
+    'setup.js': `import { appendFileSync } from 'node:fs';
+      export default () => { appendFileSync('../starts', 'start '); throw new Error('no database'); };`,
+  });
+  const run = await app.run(['--jobs', '1']);
+  assert.equal(run.messages.match(/no database/g).length, 4);
+  assert.equal(app.read('../starts'), 'start '.repeat(2));
+});

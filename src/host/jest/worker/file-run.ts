@@ -46,6 +46,7 @@ export class FileRun {
     process.exitCode = undefined;
     inputs.start(file);
     inputs.onProcess = this.report.deadline.lift.bind(this.report.deadline);
+    // Loading has no deadline: Jest has none, and a cold transformer may need minutes.
     channel.send({ type: 'begin', n: 0, timeout: 0 });
     if (inspect) {
       waitForDebugger((url) => {
