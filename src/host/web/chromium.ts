@@ -89,7 +89,9 @@ async function launch(executablePath: string, cacheDir: string | undefined): Pro
     return { browser, session: await browser.target().createCDPSession(), gone };
   } catch (error) {
     clean();
-    const [cause = ''] = (error as Error).message.trim().split('\n');
+    const [first = ''] = (error as Error).message.trim().split('\n');
+    const isSilent = first.includes('protocolTimeout');
+    const cause = isSilent ? `it gave no answer in ${String(LAUNCH_MS / 1000)} s.` : first;
     throw new Refusal(
       `${executablePath} did not start: ${cause}\nCheck that it runs, or name another with --browser.`,
     );
