@@ -67,9 +67,9 @@ function textOf(words, tokens, end) {
 
 const PCRE_PIECE =
   /\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\((?:\?(?:<?[=!]|[:|>]|i:))?|[*+?][+?]?|\{\d+(?:,\d*)?\}[+?]?|[^]/g;
+/** GRegex ends a line at any of \v, as JavaScript does at any of these. */
+const CLASSES = { '\\h': ' \\t', '\\v': '\\n\\r\\u2028\\u2029' };
 const RESPELLED = {
-  '.': '[^\\n]',
-  '\\h': '[ \\t]',
   '\\z': '(?![^])',
   '\\A': '(?<![^])',
   '(': '(?:',
@@ -79,7 +79,7 @@ const RESPELLED = {
 
 /**
  * What backtracks in the same way in JavaScript, where an atomic group is a lookahead and a
- * reference to what that matched. The text is taken to have no line break but \n.
+ * reference to what that matched.
  */
 function toJavaScript(pattern, flags) {
   const atoms = [];
@@ -96,11 +96,14 @@ function toJavaScript(pattern, flags) {
     } else if (/^[*+?{].*\+$/.test(piece)) {
       atoms.push(atomic(atoms.pop() + piece.slice(0, -1)));
     } else if (piece.startsWith('[')) {
-      atoms.push(piece.replace(/^(\[\^?)\]/, '$1\\]'));
+      const members = piece.replace(/\\./g, (escape) => CLASSES[escape] ?? escape);
+      atoms.push(members.replace(/^(\[\^?)\]/, '$1\\]'));
+    } else if (Object.hasOwn(CLASSES, piece)) {
+      atoms.push(`[${CLASSES[piece]}]`);
     } else if (piece === '\\z' && !flags.includes('m')) {
       atoms.push('$');
     } else {
-      atoms.push(piece === '.' && flags.includes('s') ? piece : (RESPELLED[piece] ?? piece));
+      atoms.push(RESPELLED[piece] ?? piece);
     }
   }
   return atoms.join('');

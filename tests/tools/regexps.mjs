@@ -2,7 +2,7 @@
 // Fails if a regular expression in these TypeScript or C files can take more than linear time.
 //
 // recheck proves a pattern linear by its automaton. One with a lookaround, an atomic group or a
-// backreference has none, so recheck searches for a slow input instead, with a fixed seed.
+// backreference has none, and another's is too large. For those it searches for a slow input.
 import { readFileSync } from 'node:fs';
 
 import { check } from 'recheck';
@@ -14,7 +14,7 @@ import { patternsInC } from './c-regexps.mjs';
 const EXCUSE = 'Unchecked pattern:';
 const EXCUSE_LINES = 3;
 
-const PROOF = { checker: 'automaton', timeout: 120_000 };
+const PROOF = { checker: 'automaton', timeout: 20_000 };
 /** It counts steps and not time, so that a busy machine gives the same answer. */
 const SEARCH = {
   checker: 'fuzz',
@@ -28,7 +28,7 @@ const SEARCH = {
 
 async function analyse(source, flags) {
   const proof = await check(source, flags, PROOF);
-  return proof.error?.kind === 'unsupported' ? check(source, flags, SEARCH) : proof;
+  return proof.status === 'unknown' ? check(source, flags, SEARCH) : proof;
 }
 
 /** Each has a `line`, and its `source` and `flags` unless it is made at run time. */
