@@ -33,6 +33,9 @@ function withFewerErrors(result: Result): Result {
 
 function shrink(message: FromRunner): FromRunner {
   switch (message.type) {
+    case 'declare':
+      // splitDeclaration has done all that is to be done.
+      return message;
     case 'result':
       return withFewerErrors(withTextsCut(message));
     case 'coverage': {
@@ -69,12 +72,14 @@ export function toPerchLines(message: FromRunner): string {
 }
 
 function halved(nodes: DeclaredNode[]): DeclaredNode[][] {
-  if (fits(toLine(nodes))) return [nodes];
+  if (nodes.length === 1 || fits(toLine(nodes))) return [nodes];
   const half = nodes.length >> 1;
   return [nodes.slice(0, half), nodes.slice(half)].flatMap(halved);
 }
 
 /** The nodes of as many `declare` messages as it takes. perch answers each with its own `select`. */
 export function splitDeclaration(nodes: DeclaredNode[]): DeclaredNode[][] {
-  return fits(toLine(nodes)) ? [nodes] : halved(withTextsCut(nodes));
+  if (fits(toLine(nodes))) return [nodes];
+  // A title that is past the limit by itself is left to fail its file, with perch's message.
+  return halved(nodes.map((node) => (fits(toLine(node)) ? withTextsCut(node) : node)));
 }

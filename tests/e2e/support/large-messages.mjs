@@ -21,7 +21,7 @@ export function largeMessages(prelude, failsOften = '') {
       it('chosen: logs often', () => { for (let n = 0; n < 20; n++) console.log('x'.repeat(1e6)); });
       it('chosen: logs once', () => console.log('first' + '語'.repeat(6e6) + 'last'));`,
     'titles.test.js': `${prelude}
-      it('chosen: first' + '語'.repeat(6e6) + 'last', () => {});
+      it('chosen: first' + '語'.repeat(3e6) + 'last', () => {});
       for (let n = 0; n < 300; n++) it(n + '語'.repeat(19_000), () => { throw new Error('ran'); });
       it('chosen: comes last', () => {});`,
     'errors.test.js': `${prelude}
