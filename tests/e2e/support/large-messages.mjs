@@ -26,7 +26,7 @@ export function largeMessages(prelude, failsOften = '') {
       it('chosen: comes last', () => {});`,
     'errors.test.js': `${prelude}
       it('chosen: fails at length', () => {
-        throw Object.assign(new Error('m'.repeat(2e7)), { name: 'N'.repeat(2e7) });
+        throw Object.assign(new Error('m'.repeat(3e4)), { name: 'N'.repeat(9e6) });
       });
       ${failsOften}`,
   };
