@@ -12,7 +12,7 @@ export const STACK_FRAMES = 40;
 const LOAD_BASE_MS = 10_000;
 const LOAD_TIMEOUTS = 5;
 
-/** The deadline for loading a file, as src/run/job_start.c sets it. 0 is none, for both. */
+/** The deadline for loading a file, as src/exec/job.c sets it. 0 is none, for both. */
 export function loadTimeout(testTimeoutMs: number): number {
   return testTimeoutMs && LOAD_BASE_MS + LOAD_TIMEOUTS * testTimeoutMs;
 }

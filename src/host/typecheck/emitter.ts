@@ -1,4 +1,4 @@
-// Whole-program emit for src/program/tsc.c. Each request line gets one answer line, in order.
+// Whole-program emit for src/compile/tsc.c. Each request line gets one answer line, in order.
 
 import { Socket } from 'node:net';
 import { failureOf } from '../kept/adapter';
