@@ -6,12 +6,17 @@
 
 enum {
     DAY_S = 24 * 60 * 60,
-    WEEK_S = 7 * DAY_S
+    WEEK_S = 7 * DAY_S,
+    MOST_PREFIXES = 4,
 };
 
 static const struct Section {
     const char *folder, *name;
     gboolean is_swept;
+
+    /* Where the entries may be folders, how their names begin. The cache may lie among the user's
+     * own folders. */
+    const char *prefixes[MOST_PREFIXES];
 } sections[] = {
     {"emit", "emitted modules", TRUE},
     {"latest", "latest module keys", TRUE},
@@ -21,31 +26,58 @@ static const struct Section {
     {"tsbuildinfo", "states of incremental type checks", TRUE},
     {"coverage", "instrumented modules", TRUE},
     {"passes", "recorded passes", TRUE},
+    {"jest",
+     "files of Jest's cache",
+     TRUE,
+     {"haste-map-", "jest-transform-cache-", "perf-cache-", ".created"}},
     {"state", "remembered results and scopes", FALSE},
+    {"scratch", "temporary files", FALSE, {"perch-"}},
+    {"browser", "files of browser profiles", FALSE, {"perch-"}},
 };
 
 static const char sweep_marker[] = "swept";
 
-/* Returns FALSE to stop. */
+/* Returns FALSE to stop. A folder comes after all that is in it. */
 typedef gboolean (*EntryFunc)(const char *path, const GStatBuf *info, gpointer data);
 
-static gboolean each_entry(const char *dir, const struct Section *section, EntryFunc visit,
-                           gpointer data)
+static gboolean is_entry(const struct Section *section, const char *name, const GStatBuf *info)
 {
-    g_autofree char *folder = g_build_filename(dir, section->folder, NULL);
+    for (gsize i = 0; i < MOST_PREFIXES && section->prefixes[i]; i++) {
+        if (g_str_has_prefix(name, section->prefixes[i]))
+            return TRUE;
+    }
+    return !section->prefixes[0] && S_ISREG(info->st_mode);
+}
+
+/* section is NULL within an entry. */
+static gboolean each_in_folder(const char *folder, const struct Section *section, EntryFunc visit,
+                               gpointer data)
+{
     g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
         g_autofree char *path = g_build_filename(folder, name, NULL);
         GStatBuf info;
-        if (g_lstat(path, &info) == 0 && S_ISREG(info.st_mode) && !visit(path, &info, data))
+        if (g_lstat(path, &info) != 0 || (section && !is_entry(section, name, &info)))
+            continue;
+        if ((S_ISDIR(info.st_mode) && !each_in_folder(path, NULL, visit, data)) ||
+            !visit(path, &info, data))
             return FALSE;
     }
     return TRUE;
 }
 
+static gboolean each_entry(const char *dir, const struct Section *section, EntryFunc visit,
+                           gpointer data)
+{
+    g_autofree char *folder = g_build_filename(dir, section->folder, NULL);
+    return each_in_folder(folder, section, visit, data);
+}
+
 static gboolean count_entry(const char *path, const GStatBuf *info, gpointer data)
 {
     CacheSection *section = data;
+    if (S_ISDIR(info->st_mode))
+        return TRUE;
     section->entries++;
     section->bytes += (guint64)info->st_size;
     return TRUE;
@@ -64,7 +96,7 @@ GArray *cache_measure(const char *dir)
 
 static gboolean remove_entry(const char *path, const GStatBuf *info, gpointer error)
 {
-    if (g_unlink(path) == 0 || errno == ENOENT)
+    if (g_remove(path) == 0 || errno == ENOENT || errno == ENOTEMPTY) /* it is in use */
         return TRUE;
     int cause = errno;
     g_set_error(error, G_FILE_ERROR, g_file_error_from_errno(cause),
@@ -89,7 +121,7 @@ gboolean cache_clear(const char *dir, GError **error)
 static gboolean remove_if_old(const char *path, const GStatBuf *info, gpointer now_s)
 {
     if (*(const gint64 *)now_s - info->st_mtime > WEEK_S)
-        g_unlink(path);
+        g_remove(path);
     return TRUE;
 }
 

@@ -125,6 +125,17 @@ test("Jest's cache is in perch's, which may be deleted, and SIGKILL leaves nothi
   assert.deepEqual(readdirSync(app.tmp), []);
 });
 
+test("cache clear removes Jest's cache, and nothing of the user's beside it", async (t) => {
+  const files = { 'a.test.js': `test('a', () => {});`, 'shared/jest/setup/mine.js': '' };
+  const app = jestProject(t, files, { config: {} });
+  const flags = ['--cache-dir', 'shared'];
+  await app.run(flags);
+  assert.match((await app.perch(['cache', 'info', ...flags])).stdout, /[1-9] .* Jest's cache/);
+  await app.perch(['cache', 'clear', ...flags]);
+  const left = readdirSync(app.path('shared'), { recursive: true });
+  assert.deepEqual(left.sort(), ['jest', 'jest/setup', 'jest/setup/mine.js']);
+});
+
 test('a cacheDirectory that the config names is used', async (t) => {
   const config = { transform: {}, cacheDirectory: '<rootDir>/own' };
   const app = jestProject(t, { 'a.test.js': expecting('a', 1) }, { config });
