@@ -167,5 +167,6 @@ GRegex *glob_name_regex(const char *name)
     if (regex->len >= MAX_REGEX_BYTES)
         return NULL;
     g_string_append(regex, "\\z");
+    /* Unchecked pattern: it is matched against one name in a path, of 255 bytes at most. */
     return g_regex_new(regex->str, G_REGEX_ANCHORED | G_REGEX_DOTALL, 0, NULL);
 }

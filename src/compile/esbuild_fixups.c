@@ -78,7 +78,8 @@ static GHashTable *list_constants(const char *code)
 
 static void settle_exports(GString *fixed, const char *code)
 {
-    g_autoptr(GMatchInfo) list = pattern_match("__export\\(stdin_exports,\\{(.*?)\\}\\);", code);
+    g_autoptr(GMatchInfo) list =
+        pattern_match("__export\\(stdin_exports,\\{((?:(?!__export\\().)*?)\\}\\);", code);
     g_autofree char *entries = g_match_info_matches(list) ? g_match_info_fetch(list, 1) : NULL;
     g_autoptr(GHashTable) constants = list_constants(code);
     g_string_append(fixed, settle_start);

@@ -82,17 +82,17 @@ static gboolean is_isolated(const Tsconfig *tsconfig)
 static gboolean has_metadata(const Source *source)
 {
     return json_bool(source->tsconfig->options, "emitDecoratorMetadata") &&
-           pattern_finds("^(?!\\s*(?:\\*|//))(?:.*[^\\w'\"`\\n])?@[A-Za-z_$(]", source->text);
+           pattern_finds("^(?!\\h*(?:\\*|//))(?:.*[^\\w'\"`\\v])?@[A-Za-z_$(]", source->text);
 }
 
 /* Each item of `{ a, b as c, type d }` that is not marked as a type: its name, then its alias. */
 static const char item_pattern[] =
-    "(?:^|,)\\s*(?!type\\s+(?!as\\b)[\\w$])([\\w$]+)(?:\\s+as\\s+([\\w$]+))?";
+    "(?:^\\h*|,\\s*)(?!type\\s+(?!as\\b)[\\w$])([\\w$]+)(?:\\s+as\\s+([\\w$]+))?";
 
 static char *find_imported_enum(NeedsTsc *needs_tsc, const Source *source)
 {
     static const char *const imports =
-        "\\bimport\\s*(?:[\\w$]+\\s*,\\s*)?\\{([^}]*)\\}\\s*from\\s*['\"]([\\w@][^'\":]*)['\"]";
+        "\\bimport(?:\\s+[\\w$]+\\s*,)?\\s*\\{([^{}]*)\\}\\s*from\\s*['\"]([\\w@][^'\":]*)['\"]";
     PATTERN_EACH (import, imports, source->text) {
         g_autofree char *list = g_match_info_fetch(import, 1);
         g_autofree char *package = g_match_info_fetch(import, 2);
@@ -119,8 +119,9 @@ static gboolean may_be_type(TsNames *ts_names, const char *name, gboolean is_mod
 static char *find_exported_type(TsNames *ts_names, const Source *source, gboolean is_module)
 {
     /* The search stops at each of a pattern's first letter, so this one starts at the rarest. */
-    static const char *const exports = "xport(?<=\\bexport)(?|\\s*\\{([^}]*)\\}(\\s*from\\b)?|\\s+"
-                                       "default\\s+([\\w$]+)\\s*(?:;|$))";
+    static const char *const exports =
+        "xport(?<=\\bexport)(?|\\s*\\{((?:(?!export\\s*\\{)[^}])*)\\}(\\s*from\\b)?|"
+        "\\s+default\\s+([\\w$]+)\\s*(?:;|$))";
     g_autoptr(GHashTable) own = NULL;
     PATTERN_EACH (export, exports, source->text) {
         g_autofree char *list = g_match_info_fetch(export, 1);

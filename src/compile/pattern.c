@@ -11,6 +11,7 @@ GMatchInfo *pattern_match(const char *pattern, const char *text)
         compiled = g_hash_table_new(NULL, NULL);
     GRegex *regex = g_hash_table_lookup(compiled, pattern);
     if (!regex) {
+        /* Unchecked pattern: it is checked where it is written. */
         regex = g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
         g_hash_table_insert(compiled, (char *)pattern, regex);
     }
@@ -22,6 +23,7 @@ GMatchInfo *pattern_match(const char *pattern, const char *text)
 
 gboolean pattern_finds(const char *pattern, const char *text)
 {
+    /* Unchecked pattern: it is checked where it is written. */
     g_autoptr(GMatchInfo) match = pattern_match(pattern, text);
     return g_match_info_matches(match);
 }

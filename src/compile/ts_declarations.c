@@ -58,8 +58,8 @@ GHashTable *declarations_scan(const char *path, const char *text)
 gboolean declarations_need_module(const char *text)
 {
     /* An unindented line that awaits before it opens a function. */
-    static const char *const awaits = "^(?![\\s/*])(?:(?!\\basync\\b)[^\\n'\"`])*?\\bawait\\s";
+    static const char *const awaits = "^(?![\\s/*])(?:(?!\\basync\\b)[^\\v'\"`])*?\\bawait\\s";
     return (strstr(text, "import.meta") &&
-            pattern_finds("^(?!\\s*(?:\\*|//)).*\\bimport\\.meta\\b", text)) ||
+            pattern_finds("^(?!\\h*(?:\\*|//)).*\\bimport\\.meta\\b", text)) ||
            (strstr(text, "await") && pattern_finds(awaits, text));
 }

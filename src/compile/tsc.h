@@ -1,5 +1,5 @@
 /* The project's own TypeScript as a kept child, for whole-program emit. It starts on first use.
- * src/host/types/emitter.ts says what requests and answers hold. */
+ * src/host/typecheck/emitter.ts says what requests and answers hold. */
 #pragma once
 
 #include "base/json.h"

@@ -80,6 +80,7 @@ static gboolean add_regex(gpointer field, const char *text, const char *dir, GEr
     const char *close = text[0] == '/' ? strrchr(text + 1, '/') : NULL;
     gboolean slashed = close && close > text + 1 && !close[1 + strspn(close + 1, "gimy")];
     g_autofree char *source = slashed ? g_strndup(text + 1, close - text - 1) : g_strdup(text);
+    /* Unchecked pattern: the user's own, which is only compiled here. */
     g_autoptr(GRegex) regex =
         g_utf8_validate(source, -1, NULL) ? g_regex_new(source, 0, 0, NULL) : NULL;
     if (!regex)

@@ -64,12 +64,11 @@ void failure_read_frames(Failure *failure, gboolean with_own)
     g_array_set_size(failure->frames, 0);
     if (!failure->stack)
         return;
-    /* The message may quote another stack. */
-    const char *message = *failure->message ? strstr(failure->stack, failure->message) : NULL;
-    gboolean is_header =
-        message && !memchr(failure->stack, '\n', (gsize)(message - failure->stack));
-    g_autofree char *copy =
-        g_strdup(is_header ? message + strlen(failure->message) : failure->stack);
+    /* The message, which begins in the first line, may quote another stack. */
+    gsize length = strlen(failure->message);
+    gsize reach = strnlen(failure->stack, strcspn(failure->stack, "\n") + length);
+    const char *header = memmem(failure->stack, reach, failure->message, length);
+    g_autofree char *copy = g_strdup(header ? header + length : failure->stack);
     for (char *rest = copy; rest && failure->frames->len < MOST_FRAMES;)
         add_frame(failure->frames, strsep(&rest, "\n"), with_own);
 }

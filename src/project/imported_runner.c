@@ -43,10 +43,11 @@ static gboolean ends_in_import(const char *code)
 {
     static gpointer regexes[2];
     if (g_once_init_enter(&regexes[0])) {
-        regexes[1] = g_regex_new(
-            "(\\bimport\\s+type\\b[^;=]*|\\{(\\s*(type\\s+\\w+|mock(\\s+as\\s+"
-            "\\w+|\\s*:\\s*\\w+)?)\\s*,?)+\\s*\\}\\s*)(from|=\\s*require\\s*\\()\\s*\\z",
-            G_REGEX_RAW, 0, NULL);
+        regexes[1] = g_regex_new("(\\bimport\\s+type\\b(?:(?!\\bimport\\s+type\\b)[^;=])*|"
+                                 "\\{\\s*(?:(?:type\\s+\\w+|mock(?:\\s+as\\s+\\w+|\\s*:\\s*\\w+)?)"
+                                 "\\s*(?:,\\s*|(?=\\})))+\\}\\s*)"
+                                 "(from|=\\s*require\\s*\\()\\s*\\z",
+                                 G_REGEX_RAW, 0, NULL);
         g_once_init_leave(&regexes[0], g_regex_new("\\b(from|(require|import)\\s*\\()\\s*\\z",
                                                    G_REGEX_RAW, 0, NULL));
     }

@@ -9,7 +9,7 @@
  * either, and would have them run once for every other file. */
 static const char sets_up[] =
     "^(before|after|beforeEach|afterEach|setup|teardown|suiteSetup|suiteTeardown)\\(|"
-    "^\\(?(global|globalThis)\\b[^=\\n]*=[^=]|^Object\\.assign\\(global|"
+    "^\\(?(global|globalThis)\\b[^=\\v]*=[^=]|^Object\\.assign\\(global|"
     "^(chai|require\\(.chai.\\))\\.(use|should)\\(";
 static const char declares[] = "\\b(describe|context|it|specify|suite|test)(\\.\\w+)?\\s*\\(";
 

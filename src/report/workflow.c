@@ -20,6 +20,7 @@ void workflow_defuse(GString *text)
         (!strstr(text->str, "::") && !strstr(text->str, "##[")))
         return;
     for (gsize i = 0; i < G_N_ELEMENTS(cures); i++) {
+        /* Unchecked pattern: in each, at most one run of blanks comes before plain text. */
         g_autoptr(GRegex) regex =
             g_regex_new(cures[i].pattern, G_REGEX_MULTILINE | G_REGEX_CASELESS, 0, NULL);
         g_autofree char *cured =

@@ -16,6 +16,7 @@ Grep *grep_new(const Config *config)
     Grep *grep = g_new0(Grep, 1);
     grep->patterns = g_ptr_array_new_with_free_func((GDestroyNotify)g_regex_unref);
     for (char **pattern = config->grep; *pattern; pattern++)
+        /* Unchecked pattern: the user's own. */
         g_ptr_array_add(grep->patterns, g_regex_new(*pattern, G_REGEX_CASELESS, 0, NULL));
     grep->texts = g_strdupv(config->fgrep);
     grep->invert = config->invert;

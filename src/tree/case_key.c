@@ -19,6 +19,7 @@ GRegex *case_id_pattern(char *const *codes)
         g_string_append_printf(pattern, "%s%s", code == codes ? "" : "|", literal);
     }
     g_string_append(pattern, ")[-_]([0-9]+)(?![\\p{L}\\p{N}])");
+    /* Unchecked pattern: plain words, and one run of digits after them. */
     return g_regex_new(pattern->str, 0, 0, NULL);
 }
 

@@ -246,7 +246,10 @@ void node_add_output(Node *node, const char *text)
     node->output = g_string_append(output, text);
     if (output->len <= (gsize)3 * OUTPUT_END_BYTES)
         return;
-    gsize head = character_start(output, OUTPUT_END_BYTES);
+    /* An earlier cut may lie up to a character before this one. */
+    const char *gap =
+        g_strstr_len(output->str + OUTPUT_END_BYTES - 3, 3 + strlen(output_gap), output_gap);
+    gsize head = gap ? (gsize)(gap - output->str) : character_start(output, OUTPUT_END_BYTES);
     gsize tail = character_start(output, output->len - OUTPUT_END_BYTES);
     node->output = g_string_new_len(output->str, (gssize)head);
     g_string_append(node->output, output_gap);

@@ -47,7 +47,7 @@ const LINTERS = [
   },
   {
     name: 'regexps',
-    takes: isHost,
+    takes: (file) => isHost(file) || /^(src|ui|watch)\/.*\.c$/.test(file),
     check: (files) => [[process.execPath, 'tests/tools/regexps.mjs', ...files]],
   },
   {

@@ -196,9 +196,9 @@ static void after_three_fail_alone_the_other_failures_stand(void **state)
     add("abcd", (FileTraits){.retry_alone = TRUE});
     ask("abcd");
     assert_starts("abcd");
-    for (char letter = 'a'; letter <= 'd'; letter++)
+    for (char letter = 'a'; letter != 'e'; letter++)
         assert_int_equal(flunk(letter), SEQUEL_RETRY);
-    for (char letter = 'a'; letter <= 'c'; letter++) {
+    for (char letter = 'a'; letter != 'd'; letter++) {
         assert_starts((char[]){letter, '\0'});
         assert_int_equal(flunk(letter), SEQUEL_FINAL);
     }

@@ -141,6 +141,12 @@ static void long_output_keeps_its_head_and_tail(void **state)
     assert_true(g_str_has_prefix(file->output->str, "head"));
     assert_true(g_str_has_suffix(file->output->str, "tail"));
     assert_true(g_utf8_validate(file->output->str, -1, NULL));
+
+    /* Each cut falls within a character. */
+    node_clear_output(file);
+    for (int i = 0; i < 200000; i++)
+        node_add_output(file, "€");
+    assert_non_null(strstr(file->output->str, "€\n[perch cut"));
 }
 
 static Tally recount(const Node *node)
