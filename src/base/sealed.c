@@ -90,8 +90,10 @@ static void write_now(gpointer data, gpointer unused)
         g_utime(path, NULL);
         return;
     }
-    g_autofree char *dir = g_path_get_dirname(path);
-    g_mkdir_with_parents(dir, 0777);
+    /* Without a working directory, a parent would be the project that the user has just removed. */
+    g_autofree char *dir = g_path_get_dirname(path), *cwd = realpath(".", NULL);
+    if (cwd)
+        g_mkdir_with_parents(dir, 0777);
     g_autoptr(GError) error = NULL;
     GFileSetContentsFlags flags =
         G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING;

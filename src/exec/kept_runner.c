@@ -416,8 +416,13 @@ void kept_runner_list(KeptRunner *kept, ListedFunc done, gpointer data)
 
 void kept_runner_tell(KeptRunner *kept, const cJSON *message)
 {
-    if (is_serving(kept))
+    if (!is_serving(kept))
+        return;
+    /* In catching up with its folder's removal, it would make the folder again for its cache. */
+    if (g_file_test(kept->dir, G_FILE_TEST_IS_DIR))
         worker_send(kept->worker, message);
+    else
+        finish(kept);
 }
 
 Link *kept_runner_open_link(KeptRunner *kept, GError **error)

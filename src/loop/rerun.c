@@ -336,6 +336,10 @@ static void request_stale(const Rerun *rerun)
             scheduled_is_in_run(file->scheduled) || !runs_unasked(rerun, file) ||
             !would_run(rerun, file, WANT_ALL_IF_STALE))
             continue;
+        /* While no scan succeeds, as when the project's folder is gone, deleted files stay listed.
+         */
+        if (parts->watching && !g_file_test(node->file->path, G_FILE_TEST_EXISTS))
+            continue;
         if (!focuses)
             files_request(parts->files, file, &(Request){WANT_ALL_IF_STALE});
         else if (node->file->is_outdated && would_run(rerun, file, WANT_FAILING))

@@ -2,8 +2,9 @@
 // is its checksum, a line break and JSON. Any other content is a miss.
 
 import { createHash, randomUUID } from 'node:crypto';
-import { mkdirSync, readFileSync, renameSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { readFileSync, renameSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { makeCacheFolder } from '../util/cache-folder';
 
 /** Part of every key. Raise it with any change to what is stored, a new istanbul included. */
 const VERSION = 3;
@@ -45,7 +46,7 @@ export class CacheEntry<T> {
     const json = JSON.stringify(value);
     const temporary = `${this.path}.${randomUUID()}`;
     try {
-      mkdirSync(this.folder, { recursive: true });
+      makeCacheFolder(this.folder);
       try {
         writeFileSync(temporary, `${digest(json)}\n${json}`);
         renameSync(temporary, this.path);

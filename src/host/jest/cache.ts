@@ -1,9 +1,10 @@
 // Jest keeps compiled modules and its map of files in the temporary folder, unless its config names
 // another. perch leaves nothing there, so it gives Jest a folder in its own cache.
 
-import { accessSync, closeSync, constants, mkdirSync, openSync } from 'node:fs';
+import { accessSync, closeSync, constants, openSync } from 'node:fs';
 import { join } from 'node:path';
 import { inputNow } from '../inputs/stamps';
+import { makeCacheFolder } from '../util/cache-folder';
 
 export class JestCache {
   /** The value for `cacheDirectory`. Unset if the cache cannot be written. */
@@ -30,7 +31,7 @@ export class JestCache {
     if (!this.folder) return undefined;
     const marker = join(this.folder, '.created');
     try {
-      mkdirSync(this.folder, { recursive: true });
+      makeCacheFolder(this.folder);
       accessSync(this.folder, constants.W_OK);
       closeSync(openSync(marker, 'a'));
       return inputNow(marker, 'content').stamp;

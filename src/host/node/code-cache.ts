@@ -8,9 +8,10 @@
 import fs from 'node:fs';
 import { dirname } from 'node:path';
 import { Script } from 'node:vm';
+import { makeCacheFolder } from '../util/cache-folder';
 
 // Taken now, since tests replace such things.
-const { mkdirSync, readFileSync, renameSync, writeFileSync } = fs;
+const { readFileSync, renameSync, writeFileSync } = fs;
 
 function read(entry: string): Buffer | undefined {
   try {
@@ -25,7 +26,7 @@ function read(entry: string): Buffer | undefined {
 function write(entry: string, bytecode: Buffer): void {
   const draft = `${entry}.${String(process.pid)}`;
   try {
-    mkdirSync(dirname(entry), { recursive: true });
+    makeCacheFolder(dirname(entry));
     writeFileSync(draft, Buffer.concat([bytecode, bytecode]));
     renameSync(draft, entry);
   } catch {

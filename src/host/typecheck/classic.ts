@@ -1,10 +1,11 @@
 // TypeScript 5 and 6, which are JavaScript libraries.
 
 import { createHash } from 'node:crypto';
-import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type TS from 'typescript';
+import { makeCacheFolder } from '../util/cache-folder';
 import { realPathOf, statOf } from '../util/disk';
 import type { Package } from '../util/packages';
 import { isDeclarationFile, isInstalled, isJavaScript } from '../util/paths';
@@ -78,7 +79,7 @@ function parse(ts: TypeScript, files: Files, path: string): ParsedConfig {
 function saveBuildInfo(path: string, text: string): void {
   const temporary = `${path}.${String(process.pid)}`;
   try {
-    mkdirSync(dirname(path), { recursive: true });
+    makeCacheFolder(dirname(path));
     writeFileSync(temporary, text);
     renameSync(temporary, path);
   } catch {

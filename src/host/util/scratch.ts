@@ -2,9 +2,10 @@
 // cache, under a name by which the next process can tell that its owner has gone.
 
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { hostname, tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { makeCacheFolder } from './cache-folder';
 import { entriesOf, realPathOf, statOf } from './disk';
 import { pidNamespace } from './os';
 
@@ -47,7 +48,7 @@ function sweep(home: string): void {
 }
 
 function createIn(home: string): string {
-  mkdirSync(home, { recursive: true });
+  makeCacheFolder(home);
   sweep(home);
   const path = mkdtempSync(join(home, `perch-${String(process.pid)}-${machine}-`));
   try {

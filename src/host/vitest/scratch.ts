@@ -1,10 +1,11 @@
 // The temporary files of one Vitest: its own, and those that the adapter makes for its workers.
 
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
 import os from 'node:os';
 import { join } from 'node:path';
+import { makeCacheFolder } from '../util/cache-folder';
 import { callingScript } from '../util/call-sites';
 import { isWithin, toPath } from '../util/paths';
 import type { Scratch } from '../util/scratch';
@@ -28,7 +29,7 @@ function scratchFile(scratch: Scratch, key: string, content: () => string): stri
   const folder = join(scratch.path, 'node_modules');
   const path = join(folder, `perch-vitest-${createHash('sha1').update(key).digest('hex')}.mjs`);
   if (!existsSync(path)) {
-    mkdirSync(folder, { recursive: true });
+    makeCacheFolder(folder);
     writeFileSync(path, content());
   }
   return path;

@@ -117,7 +117,7 @@ test("Jest's cache is in perch's, which may be deleted, and SIGKILL leaves nothi
   );
   const session = await app.watch(['--cache-dir', 'c++/cache']);
   assert.equal(session.test('a').errors[0].line, 5);
-  app.remove('c++/cache');
+  app.removeAtOnce('c++/cache');
   const after = await session.save('c++/a.test.js', failing('b'));
   assert.equal(after.test('b').errors[0].line, 5);
   await session.stop('SIGKILL');

@@ -1,7 +1,7 @@
 // Each wait of perch's own ends, and a slow one is named.
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
-import { cpSync } from 'node:fs';
+import { cpSync, existsSync } from 'node:fs';
 import { test } from 'node:test';
 
 import { eventually, gate, project } from '../support/index.mjs';
@@ -38,8 +38,9 @@ for (const [runner, make] of Object.entries(KEPT_RUNNERS)) {
     const app = make(t, runner);
     const session = await app.watch();
     cpSync(app.dir, app.path('../backup'), { recursive: true, verbatimSymlinks: true });
-    app.remove('.');
+    app.removeAtOnce('.');
     await session.waitFor(({ exitCode }) => exitCode === 2);
+    assert.equal(existsSync(app.dir), false);
     const from = session.events.length;
     app.rename('../backup', '.');
     await session.waitFor(({ exitCode }) => exitCode === 0, from);

@@ -79,6 +79,20 @@ class Project {
     fs.rmSync(this.path(name), { recursive: true, force: true });
   }
 
+  /** For a folder that a watch writes to: its processes are stopped meanwhile. */
+  removeAtOnce(name) {
+    const stopped = new Set();
+    for (let count = -1; count < stopped.size;) {
+      count = stopped.size;
+      for (const { pid } of this.processes()) {
+        signalProcess(pid, 'SIGSTOP');
+        stopped.add(pid);
+      }
+    }
+    this.remove(name);
+    for (const pid of stopped) signalProcess(pid, 'SIGCONT');
+  }
+
   rename(from, to) {
     fs.renameSync(this.path(from), this.#pathWithFolders(to));
   }

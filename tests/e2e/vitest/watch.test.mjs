@@ -253,7 +253,7 @@ test('the cache may be shared, deleted or impossible to write', async (t) => {
   assert.equal((await app.run()).code, 0);
   assert.deepEqual(readdirSync(app.path('node_modules/.cache/perch/scratch')), inUse);
 
-  app.remove('node_modules/.cache');
+  app.removeAtOnce('node_modules/.cache');
   await check(session, { 'a.test.ts': expectsOne('b', 'one', imports) }, { b: 'passed' });
 
   assert.equal((await app.run(['--cache-dir', 'one.ts/cache'])).code, 0);
