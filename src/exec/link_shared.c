@@ -9,7 +9,7 @@ typedef struct {
     Link link;
     SharedProcess *shared;
     char *job;
-    gboolean is_done;
+    gboolean is_done, is_cancelled;
 } Member;
 
 /* Counted by its members. */
@@ -19,6 +19,7 @@ struct SharedProcess {
     GHashTable *sent;    /* the set of paths of the modules that it has */
     Member *speaker;     /* that the last message was about; may be NULL */
     guint unfinished;
+    gboolean is_cancelled; /* for one member, which cuts the others short too */
 };
 
 static void clear_shared(gpointer data)
@@ -29,15 +30,20 @@ static void clear_shared(gpointer data)
     g_hash_table_unref(shared->sent);
 }
 
+static void end_member(const Member *member, const LinkEnd *end)
+{
+    LinkEnd own = *end;
+    own.is_replaced = member->shared->is_cancelled && !member->is_cancelled;
+    member->link.hooks->ended(&own, member->link.data);
+}
+
 static void end_members(SharedProcess *shared, const LinkEnd *end)
 {
     g_autoptr(GList) members = g_hash_table_get_values(shared->members);
     g_hash_table_remove_all(shared->members);
     shared->speaker = NULL;
-    for (const GList *each = members; each; each = each->next) {
-        const Link *link = each->data;
-        link->hooks->ended(end, link->data);
-    }
+    for (const GList *each = members; each; each = each->next)
+        end_member(each->data, end);
 }
 
 static void on_received(const cJSON *message, gpointer data)
@@ -48,12 +54,14 @@ static void on_received(const cJSON *message, gpointer data)
     if (!member)
         return;
     shared->speaker = member;
-    member->link.hooks->received(message, member->link.data);
-    if (strcmp(json_string(message, "type"), "done") != 0 || member->is_done)
+    gboolean is_done = strcmp(json_string(message, "type"), "done") == 0;
+    if (!is_done || member->is_cancelled == shared->is_cancelled)
+        member->link.hooks->received(message, member->link.data);
+    if (!is_done || member->is_done)
         return;
     member->is_done = TRUE;
     if (--shared->unfinished > 0) /* the last lasts until the process has gone */
-        member->link.hooks->ended(&(LinkEnd){"ended"}, member->link.data);
+        end_member(member, &(LinkEnd){"ended"});
 }
 
 static void on_printed(const char *text, gpointer data)
@@ -111,8 +119,10 @@ static void send_message(Link *link, const cJSON *message)
     const char *type = json_string(message, "type");
     if (strcmp(type, "run") != 0) {
         worker_send(shared->worker, message);
-        if (strcmp(type, "cancel") == 0)
+        if (strcmp(type, "cancel") == 0) {
+            shared->is_cancelled = member->is_cancelled = TRUE;
             worker_signal(shared->worker, SIGUSR2);
+        }
         return;
     }
     member->job = g_strdup(json_string(message, "job"));

@@ -7,10 +7,11 @@
 /* A test that the run selected. */
 typedef struct {
     TestId id;
-    Status before;    /* the run */
-    Status published; /* what reporters were told */
-    guint told_in;    /* and in which run */
-    guint first_job;  /* that declared it */
+    Status before;        /* the run */
+    Status published;     /* what reporters were told */
+    guint told_in;        /* and in which run */
+    guint first_job;      /* that declared it */
+    gboolean is_declared; /* a second try may give it another title */
     gboolean finished;
 } SelectedTest;
 
@@ -52,7 +53,7 @@ Results *results_new(const ResultsParts *parts, TrackedFile *file, const Request
     /* Nobody knows which test caused an error, so only running them all can clear it. */
     gboolean has_error = FALSE;
     node_walk(file->node, find_error, &has_error);
-    if (has_error || file->node->file->is_outdated)
+    if (has_error)
         file_expire(file->node);
 
     Results *results = g_new0(Results, 1);
@@ -85,8 +86,12 @@ void results_free(Results *results)
 void results_begin_job(Results *results, gboolean again, gboolean tentative)
 {
     Node *file = results->file->node;
-    for (guint i = 0; again && i < results->tests->len; i++)
-        ((SelectedTest *)results->tests->pdata[i])->finished = FALSE;
+    if (file->file->is_outdated) /* each job takes a new baseline, so no undo brings them back */
+        file_expire(file);
+    for (guint i = 0; again && i < results->tests->len; i++) {
+        SelectedTest *selected = results->tests->pdata[i];
+        selected->finished = selected->is_declared = FALSE;
+    }
     if (again)
         g_array_set_size(results->errors, 0);
     if (again || results_want_all(results))
@@ -189,6 +194,7 @@ gboolean results_declare(Results *results, const DeclaredNode *declared)
         selected = add_selected(results, node);
     if (!selected || selected->finished)
         return FALSE;
+    selected->is_declared = TRUE;
     node_expire(node);
     node_set_activity(node, ACTIVITY_RUNNING);
     node_clear_output(node);
@@ -252,7 +258,8 @@ static Node *node_of(const Results *results, const SelectedTest *selected)
 gboolean results_are_missing(const Results *results)
 {
     for (guint i = 0; i < results->tests->len; i++) {
-        if (!((const SelectedTest *)results->tests->pdata[i])->finished)
+        const SelectedTest *selected = results->tests->pdata[i];
+        if (selected->is_declared && !selected->finished)
             return TRUE;
     }
     return FALSE;

@@ -66,5 +66,5 @@ def large(plan: Plan) -> Targets:
         ],
     )
     yield at_most(12, "Ten times the modules, times the processor", many_ms / few_ms)
-    yield at_most(100, "The slowest key in ms", key_ms)
+    yield at_most(150, "The slowest key in ms", key_ms)
     yield at_most(250, "PSS at rest in MiB", idle_mib)

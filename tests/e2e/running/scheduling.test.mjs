@@ -167,3 +167,21 @@ test('a failure that awaits its turn alone is reported after an edit that is und
   held.open();
   assert.equal((await session.settle(0)).statuses.a, 'failed');
 });
+
+test('a failing test that has another title on its turn alone is one failure', async (t) => {
+  const app = project(t, {
+    '.mocharc.json': { spec: '*.test.ts' },
+    'a.test.ts': `it('in process ' + process.pid, () => { throw new Error('no'); });`,
+    'b.test.ts': testing('b', ''),
+  });
+  assert.deepEqual((await app.run(['-j2'])).counts, { passed: 1, failed: 1, exitCode: 1 });
+});
+
+test('a file that is deleted in mid-run fails no other in its shared process', async (t) => {
+  const held = await gate(t);
+  const app = project(t, { 'a.test.ts': testing('a', held.wait), 'b.test.ts': testing('b', '') });
+  const session = app.startWatch(['--isolation', 'none', '--timeout', '0']);
+  await held.reached();
+  app.remove('a.test.ts');
+  assert.deepEqual((await session.settle()).counts, { passed: 1, exitCode: 0 });
+});

@@ -12,6 +12,7 @@ import {
   price,
   runEnded,
   SHOP,
+  start,
   without,
 } from '../support/screen.mjs';
 import { gate } from '../support/index.mjs';
@@ -148,4 +149,21 @@ test('d waits for an inspector and shows its address', async (t) => {
   await terminal.waitFor(on('applies a discount'));
   await press(terminal, 'd', /Debugger: .*127\.0\.0\.1:\d+/);
   await press(terminal, 'x x', without('Debugger:'));
+});
+
+test('an edit between two processes of one run leaves the results of the first stale', async (t) => {
+  const held = await gate(t);
+  const tests = `import { net } from './price';
+    it('first', () => { if (net() !== 90) throw new Error('no'); });
+    it('dies', async () => { ${held.wait} process.kill(process.pid, 'SIGKILL'); });
+    it('last', () => {});`;
+  const files = { 'price.ts': price(90), 'a.test.ts': tests };
+  const { app, terminal } = await start(t, files, ['--timeout', '0']);
+  await held.reached();
+  await press(terminal, 'w', /auto-rerun off[^]*1 passed/);
+  app.write('price.ts', price(91));
+  await terminal.waitFor(without('1 passed'));
+  held.open();
+  await runEnded(terminal, 1);
+  await terminal.waitFor(/✓ 1 passed +◌ 2 stale/);
 });
