@@ -49,7 +49,8 @@ struct Job {
 
     GStrv variables; /* NULL until it has said which it read */
     gboolean uses_outside, has_warned, has_failed, has_effects, was_suspended, is_suspended;
-    gboolean is_over; /* how it ends is settled; only its process is left to go */
+    gboolean is_waiting; /* for other jobs, so no deadline runs */
+    gboolean is_over;    /* how it ends is settled; only its process is left to go */
     JobEnd end;
     guint deadline_source, file_source, end_source;
 };
@@ -170,6 +171,8 @@ static gboolean on_file_timeout(gpointer data)
 /* The same, and the whole file's. */
 static void arm_timers(Job *job)
 {
+    if (job->is_waiting || job->is_suspended)
+        return;
     arm_deadline(job);
     if (job->spec.file_timeout_ms > 0 && !job->spec.inspect)
         job->file_source = g_timeout_add((guint)job->spec.file_timeout_ms, on_file_timeout, job);
@@ -361,6 +364,13 @@ static void on_begin(Job *job, const cJSON *message)
     arm_deadline(job);
 }
 
+static void on_wait(Job *job, const cJSON *message)
+{
+    job->is_waiting = json_bool(message, "on");
+    stop_timers(job);
+    arm_timers(job);
+}
+
 static gboolean blames_suspension(Job *job)
 {
     if (job->was_suspended) {
@@ -459,6 +469,8 @@ static void on_wrote(Job *job, const cJSON *message)
     char *path = path_real(named); /* as the watcher will name it */
     program_note_write(job->spec.program, path);
     g_ptr_array_add(job->writes, path);
+    if (json_bool(message, "module"))
+        job_modules_note_output(job->modules, path);
 }
 
 static void on_effect(Job *job, const cJSON *message)
@@ -573,6 +585,7 @@ static const struct {
     {"inspector", on_inspector}, {"log", on_log, TRUE},
     {"done", on_done},           {"prepared", on_prepared},
     {"coverage", on_coverage},   {"variables", on_variables, TRUE},
+    {"wait", on_wait},
 };
 
 /* What a runner says is not trusted: the tests share its process. */

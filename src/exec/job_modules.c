@@ -135,6 +135,20 @@ cJSON *job_modules_answer_import(JobModules *given, const cJSON *request)
     return answer;
 }
 
+void job_modules_note_output(JobModules *given, const char *path)
+{
+    Graph *graph = program_graph(given->program);
+    Entry *entry = disk_known(graph_resolver(graph)->disk, path);
+    if (!entry || !(entry->module || entry->probed))
+        return;
+    Module *module = module_of(graph, entry);
+    GPtrArray *reached = program_is_output(given->program, module)
+                             ? NULL
+                             : program_note_module(given->program, module);
+    if (reached)
+        g_ptr_array_unref(reached);
+}
+
 Position job_modules_locate(const JobModules *given, const char *path, Position reported)
 {
     return emit_locate(path ? g_hash_table_lookup(given->sent, path) : NULL, reported);

@@ -18,6 +18,9 @@ void job_modules_add_to(JobModules *given, cJSON *message);
  * `compiled`. */
 cJSON *job_modules_answer_import(JobModules *given, const cJSON *request);
 
+/* The job has said that it writes the module at path, so that is no part of its program. */
+void job_modules_note_output(JobModules *given, const char *path);
+
 cJSON *job_modules_answer_locate(const JobModules *given, const cJSON *request);
 
 Position job_modules_locate(const JobModules *given, const char *path, Position reported);

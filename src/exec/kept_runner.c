@@ -9,6 +9,7 @@
 
 enum {
     LIST_DEADLINE_S = 120,
+    SETUP_DEADLINE_S = 120, /* once its run has been cancelled, and no job's deadline covers it */
     TEARDOWN_DEADLINE_S = 15,
     MOST_FAILED_STARTS = 2,
 };
@@ -21,6 +22,13 @@ typedef enum {
     KEPT_RETIRING,  /* it serves the jobs that it has, and is then told to go */
     KEPT_FINISHING, /* it has been told to go, and messages wait for its successor */
 } KeptState;
+
+/* What the process has been told of the runs. */
+typedef enum {
+    TOLD_NO_RUN,
+    TOLD_PRESENT_RUN,
+    TOLD_EARLIER_RUN,
+} Told;
 
 struct KeptRunner {
     char *name;
@@ -44,10 +52,15 @@ struct KeptRunner {
     GStrv sources;
     Hash sources_hash;
 
-    guint failed_starts; /* in a row, with no change between */
-    char *start_failure; /* why the last one failed */
-    gboolean teardown_failed;
-    char *last_log; /* since it was told to go */
+    Told told;
+    RunSetupState setup;
+    guint setup_timer;
+    char *run_teardown_failure; /* of the last run; may be NULL */
+
+    guint failed_starts;               /* in a row, with no change between */
+    char *start_failure;               /* why the last one failed */
+    gboolean is_last, teardown_failed; /* of the process that no other will follow */
+    char *last_log;                    /* since it was told to go */
 };
 
 #define BIT(state) (1U << (state))
@@ -102,7 +115,10 @@ static void take_sources(KeptRunner *kept, const cJSON *listed)
             g_strv_builder_add(sources, path->valuestring);
     }
     kept->sources = g_strv_builder_end(sources);
+    Hash before = kept->sources_hash;
     kept->sources_hash = hash_files(kept->sources);
+    if (!hash_equal(before, kept->sources_hash)) /* that teardown may be gone */
+        g_clear_pointer(&kept->run_teardown_failure, g_free);
 }
 
 static void answer_list(KeptRunner *kept, const cJSON *listed)
@@ -129,8 +145,22 @@ static void destroy(KeptRunner *kept)
     g_free(kept->dir);
     g_free(kept->start_failure);
     g_free(kept->last_log);
+    g_free(kept->run_teardown_failure);
     g_free(kept->name);
     g_free(kept);
+}
+
+static void tell_of_move(const KeptRunner *kept)
+{
+    if (!kept->is_orphaned && kept->hooks.moved)
+        kept->hooks.moved(kept->hooks.data);
+}
+
+static void forget_run(KeptRunner *kept)
+{
+    g_clear_handle_id(&kept->setup_timer, g_source_remove);
+    kept->told = TOLD_NO_RUN;
+    kept->setup = RUN_SETUP_DOWN;
 }
 
 /* Kills the process, if it is still there. */
@@ -145,7 +175,7 @@ static void stop(KeptRunner *kept)
 
 static void end_teardown(KeptRunner *kept, gboolean failed)
 {
-    kept->teardown_failed = failed;
+    kept->teardown_failed = failed && kept->is_last;
     stop(kept);
     if (kept->is_orphaned) {
         destroy(kept);
@@ -155,8 +185,7 @@ static void end_teardown(KeptRunner *kept, gboolean failed)
     kept->unsent = cJSON_CreateArray();
     JSON_EACH (message, unsent)
         send_message(kept, message);
-    if (kept->hooks.torn_down)
-        kept->hooks.torn_down(kept->hooks.data);
+    tell_of_move(kept);
 }
 
 static void note_failed_start(KeptRunner *kept, const char *cause)
@@ -176,7 +205,9 @@ static void lose(KeptRunner *kept, const char *how)
     if (kept->state == KEPT_STARTING || kept->state == KEPT_NOT_SPAWNED)
         note_failed_start(kept, text);
     kept_links_end(kept->links, &(LinkEnd){how, .is_failure = TRUE});
+    forget_run(kept);
     stop(kept);
+    tell_of_move(kept);
 
     g_autoptr(cJSON) listed = protocol_message("listed");
     json_add_string(cJSON_AddObjectToObject(listed, "error"), "message", text);
@@ -202,6 +233,7 @@ static void finish(KeptRunner *kept)
     g_clear_handle_id(&kept->timer, g_source_remove);
     kept->timer = deadline_add(TEARDOWN_DEADLINE_S, on_teardown_overdue, kept);
     move(kept, KEPT_FINISHING);
+    forget_run(kept);
     if (kept->on_listed && kept->lists_asked > 0)
         ask_for_list(kept);
 }
@@ -218,6 +250,59 @@ static void retire(KeptRunner *kept)
     if (kept->state == KEPT_STARTING || kept->state == KEPT_READY)
         move(kept, KEPT_RETIRING);
     finish_if_retired(kept);
+}
+
+static void set_run_teardown_failure(KeptRunner *kept, const char *failure)
+{
+    g_free(kept->run_teardown_failure);
+    kept->run_teardown_failure = failure ? g_utf8_make_valid(failure, -1) : NULL;
+}
+
+/* The jobs of the next run are not to blame, so a new process takes them. failure may be NULL. */
+static void lose_in_teardown(KeptRunner *kept, const char *failure)
+{
+    set_run_teardown_failure(kept, failure);
+    finish(kept);
+    end_teardown(kept, FALSE);
+}
+
+static void on_run_teardown_overdue(gpointer data)
+{
+    KeptRunner *kept = data;
+    kept->setup_timer = 0;
+    lose_in_teardown(kept, "It did not end in time, and was killed.");
+}
+
+static void arm_setup_timer(KeptRunner *kept)
+{
+    g_clear_handle_id(&kept->setup_timer, g_source_remove);
+    if (kept->setup == RUN_SETUP_STOPPING)
+        kept->setup_timer = deadline_add(TEARDOWN_DEADLINE_S, on_run_teardown_overdue, kept);
+    else if (kept->setup != RUN_SETUP_DOWN && kept->told == TOLD_NO_RUN)
+        kept->setup_timer = deadline_add(SETUP_DEADLINE_S, on_run_teardown_overdue, kept);
+}
+
+static void set_told(KeptRunner *kept, Told told)
+{
+    kept->told = told;
+    if (kept->setup != RUN_SETUP_STOPPING)
+        arm_setup_timer(kept);
+}
+
+static void on_setup(KeptRunner *kept, const cJSON *message)
+{
+    static const char *const states[] = {[RUN_SETUP_DOWN] = "down",
+                                         [RUN_SETUP_STARTING] = "starting",
+                                         [RUN_SETUP_UP] = "up",
+                                         [RUN_SETUP_STOPPING] = "stopping"};
+    for (gsize i = 0; i < G_N_ELEMENTS(states); i++) {
+        if (g_strcmp0(json_string(message, "state"), states[i]) == 0)
+            kept->setup = (RunSetupState)i;
+    }
+    if (kept->setup == RUN_SETUP_DOWN)
+        set_run_teardown_failure(kept, json_string(message, "error"));
+    arm_setup_timer(kept);
+    tell_of_move(kept);
 }
 
 /* A runner that cannot start fails each of its jobs with the cause, so they are left to it. */
@@ -253,6 +338,8 @@ static void on_received(const cJSON *message, gpointer data)
         log_line(kept, kept->last_log);
     } else if (strcmp(type, "listed") == 0 && is_serving(kept)) {
         on_listed(kept, message);
+    } else if (strcmp(type, "setup") == 0 && is_serving(kept)) {
+        on_setup(kept, message);
     } else if (strcmp(type, "retire") == 0) {
         log_line(kept, "A runner has grown too large, and will be replaced");
         retire(kept);
@@ -269,10 +356,15 @@ static void on_printed(const char *text, gpointer kept)
 static void on_lost(const char *how, int code, gpointer data)
 {
     KeptRunner *kept = data;
-    if (kept->state == KEPT_FINISHING)
+    if (kept->state == KEPT_FINISHING) {
         end_teardown(kept, code != 0);
-    else
+    } else if (kept->setup == RUN_SETUP_STOPPING) {
+        g_autofree char *failure =
+            g_strdup_printf("The process %s.\n%s", how, worker_last_output(kept->worker));
+        lose_in_teardown(kept, code != 0 ? g_strchomp(failure) : NULL);
+    } else {
         lose(kept, how);
+    }
 }
 
 static void on_not_spawned(gpointer data)
@@ -425,12 +517,33 @@ void kept_runner_tell(KeptRunner *kept, const cJSON *message)
         finish(kept);
 }
 
-Link *kept_runner_open_link(KeptRunner *kept, GError **error)
+Link *kept_runner_open_link(KeptRunner *kept, const cJSON *open, GError **error)
 {
-    if (kept->failed_starts < MOST_FAILED_STARTS)
-        return kept_links_open(kept->links);
-    perch_fail(error, PERCH_ERROR_TOOL, "%s", kept->start_failure);
-    return NULL;
+    if (kept->failed_starts >= MOST_FAILED_STARTS) {
+        perch_fail(error, PERCH_ERROR_TOOL, "%s", kept->start_failure);
+        return NULL;
+    }
+    if (open && kept->told != TOLD_PRESENT_RUN) {
+        send_message(kept, open);
+        set_told(kept, TOLD_PRESENT_RUN);
+    }
+    return kept_links_open(kept->links);
+}
+
+void kept_runner_end_run(KeptRunner *kept, gboolean is_followed)
+{
+    if (kept->told == TOLD_NO_RUN)
+        return;
+    set_told(kept, is_followed ? TOLD_EARLIER_RUN : TOLD_NO_RUN);
+    if (!is_followed) {
+        g_autoptr(cJSON) message = protocol_message("close");
+        send_message(kept, message);
+    }
+}
+
+RunSetupState kept_runner_setup_state(const KeptRunner *kept)
+{
+    return kept->setup;
 }
 
 void kept_runner_forget_failures(KeptRunner *kept)
@@ -442,7 +555,7 @@ void kept_runner_tear_down(KeptRunner *kept)
 {
     /* Nothing that waited for a successor is wanted now. */
     kept->on_listed = NULL;
-    kept->teardown_failed = FALSE;
+    kept->is_last = TRUE;
     finish(kept);
     kept_links_end(kept->links, &(LinkEnd){"was replaced", .is_replaced = TRUE});
     cJSON_Delete(kept->unsent);
@@ -456,10 +569,10 @@ gboolean kept_runner_is_tearing_down(const KeptRunner *kept)
 
 char *kept_runner_teardown_failure(const KeptRunner *kept)
 {
-    if (!kept->teardown_failed)
-        return NULL;
-    return g_strdup_printf("The global teardown of %s failed.\n%s", kept->name,
-                           kept->last_log ? kept->last_log : "It crashed, or did not end.");
+    const char *why = kept->run_teardown_failure;
+    if (!why && kept->teardown_failed)
+        why = kept->last_log ? kept->last_log : "It crashed, or did not end.";
+    return why ? g_strdup_printf("The global teardown of %s failed.\n%s", kept->name, why) : NULL;
 }
 
 const char *kept_runner_awaited(const KeptRunner *kept)

@@ -13,9 +13,17 @@ typedef struct {
 
     /* These two may be NULL. */
     void (*unasked)(const cJSON *message, gpointer data); /* that is about no job */
-    void (*torn_down)(gpointer data);                     /* a process that was told to go has */
+    void (*moved)(gpointer data); /* its RunSetupState has changed, or it was told to go and has */
     gpointer data;
 } RunnerHooks;
+
+/* Of a runner that has a global setup and teardown for each run. */
+typedef enum {
+    RUN_SETUP_DOWN,
+    RUN_SETUP_STARTING,
+    RUN_SETUP_UP,
+    RUN_SETUP_STOPPING,
+} RunSetupState;
 
 /* listed is the runner's answer, or has an `error` that says why there is none. sources hashes the
  * config files that it names. */
@@ -42,8 +50,13 @@ void kept_runner_list(KeptRunner *kept, ListedFunc done, gpointer data);
 /* Does nothing while there is no process. */
 void kept_runner_tell(KeptRunner *kept, const cJSON *message);
 
-/* Fails, with the last cause, once it has twice in a row failed to start. */
-Link *kept_runner_open_link(KeptRunner *kept, GError **error);
+/* Fails, with the last cause, once it has twice in a row failed to start. `open` is the message of
+ * that name for the present run, which a process gets before its first job in it. May be NULL. */
+Link *kept_runner_open_link(KeptRunner *kept, const cJSON *open, GError **error);
+
+/* The present run is over. is_followed says that the next has begun, so `close` is not yet due. */
+void kept_runner_end_run(KeptRunner *kept, gboolean is_followed);
+RunSetupState kept_runner_setup_state(const KeptRunner *kept);
 
 /* Something has changed, so it may start now. */
 void kept_runner_forget_failures(KeptRunner *kept);

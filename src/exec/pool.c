@@ -17,6 +17,7 @@ struct Pool {
     SharedProcess *shared; /* that is still taking files; may be NULL */
     GHashTable *variables; /* a folder to a GStrv */
     GHashTable *kept;      /* the key of its settings to KeptRunner */
+    cJSON *open;           /* that message, for the present run; may be NULL */
 };
 
 Pool *pool_new(const RunnerHooks *hooks)
@@ -40,6 +41,7 @@ void pool_free(Pool *pool)
     g_free((char *)pool->options.root);
     g_free((char *)pool->options.cache_dir);
     cJSON_Delete((cJSON *)pool->options.server);
+    cJSON_Delete(pool->open);
     g_free(pool);
 }
 
@@ -201,6 +203,50 @@ gboolean pool_is_tearing_down(const Pool *pool)
     return FALSE;
 }
 
+static cJSON *message_with_paths(const char *type, const char *field, const GPtrArray *paths)
+{
+    cJSON *message = protocol_message(type), *list = cJSON_AddArrayToObject(message, field);
+    for (guint i = 0; i < paths->len; i++) {
+        if (g_utf8_validate(paths->pdata[i], -1, NULL))
+            cJSON_AddItemToArray(list, cJSON_CreateString(paths->pdata[i]));
+    }
+    return message;
+}
+
+void pool_open_run(Pool *pool, const GPtrArray *paths)
+{
+    cJSON_Delete(pool->open);
+    pool->open = pool_has_kept(pool) ? message_with_paths("open", "files", paths) : NULL;
+    EACH_KEPT (runner, pool)
+        kept_runner_end_run(runner, TRUE);
+}
+
+void pool_close_run(Pool *pool)
+{
+    g_clear_pointer(&pool->open, cJSON_Delete);
+    EACH_KEPT (runner, pool)
+        kept_runner_end_run(runner, FALSE);
+}
+
+static gboolean has_setup_state(const Pool *pool, RunSetupState state)
+{
+    EACH_KEPT (runner, pool) {
+        if (kept_runner_setup_state(runner) == state)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+gboolean pool_is_in_global_hook(const Pool *pool)
+{
+    return has_setup_state(pool, RUN_SETUP_STARTING) || has_setup_state(pool, RUN_SETUP_STOPPING);
+}
+
+gboolean pool_has_run_setup(const Pool *pool)
+{
+    return has_setup_state(pool, RUN_SETUP_UP) || pool_is_in_global_hook(pool);
+}
+
 char *pool_teardown_failure(const Pool *pool)
 {
     EACH_KEPT (runner, pool) {
@@ -235,12 +281,7 @@ void pool_tell_changes(Pool *pool, const GPtrArray *paths)
 {
     if (!pool_has_kept(pool))
         return;
-    g_autoptr(cJSON) message = protocol_message("changed");
-    cJSON *list = cJSON_AddArrayToObject(message, "paths");
-    for (guint i = 0; i < paths->len; i++) {
-        if (g_utf8_validate(paths->pdata[i], -1, NULL))
-            cJSON_AddItemToArray(list, cJSON_CreateString(paths->pdata[i]));
-    }
+    g_autoptr(cJSON) message = message_with_paths("changed", "paths", paths);
     EACH_KEPT (runner, pool)
         kept_runner_tell(runner, message);
 }
@@ -263,7 +304,7 @@ Link *pool_open_link(Pool *pool, const RunnerSettings *settings, const char *pat
     g_autoptr(RunnerSettings) own = with_variables(pool, settings);
     ProcessKind process = runner_of(own)->process;
     if (process == PROCESS_KEPT)
-        return kept_runner_open_link(kept_for(pool, own), error);
+        return kept_runner_open_link(kept_for(pool, own), pool->open, error);
     if (process == PROCESS_PER_FILE)
         return open_command(pool, own, path, worker_id, error);
     if (own->shared && pool->shared)

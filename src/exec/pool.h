@@ -41,11 +41,22 @@ void pool_keep_only(Pool *pool, const GPtrArray *settings);
 
 gboolean pool_has_kept(const Pool *pool);
 
-/* Tells every kept runner to run its teardown and go. The hook `torn_down` follows for each. */
+/* Tells every kept runner to run its teardown and go. The hook `moved` follows for each. */
 void pool_tear_down(Pool *pool);
 gboolean pool_is_tearing_down(const Pool *pool);
 
-/* Why one of those teardowns failed, or NULL. The caller frees it. */
+/* A run of the files at these paths begins, and the one before it is over. */
+void pool_open_run(Pool *pool, const GPtrArray *paths);
+
+/* The run is over, and none follows it yet. */
+void pool_close_run(Pool *pool);
+
+/* Of the kept runners that set up for each run: whether one has yet to finish tearing down, and
+ * whether one is running its setup or teardown just now. */
+gboolean pool_has_run_setup(const Pool *pool);
+gboolean pool_is_in_global_hook(const Pool *pool);
+
+/* Why a runner's last teardown failed, or NULL. The caller frees it. */
 char *pool_teardown_failure(const Pool *pool);
 
 /* What a list or a job is waiting for, as in "Vitest to start", or NULL. The caller frees it. */

@@ -183,6 +183,8 @@ export type FromPerch =
   | { type: 'located'; positions: [line: number, column: number][] }
   | { type: 'list' }
   | { type: 'changed'; paths: string[] }
+  | { type: 'open'; files: string[] }
+  | { type: 'close' }
   | { type: 'finish' };
 
 export interface Input {
@@ -193,7 +195,7 @@ export interface Input {
 }
 
 export type InputMessage =
-  Input | { type: 'wrote'; path: string } | { type: 'effect'; kind: Effect };
+  Input | { type: 'wrote'; path: string; module?: boolean } | { type: 'effect'; kind: Effect };
 
 export type CoverageMessage = { type: 'coverage' } & FileCoverageData;
 
@@ -215,6 +217,7 @@ export type JobMessage =
   | Result
   | { type: 'declare'; nodes: DeclaredNode[] }
   | { type: 'begin'; n: number; timeout: number; hook?: HookKind }
+  | { type: 'wait'; on: boolean }
   | { type: 'error'; n: number; title: string; error: Failure }
   | { type: 'output'; text: string; n?: number }
   | { type: 'inspector'; url: string }
@@ -250,6 +253,7 @@ export type FromRunner =
   | ({ type: 'listed' } & Listing)
   | { type: 'listed'; error: Failure; sources?: string[] }
   | { type: 'retire' }
+  | { type: 'setup'; state: 'starting' | 'up' | 'stopping' | 'down'; error?: string }
   | { type: 'serving'; url: string }
   | { type: 'notice'; text: string; warning?: boolean }
   | { type: 'watch' };

@@ -44,6 +44,10 @@ void dispatch_configure(Dispatch *dispatch, const Config *config)
 void dispatch_begin_run(Dispatch *dispatch)
 {
     g_hash_table_remove_all(dispatch->misses);
+    g_autoptr(GPtrArray) paths = scheduler_list_unfinished(dispatch->parts.scheduler);
+    for (guint i = 0; i < paths->len; i++)
+        paths->pdata[i] = ((const TrackedFile *)paths->pdata[i])->node->file->path;
+    pool_open_run(dispatch->parts.pool, paths);
 }
 
 static void refill(const Dispatch *dispatch)

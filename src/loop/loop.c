@@ -63,6 +63,7 @@ struct Loop {
     gboolean has_planned;   /* the plans have been read once */
     gboolean is_unaffected; /* a single run's changes touch no file */
     gboolean has_verified;  /* a single run has looked for what changed under it */
+    gboolean follows_hook;  /* a runner's global setup or teardown has run since the last check */
     Hash shown_mode;
     guint rest_source;
 };
@@ -275,9 +276,24 @@ static Wait follow_project(Loop *loop)
     }
 }
 
+/* A hook that runs with every run may delete and rebuild what the tests load. If each step of that
+ * counted, the runs would never end. So changes are checked once its last write is known. */
+static Wait check_changes(Loop *loop)
+{
+    if (loop->follows_hook && loop->ending != ENDING_NOW) {
+        if (pool_is_in_global_hook(loop->pool))
+            return WAIT_NONE;
+        if (watching_is_pending(loop->watching))
+            return WAIT_WATCHER;
+        changes_note_unseen_writes(loop->changes);
+        loop->follows_hook = FALSE;
+    }
+    return rerun_check(loop->rerun);
+}
+
 static Wait follow_changes(Loop *loop)
 {
-    Wait wait = rerun_check(loop->rerun);
+    Wait wait = check_changes(loop);
     gboolean has_new_setup = FALSE;
     if (!wait && loop->watching)
         wait = global_setups_compare(loop->setups, &has_new_setup);
@@ -374,6 +390,12 @@ static Wait close_run(Loop *loop)
     return WAIT_NONE;
 }
 
+static Wait tear_down_run(Loop *loop)
+{
+    pool_close_run(loop->pool);
+    return pool_has_run_setup(loop->pool) ? WAIT_GLOBAL_TEARDOWN : WAIT_NONE;
+}
+
 static void on_rest(gpointer data)
 {
     Loop *loop = data;
@@ -404,8 +426,8 @@ static Wait become_idle(Loop *loop)
         return WAIT_NEXT_TURN;
     }
     move(loop, PHASE_IDLE);
-    g_autofree char *note = NULL;
-    publish(loop->publisher, (Event){EVENT_IDLE, .verdict = judge(loop, NULL, &note)});
+    g_autofree char *fault = pool_teardown_failure(loop->pool), *note = NULL;
+    publish(loop->publisher, (Event){EVENT_IDLE, .verdict = judge(loop, fault, &note)});
     dispatch_prepare(loop->dispatch, rescan_current(loop->rescan));
     g_clear_handle_id(&loop->rest_source, g_source_remove);
     loop->rest_source = g_timeout_add_once(REST_DELAY_MS, on_rest, loop);
@@ -417,8 +439,8 @@ static Wait become_idle(Loop *loop)
 static Wait work(Loop *loop)
 {
     static Wait (*const steps[])(Loop * loop) = {
-        follow_project, follow_changes, stop_if_asked, follow_plans,
-        open_run,       run_files,      close_run,     become_idle,
+        follow_project, follow_changes, stop_if_asked, follow_plans, open_run,
+        run_files,      close_run,      tear_down_run, become_idle,
     };
     Wait wait = WAIT_NONE;
     for (gsize i = 0; !wait; i++)
@@ -696,9 +718,11 @@ static void on_unasked(const cJSON *message, gpointer data)
         loop->options.on_server_message(message, loop->options.data);
 }
 
-static void on_runner_gone(gpointer loop)
+static void on_runner_moved(gpointer data)
 {
-    wakeup_now(((Loop *)loop)->wakeup);
+    Loop *loop = data;
+    loop->follows_hook |= loop->watching && pool_is_in_global_hook(loop->pool);
+    wakeup_now(loop->wakeup);
 }
 
 void loop_take_cases(Loop *loop, const cJSON *cases)
@@ -722,7 +746,7 @@ static void make_foundations(Loop *loop, Config *config)
                                             .compiled = on_compiled,
                                             .warn = on_warning,
                                             .data = loop});
-    loop->pool = pool_new(&(RunnerHooks){on_runner_log, on_unasked, on_runner_gone, loop});
+    loop->pool = pool_new(&(RunnerHooks){on_runner_log, on_unasked, on_runner_moved, loop});
     loop->scheduler = scheduler_new();
     loop->selection = selection_new(loop->tree, publisher, options->cases);
     loop->collector =

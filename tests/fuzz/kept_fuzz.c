@@ -63,7 +63,8 @@ static void start_job(Scene *scene)
 {
     static const LinkHooks hooks = {on_message, on_log, on_ended};
     drop_job(scene);
-    scene->link = kept_runner_open_link(scene->kept, NULL);
+    g_autoptr(cJSON) open = protocol_message("open");
+    scene->link = kept_runner_open_link(scene->kept, open, NULL);
     if (!scene->link)
         return;
     scene->link->hooks = &hooks;
@@ -82,6 +83,8 @@ static void act(Scene *scene, char letter)
         start_job(scene);
     } else if (letter == 'k') {
         drop_job(scene);
+    } else if (letter == 'e' || letter == 'n') {
+        kept_runner_end_run(scene->kept, letter == 'n');
     } else if (letter == 'c') {
         configure(scene);
     } else if (letter == '0' || letter == '1') {

@@ -1,12 +1,12 @@
 // The Jest runner: it holds the config and the map of files, and hands each job to a worker.
 
-import { once } from 'node:events';
-import { setImmediate } from 'node:timers/promises';
+import { Tracer } from '../inputs/tracer';
 import { projectVariables } from '../inputs/variables';
 import { type Adapter, checkExitCode, failureOf, Refusal, type Session } from '../kept/adapter';
 import { type Job, warnOfThresholds } from '../kept/job';
 import type { Listing } from '../protocol';
 import { GlobalHooks } from './global-hooks';
+import { HookedRuns } from './hooked-runs';
 import { Installation } from './installation';
 import type { RunFile } from './messages';
 import { runOrphan } from './orphans';
@@ -19,10 +19,10 @@ import { Sources } from './sources';
 class JestAdapter implements Adapter {
   private readonly projects: Projects;
   private readonly hooks: GlobalHooks;
+  private readonly runs: HookedRuns;
   /** The values of JEST_WORKER_ID. Suites keep a database for each, up to `maxWorkers`. */
   private readonly slots: Slots;
   private sourcePaths?: string[];
-  private prepared?: Promise<void>;
 
   constructor(
     private readonly session: Session,
@@ -30,9 +30,18 @@ class JestAdapter implements Adapter {
     private readonly settings: Settings,
     private readonly sources: Sources,
     private readonly pool: Pool,
+    tracer: Tracer,
   ) {
     this.projects = new Projects(jest, settings);
-    this.hooks = new GlobalHooks(jest, settings.globalConfig);
+    this.hooks = new GlobalHooks(jest, settings.globalConfig, session, tracer, {
+      afterSetup: async (wrote) => {
+        if (wrote.length > 0) await this.changed(wrote);
+      },
+      beforeTeardown: () => {
+        pool.endRun();
+      },
+    });
+    this.runs = new HookedRuns(this.hooks);
     this.slots = new Slots(settings.globalConfig.maxWorkers);
   }
 
@@ -50,6 +59,14 @@ class JestAdapter implements Adapter {
     await this.projects.changed(paths);
   }
 
+  openRun(files: string[]): void {
+    this.runs.open(this.projects.withTests(files));
+  }
+
+  closeRun(): void {
+    void this.runs.close();
+  }
+
   async run(job: Job): Promise<void> {
     const { file, project: name } = job.run;
     const orphan = this.projects.orphans.get(file);
@@ -58,33 +75,36 @@ class JestAdapter implements Adapter {
       return;
     }
     const project = await this.projects.ownerOf(file, name);
-    if (project === undefined) {
+    const config = this.settings.configs[project ?? -1];
+    if (project === undefined || !config) {
       throw new Refusal(`${file} is not one of Jest's test files.\nCheck testMatch and roots.`);
     }
     if (job.cancelled.aborted) return;
     warnOfThresholds(job, "Jest's coverageThreshold", this.settings.globalConfig.coverageThreshold);
-    // perch's deadline for the first `begin` covers this, and the waits for a slot and a worker.
-    await Promise.race([(this.prepared ??= this.prepare()), once(job.cancelled, 'abort')]);
-    if (this.hooks.hasSetup) job.send({ type: 'effect', kind: 'setup' });
-    const slot = await this.slots.take(job.cancelled);
-    if (slot === undefined) return;
-    try {
-      await this.execute(job, project, slot);
-    } finally {
-      this.slots.give(slot);
-    }
+    const { outputs } = this.hooks;
+    job.isOutput = (path) => outputs.has(path);
+    for (const path of outputs.modules) job.send({ type: 'wrote', path, module: true });
+    // perch's deadline for the first `begin` covers the setup, and the waits for a slot and a worker.
+    await this.runs.within(job, config, async () => {
+      if (this.hooks.hasSetup) job.send({ type: 'effect', kind: 'setup' });
+      const slot = await this.slots.take(job.cancelled);
+      if (slot === undefined) return;
+      try {
+        await this.execute(job, project, slot);
+      } finally {
+        this.slots.give(slot);
+      }
+    });
   }
 
   async finish(): Promise<void> {
     this.pool.close();
-    await this.hooks.tearDown();
-    // A rejection that it left unhandled ends the process on this turn.
-    await setImmediate();
+    await this.runs.close();
+    this.hooks.check();
     checkExitCode();
   }
 
-  private async prepare(): Promise<void> {
-    await this.hooks.setUp(this.projects.withTests());
+  private async execute(job: Job, project: number, slot: number): Promise<void> {
     const { globalConfig, configs } = this.settings;
     this.pool.configure({
       type: 'configure',
@@ -92,9 +112,6 @@ class JestAdapter implements Adapter {
       globalConfig,
       configs,
     });
-  }
-
-  private async execute(job: Job, project: number, slot: number): Promise<void> {
     if (this.settings.cache.wasDeleted()) this.pool.replaceAll();
     // This ends, since a new worker can be stale only through a change that came after its start.
     for (;;) {
@@ -131,7 +148,8 @@ class JestAdapter implements Adapter {
 
 export async function startJest(session: Session): Promise<Adapter> {
   process.env.NODE_ENV ??= 'test';
-  const sources = new Sources(session.start.root);
+  const tracer = new Tracer();
+  const sources = new Sources(session.start.root, tracer);
   const jest = new Installation(process.cwd());
   if (!jest.isKnown) {
     session.log(`Jest ${jest.version} is newer than perch knows, so only its public API is used.`);
@@ -140,7 +158,7 @@ export async function startJest(session: Session): Promise<Adapter> {
   projectVariables();
   try {
     const settings = await sources.during(() => readSettings(jest, session));
-    return new JestAdapter(session, jest, settings, sources, pool);
+    return new JestAdapter(session, jest, settings, sources, pool, tracer);
   } catch (error) {
     pool.close();
     const { message } = failureOf(error);

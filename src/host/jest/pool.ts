@@ -31,10 +31,11 @@ export class Pool {
     });
   }
 
-  /** To be called once the config and the global setup have set their variables. */
+  /** To be called whenever the config or a global setup may have set variables. */
   configure(configuration: Configure): void {
     this.configuration = configuration;
-    this.discard((worker) => worker.environment !== JSON.stringify(process.env));
+    const environment = JSON.stringify(process.env);
+    this.discard((worker) => worker.environment !== environment);
   }
 
   /** A worker that is ready, unless the job is cancelled first or misses perch's first deadline. */
@@ -74,6 +75,11 @@ export class Pool {
     for (const worker of [...this.idle, ...this.busy]) {
       for (const path of paths) worker.changes.add(path);
     }
+  }
+
+  /** Ends the workers that could keep a teardown waiting, with a connection for one. */
+  endRun(): void {
+    this.discard((worker) => worker.isUntidy || !this.session.start.watching);
   }
 
   replaceAll(): void {

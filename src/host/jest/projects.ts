@@ -95,9 +95,13 @@ export class Projects {
     return this.owners.size;
   }
 
-  /** The projects that had tests when they were last listed. */
-  withTests(): Config.ProjectConfig[] {
-    const indexes = new Set(this.owners.values());
+  /** The projects that had tests when they were last listed, or had one of these. */
+  withTests(files?: string[]): Config.ProjectConfig[] {
+    const wanted = files && new Set(files);
+    const indexes = new Set<number>();
+    for (const [key, index] of this.owners) {
+      if (wanted?.has(key.slice(key.indexOf('\0') + 1)) ?? true) indexes.add(index);
+    }
     return this.settings.configs.filter((_config, index) => indexes.has(index));
   }
 

@@ -3,7 +3,7 @@
 import { Session } from 'node:inspector';
 import { isAbsolute, join } from 'node:path';
 import { fileCollector, scratchFilter } from '../inputs/recorder';
-import { Tracer } from '../inputs/tracer';
+import type { Tracer } from '../inputs/tracer';
 import { entriesOf, statOf } from '../util/disk';
 import { isInstalled, isOwnFile, isTypeScript, isWithin, toPath } from '../util/paths';
 import type { Settings } from './settings';
@@ -51,10 +51,12 @@ function namedBy({ globalConfig, configs }: Settings): (string | undefined)[] {
 }
 
 export class Sources {
-  private readonly tracer = new Tracer();
   private readonly read = new Set<string>();
 
-  constructor(private readonly root: string) {}
+  constructor(
+    private readonly root: string,
+    private readonly tracer: Tracer,
+  ) {}
 
   /** Notes the files that `work` reads. */
   async during<T>(work: () => Promise<T>): Promise<T> {

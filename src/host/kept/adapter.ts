@@ -1,7 +1,7 @@
 // What an adapter gives to `serve`, and what it gets.
 
 import { stripVTControlCharacters } from 'node:util';
-import type { Failure, Listing, Start } from '../protocol';
+import type { Failure, FromRunner, Listing, Start } from '../protocol';
 import { cut } from '../util/text';
 import type { Job } from './job';
 
@@ -9,6 +9,8 @@ export interface Session {
   start: Start;
   /** Adds a line to the runner log. */
   log(text: string): void;
+  /** Settles once the message has been written, so the code that follows may block. */
+  announce(message: Extract<FromRunner, { type: 'setup' | 'notice' }>): Promise<void>;
 }
 
 /**
@@ -20,6 +22,10 @@ export interface Adapter {
   list(): Promise<Listing>;
   /** A rejection leaves the runner's caches in doubt, so it fails all later jobs and retires. */
   changed(paths: string[]): Promise<void> | void;
+  /** A run of these files begins, and the one before it is over. Some of its jobs may go on. */
+  openRun?(files: string[]): void;
+  /** The run is over, and none follows it yet. */
+  closeRun?(): void;
   /** `done` is sent when this settles, which it must soon after `job.killed`. A rejection fails the file. */
   run(job: Job): Promise<void>;
   /** Runs the global teardown. The process then exits, with status 1 after a rejection. */

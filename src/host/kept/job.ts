@@ -9,6 +9,8 @@ export class Job {
   readonly cancelled = this.cancelling.signal;
   readonly killed = this.killing.signal;
   private readonly awaitingSelection: ((tests: number[]) => void)[] = [];
+  /** Tells the paths that the job reads, but whose changes are no reason to run it again. */
+  isOutput?: (path: string) => boolean;
   private isDone = false;
 
   constructor(
@@ -17,6 +19,7 @@ export class Job {
   ) {}
 
   send(message: JobMessage): void {
+    if (message.type === 'input' && this.isOutput?.(message.path)) return;
     if (!this.isDone) this.deliver({ ...message, job: this.run.job });
   }
 

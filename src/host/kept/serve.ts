@@ -48,6 +48,12 @@ class Server {
       case 'changed':
         this.inTurn(() => this.changed(message.paths));
         break;
+      case 'open':
+        this.withAdapter((adapter) => adapter.openRun?.(message.files));
+        break;
+      case 'close':
+        this.withAdapter((adapter) => adapter.closeRun?.());
+        break;
       case 'run':
         this.accept(message);
         break;
@@ -72,11 +78,19 @@ class Server {
     });
   }
 
+  private withAdapter(work: (adapter: Adapter) => void): void {
+    this.inTurn(() => this.ready().then(work, () => undefined));
+  }
+
   private async start(start: Start): Promise<Adapter> {
     if (start.version !== VERSION) {
       throw new Refusal('perch and its libexec folder are of different versions.\nReinstall it.');
     }
-    return this.startAdapter({ start, log: this.log.bind(this) });
+    const announce = (message: FromRunner): Promise<void> => {
+      this.link.send(message);
+      return this.link.drain();
+    };
+    return this.startAdapter({ start, log: this.log.bind(this), announce });
   }
 
   private async ready(): Promise<Adapter> {
