@@ -39,6 +39,7 @@ struct Job {
     Link *link;        /* NULL when it could not start, or has ended */
     char *start_error; /* why it could not start */
     JobModules *modules;
+    JobSnapshots *snapshots;
 
     GArray *nodes;     /* JobNode, by number */
     guint current;     /* the node of the last `begin` */
@@ -207,6 +208,7 @@ void job_free(Job *job)
     stop_timers(job);
     close_link(job);
     job_modules_free(job->modules);
+    job_snapshots_free(job->snapshots);
     runner_settings_unref((RunnerSettings *)job->spec.settings);
     g_array_unref(job->nodes);
     g_ptr_array_unref(job->writes);
@@ -220,7 +222,7 @@ void job_free(Job *job)
 
 void job_cancel(Job *job, guint grace_ms)
 {
-    if (job->is_over && grace_ms > 0) {
+    if (job->end_source && job->is_over && grace_ms > 0) {
         job->end = JOB_CANCELLED;
         return;
     }
@@ -274,6 +276,17 @@ gboolean job_is_sealed(const Job *job)
 gboolean job_has_warned(const Job *job)
 {
     return job->has_warned;
+}
+
+const GPtrArray *job_snapshots(const Job *job)
+{
+    return job_snapshots_list(job->snapshots);
+}
+
+gboolean job_is_as_read(const Job *job, const char *path)
+{
+    return job_modules_is_as_sent(job->modules, path) &&
+           job_snapshots_is_as_read(job->snapshots, path);
 }
 
 GStrv job_variables(const Job *job)
@@ -456,8 +469,10 @@ static void on_input(Job *job, const cJSON *message)
     g_autofree char *path = path_in(message);
     const char *stamp = json_string(message, "stamp");
     for (gsize i = 0; path && stamp && i < G_N_ELEMENTS(aspects); i++) {
-        if (aspects[i] && g_strcmp0(json_string(message, "aspect"), aspects[i]) == 0)
+        if (aspects[i] && g_strcmp0(json_string(message, "aspect"), aspects[i]) == 0) {
             program_note_input(job->spec.program, path, (Aspect)i, stamp);
+            job_snapshots_note_input(job->snapshots, path, (Aspect)i, stamp);
+        }
     }
 }
 
@@ -471,6 +486,14 @@ static void on_wrote(Job *job, const cJSON *message)
     g_ptr_array_add(job->writes, path);
     if (json_bool(message, "module"))
         job_modules_note_output(job->modules, path);
+    job_snapshots_note_write(job->snapshots, named);
+}
+
+static void on_snapshot(Job *job, const cJSON *message)
+{
+    g_autofree char *path = path_in(message);
+    if (path)
+        job_snapshots_take(job->snapshots, path, message);
 }
 
 static void on_effect(Job *job, const cJSON *message)
@@ -585,7 +608,7 @@ static const struct {
     {"inspector", on_inspector}, {"log", on_log, TRUE},
     {"done", on_done},           {"prepared", on_prepared},
     {"coverage", on_coverage},   {"variables", on_variables, TRUE},
-    {"wait", on_wait},
+    {"wait", on_wait},           {"snapshot", on_snapshot},
 };
 
 /* What a runner says is not trusted: the tests share its process. */
@@ -693,6 +716,7 @@ Job *job_start(Pool *pool, const JobSpec *spec, const JobHooks *hooks, gpointer 
     job->data = data;
     gboolean is_kept = runner_of(spec->settings)->process == PROCESS_KEPT;
     job->modules = job_modules_new(spec->program, spec->inspect || spec->coverage || is_kept);
+    job->snapshots = job_snapshots_new();
     job->nodes = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(JobNode)), 1);
     job->writes = g_ptr_array_new_with_free_func(g_free);
 

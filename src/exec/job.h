@@ -4,6 +4,7 @@
 
 #include "config/runner_settings.h"
 #include "event/result.h"
+#include "exec/job_snapshots.h"
 #include "exec/pool.h"
 #include "program/program.h"
 
@@ -77,7 +78,8 @@ Job *job_start(Pool *pool, const JobSpec *spec, const JobHooks *hooks, gpointer 
 /* Kills its process, if that is still there. */
 void job_free(Job *job);
 
-/* Asks it to tear down, and kills it after grace_ms. A second call may shorten the grace. */
+/* Asks it to tear down, and kills it after grace_ms. A second call may shorten the grace. If
+ * it has ended, `ended` comes once more. */
 void job_cancel(Job *job, guint grace_ms);
 
 /* The same for a global setup, whose teardown may still fail. */
@@ -101,6 +103,12 @@ gboolean job_is_sealed(const Job *job);
 
 /* Their names. The caller frees them. */
 GStrv job_variables(const Job *job);
+
+/* Snapshot: what it wants written. Borrowed. */
+const GPtrArray *job_snapshots(const Job *job);
+
+/* Whether path is still as the job read it or was sent it, if it was either. */
+gboolean job_is_as_read(const Job *job, const char *path);
 
 /* Whether it has sent a warning, which a reused pass would not repeat. */
 gboolean job_has_warned(const Job *job);

@@ -6,20 +6,26 @@
 struct JobModules {
     Program *program;
     gboolean with_maps;
-    GHashTable *sent; /* a module's path to its Emit, or to NULL */
+    GHashTable *sent; /* a module's path to its Sent */
 };
 
-static void unref_if_any(gpointer emit)
+typedef struct {
+    Emit *emit; /* may be NULL */
+    Hash source;
+} Sent;
+
+static void sent_free(gpointer data)
 {
-    if (emit)
-        emit_unref(emit);
+    Sent *sent = data;
+    g_clear_pointer(&sent->emit, emit_unref);
+    g_free(sent);
 }
 
 JobModules *job_modules_new(Program *program, gboolean with_maps)
 {
     JobModules *given = g_new0(JobModules, 1);
     *given = (JobModules){program, with_maps,
-                          g_hash_table_new_full(g_str_hash, g_str_equal, NULL, unref_if_any)};
+                          g_hash_table_new_full(g_str_hash, g_str_equal, NULL, sent_free)};
     return given;
 }
 
@@ -92,12 +98,11 @@ static void add_unsent(JobModules *given, const GPtrArray *modules, cJSON *messa
     cJSON *list = cJSON_AddArrayToObject(message, "modules");
     for (guint i = 0; modules && i < modules->len; i++) {
         Module *module = modules->pdata[i];
-        gpointer sent = NULL;
-        if (g_hash_table_lookup_extended(given->sent, module->entry->path, NULL, &sent) &&
-            (sent == module->emit || !program_is_output(given->program, module)))
+        const Sent *sent = g_hash_table_lookup(given->sent, module->entry->path);
+        if (sent && (sent->emit == module->emit || !program_is_output(given->program, module)))
             continue;
-        g_hash_table_insert(given->sent, module->entry->path,
-                            module->emit ? emit_ref(module->emit) : NULL);
+        const Sent now = {module->emit ? emit_ref(module->emit) : NULL, module->key.source};
+        g_hash_table_insert(given->sent, module->entry->path, g_memdup2(&now, sizeof now));
         graph_count(module);
         cJSON_AddItemToArray(list, describe_module(given, module));
     }
@@ -151,7 +156,18 @@ void job_modules_note_output(JobModules *given, const char *path)
 
 Position job_modules_locate(const JobModules *given, const char *path, Position reported)
 {
-    return emit_locate(path ? g_hash_table_lookup(given->sent, path) : NULL, reported);
+    const Sent *sent = path ? g_hash_table_lookup(given->sent, path) : NULL;
+    return emit_locate(sent ? sent->emit : NULL, reported);
+}
+
+gboolean job_modules_is_as_sent(const JobModules *given, const char *path)
+{
+    const Sent *sent = g_hash_table_lookup(given->sent, path);
+    g_autofree char *bytes = NULL;
+    gsize length = 0;
+    return !sent || !sent->emit ||
+           (g_file_get_contents(path, &bytes, &length, NULL) &&
+            hash_equal(sent->source, hash_bytes(bytes, length)));
 }
 
 static guint number_at(const cJSON *array, int index)

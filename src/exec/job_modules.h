@@ -21,6 +21,9 @@ cJSON *job_modules_answer_import(JobModules *given, const cJSON *request);
 /* The job has said that it writes the module at path, so that is no part of its program. */
 void job_modules_note_output(JobModules *given, const char *path);
 
+/* Whether path still has the bytes that were sent, if it is a module that was. */
+gboolean job_modules_is_as_sent(const JobModules *given, const char *path);
+
 cJSON *job_modules_answer_locate(const JobModules *given, const cJSON *request);
 
 Position job_modules_locate(const JobModules *given, const char *path, Position reported);

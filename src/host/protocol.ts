@@ -199,6 +199,13 @@ export type InputMessage =
 
 export type CoverageMessage = { type: 'coverage' } & FileCoverageData;
 
+export interface Snapshot {
+  type: 'snapshot';
+  path: string;
+  base64?: string;
+  append?: boolean;
+}
+
 export interface Result {
   type: 'result';
   n: number;
@@ -215,6 +222,7 @@ export type JobMessage =
   | CoverageMessage
   | InputMessage
   | Result
+  | Snapshot
   | { type: 'declare'; nodes: DeclaredNode[] }
   | { type: 'begin'; n: number; timeout: number; hook?: HookKind }
   | { type: 'wait'; on: boolean }

@@ -2,11 +2,19 @@
 
 #include "base/path.h"
 #include "loop/pass_cache.h"
+#include "loop/snapshots.h"
 #include "program/compare.h"
 #include "program/inputs.h"
 #include "program/record.h"
 #include "select/requested.h"
 #include "tree/edit.h"
+
+/* What becomes of the snapshots of a job that has ended. */
+typedef enum {
+    HOLDING_NONE,
+    HOLDING_NEW,
+    HOLDING_LOOKED_AT, /* the disk has been searched for saves, which are being checked */
+} Holding;
 
 /* It lasts until its results are final or abandoned, and its last job has ended. */
 typedef struct {
@@ -19,7 +27,9 @@ typedef struct {
     Job *job;             /* NULL between two jobs */
     gboolean is_whole;    /* that job runs all of the file's tests */
     gboolean is_measured; /* it was asked for coverage */
-    char *inspector;      /* the address at which it waits for a debugger, or NULL */
+    gboolean updates;     /* its tests pass whatever the snapshots say */
+    Holding holding;
+    char *inspector; /* the address at which it waits for a debugger, or NULL */
 } FileRun;
 
 struct FileRuns {
@@ -124,17 +134,33 @@ static void take_end(FileRun *run, JobEnd end)
         tell_of_passing_alone(run);
 }
 
-/* Returns whether the run starts over. If not, it has failed. */
-static gboolean take_disturbance(FileRun *run)
+static gboolean expire_test(Node *node, gpointer data)
 {
-    if (!scheduled_restart(run->file->scheduled)) {
-        results_fail(run->results, 0, "The file did not finish",
-                     failure_new("Its runner was replaced twice while it ran, though nothing had "
-                                 "changed.\nThe runner log may say why."));
-        return FALSE;
-    }
+    if (node->kind == NODE_TEST)
+        node_expire(node);
+    return TRUE;
+}
+
+/* What has passed has left no snapshot, so not even an undo may bring it back. */
+static void forfeit_snapshots(const FileRun *run)
+{
+    node_walk(run->file->node, expire_test, NULL);
+}
+
+static void abandon_results(FileRun *run)
+{
+    if (run->updates || run->holding != HOLDING_NONE)
+        forfeit_snapshots(run);
     results_abandon(run->results);
     drop_results(run);
+}
+
+/* Returns whether the run may start over. */
+static gboolean restart(FileRun *run)
+{
+    if (!scheduled_restart(run->file->scheduled))
+        return FALSE;
+    abandon_results(run);
     return TRUE;
 }
 
@@ -160,17 +186,12 @@ static void take_traces(const FileRun *run, const Job *job, gboolean is_complete
         changes_take_writes(parts->changes, writes);
 }
 
-static void on_ended(JobEnd end, gpointer data)
+static void close_job(FileRun *run, JobEnd end)
 {
-    FileRun *run = data;
     FileRuns *all = run->all;
     Job *job = g_steal_pointer(&run->job);
     g_ptr_array_remove(all->working, run);
-    if (!run->results)
-        scheduled_end_cancelled_job(run->file->scheduled);
-    else if (end == JOB_DISTURBED && !take_disturbance(run))
-        end = JOB_DIED;
-
+    run->holding = HOLDING_NONE;
     gboolean is_complete = run->results && run->is_whole && end == JOB_DONE;
     take_traces(run, job, is_complete);
     if (run->results)
@@ -180,6 +201,24 @@ static void on_ended(JobEnd end, gpointer data)
     job_free(job);
     forget_if_over(run);
     wakeup_now(all->parts.wakeup);
+}
+
+static void on_ended(JobEnd end, gpointer data)
+{
+    FileRun *run = data;
+    if (!run->results) {
+        scheduled_end_cancelled_job(run->file->scheduled);
+    } else if (end == JOB_DISTURBED && !restart(run)) {
+        results_fail(run->results, 0, "The file did not finish",
+                     failure_new("Its runner was replaced twice while it ran, though nothing had "
+                                 "changed.\nThe runner log may say why."));
+        end = JOB_DIED;
+    } else if (end == JOB_DONE && job_snapshots(run->job)->len > 0) {
+        run->holding = HOLDING_NEW;
+        wakeup_now(run->all->parts.wakeup);
+        return;
+    }
+    close_job(run, end);
 }
 
 static gboolean on_declared(const DeclaredNode *declared, gpointer run)
@@ -280,6 +319,7 @@ void file_runs_start(FileRuns *runs, TrackedFile *file, const char *refusal)
     g_autoptr(cJSON) coverage =
         purpose == PURPOSE_DEBUG ? NULL : collector_request(parts->collector, file->settings);
     run->is_measured = coverage != NULL;
+    run->updates = purpose == PURPOSE_UPDATE || config->update;
     const JobSpec spec = {
         .path = file->node->file->path,
         .settings = file->settings,
@@ -290,7 +330,7 @@ void file_runs_start(FileRuns *runs, TrackedFile *file, const char *refusal)
         .file_timeout_ms = config->file_timeout_ms,
         .ask = !run->is_whole,
         .inspect = !is_check && (purpose == PURPOSE_DEBUG || config->inspect_brk),
-        .update = purpose == PURPOSE_UPDATE || config->update,
+        .update = run->updates,
         .ci = config->ci,
         .debug_stack = config->debug_stack,
         .wants_variables = !is_check && pass_cache_applies(config, file),
@@ -339,8 +379,7 @@ gboolean file_runs_cancel(FileRuns *runs, TrackedFile *file, guint grace_ms)
     if (run->job)
         job_cancel(run->job, grace_ms);
     scheduled_cancel(file->scheduled);
-    results_abandon(run->results);
-    drop_results(run);
+    abandon_results(run);
     forget_if_over(run);
     return TRUE;
 }
@@ -362,6 +401,55 @@ void file_runs_cancel_all(FileRuns *runs)
 static const FileRun *working_at(const FileRuns *runs, guint index)
 {
     return runs->working->pdata[index];
+}
+
+TrackedFile *file_runs_find_snapshots(const FileRuns *runs)
+{
+    for (guint i = 0; i < runs->working->len; i++) {
+        const FileRun *run = working_at(runs, i);
+        if (run->holding != HOLDING_NONE && run->results)
+            return run->file;
+    }
+    return NULL;
+}
+
+gboolean file_runs_look_once(FileRuns *runs, const TrackedFile *file)
+{
+    FileRun *run = g_hash_table_lookup(runs->by_file, file);
+    gboolean is_new = run->holding == HOLDING_NEW;
+    run->holding = HOLDING_LOOKED_AT;
+    return is_new;
+}
+
+/* A single run takes up only what its own tests wrote, such as a helper's inline snapshots. */
+static void take_conflict(FileRun *run, const char *path)
+{
+    const FileRunParts *parts = &run->all->parts;
+    g_autofree char *name = path_relative(path, run->all->config->root), *real = path_real(path);
+    if ((parts->watching || changes_test_wrote(parts->changes, real)) && restart(run))
+        return;
+    results_fail(run->results, 0, "No snapshot was written",
+                 failure_new("%s changed while the tests ran.\nRun them again.", name));
+}
+
+void file_runs_settle_snapshots(FileRuns *runs, TrackedFile *file, gboolean is_outdated)
+{
+    const FileRunParts *parts = &runs->parts;
+    FileRun *run = g_hash_table_lookup(runs->by_file, file);
+    const char *conflict =
+        snapshots_find_conflict(run->job, file->program, parts->watching ? NULL : parts->changes);
+    g_autoptr(GError) error = NULL;
+    if (is_outdated) {
+        forfeit_snapshots(run);
+    } else if (conflict) {
+        take_conflict(run, conflict);
+    } else if (snapshots_write(run->job, file->program, &error)) {
+        scheduler_note_change(parts->scheduler);
+    } else {
+        results_fail(run->results, 0, "A snapshot was not written",
+                     failure_new("%s", error->message));
+    }
+    close_job(run, JOB_DONE);
 }
 
 void file_runs_kill_cancelled(FileRuns *runs)

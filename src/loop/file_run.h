@@ -50,6 +50,17 @@ gboolean file_runs_cancel(FileRuns *runs, TrackedFile *file, guint grace_ms);
 /* Stops every run, drops every request, and closes the numbered run. */
 void file_runs_cancel_all(FileRuns *runs);
 
+/* A file whose job has ended with snapshots to write, or NULL. Until they are settled or it is
+ * cancelled, it still has that job. */
+TrackedFile *file_runs_find_snapshots(const FileRuns *runs);
+
+/* Returns TRUE only the first time that it is asked about that job. */
+gboolean file_runs_look_once(FileRuns *runs, const TrackedFile *file);
+
+/* Ends that job. Its snapshots are written unless is_outdated, or a file is not as the job read it.
+ */
+void file_runs_settle_snapshots(FileRuns *runs, TrackedFile *file, gboolean is_outdated);
+
 /* Kills the jobs that have been cancelled and are still tearing down. */
 void file_runs_kill_cancelled(FileRuns *runs);
 

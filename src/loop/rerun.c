@@ -2,7 +2,9 @@
 
 #include <string.h>
 
+#include "loop/snapshots.h"
 #include "program/compare.h"
+#include "program/inputs.h"
 #include "select/requested.h"
 #include "tree/edit.h"
 #include "tree/scope.h"
@@ -294,14 +296,45 @@ static void check(const Suspect *suspect, gpointer data)
         take_move(rerun, file, &change);
 }
 
+/* In a watch, a save to a data file may have been put down to a test's children. */
+static gboolean has_outdated_run(Rerun *rerun, TrackedFile *file)
+{
+    g_auto(ProgramChange) change = program_compare(file->program);
+    if (change.state == PROGRAM_CHANGED &&
+        !(change.path && program_wrote(file->program, change.path))) {
+        if (rerun->parts.watching)
+            return TRUE;
+        take_change(rerun, &(Suspect){file, 0, BY_USER}, &change);
+    }
+    return file->node->file->is_outdated;
+}
+
+/* The watcher may be behind, and a single run has none, so this looks at the disk first. */
+static Wait settle_snapshots(Rerun *rerun)
+{
+    const RerunParts *parts = &rerun->parts;
+    TrackedFile *file = file_runs_find_snapshots(parts->file_runs);
+    if (!file)
+        return WAIT_NONE;
+    if (!program_load(file->program))
+        return WAIT_COMPILER;
+    if (file_runs_look_once(parts->file_runs, file)) {
+        g_autoptr(GPtrArray) unseen = snapshots_find_unseen_saves(file->program);
+        rerun_take_save(rerun, unseen);
+    } else {
+        file_runs_settle_snapshots(parts->file_runs, file, has_outdated_run(rerun, file));
+    }
+    return WAIT_NEXT_TURN;
+}
+
 Wait rerun_check(Rerun *rerun)
 {
     if (!changes_have_suspects(rerun->parts.changes))
-        return WAIT_NONE;
+        return settle_snapshots(rerun);
     Wait wait = changes_clear_suspects(rerun->parts.changes, check, rerun);
     if (!wait)
         publish(rerun->parts.publisher, (Event){EVENT_TREE});
-    return wait;
+    return wait ? wait : settle_snapshots(rerun);
 }
 
 /* 3. What is asked for */

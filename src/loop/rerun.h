@@ -38,7 +38,8 @@ void rerun_take_new_target(Rerun *rerun, const char *target);
 /* Expires every result, since a global setup has changed. */
 void rerun_take_new_setup(Rerun *rerun);
 
-/* Compares each suspect with how it stood when it last ran, and outdates it if it differs. */
+/* Compares each suspect with how it stood when it last ran, and outdates it if it differs. Then
+ * has the snapshots written of the runs that still stand. */
 Wait rerun_check(Rerun *rerun);
 
 /* Once all is checked, asks for what the saves since the last call have left stale. */

@@ -159,23 +159,44 @@ Hash entry_fingerprint(Entry *entry, Aspect aspect)
     return entry->fingerprint;
 }
 
-static gboolean has_stamp(const Entry *entry, Aspect aspect, const char *stamp)
+static char *stamp_text(const Entry *entry, Aspect aspect)
 {
     if (entry->kind == ENTRY_ABSENT || entry->kind == ENTRY_LINK)
-        return strcmp(stamp, "absent") == 0;
+        return g_strdup("absent");
     if (aspect == ASPECT_EXISTS)
-        return strcmp(stamp, entry->kind == ENTRY_DIR ? "dir" : "file") == 0;
-    if (entry->kind != (aspect == ASPECT_LISTING ? ENTRY_DIR : ENTRY_FILE))
-        return strcmp(stamp, "absent") != 0;
-    g_autofree char *own =
-        g_strdup_printf("%" G_GINT64_FORMAT ":%" G_GINT64_FORMAT ":%" G_GUINT64_FORMAT,
-                        entry->stamp.size, entry->stamp.changed_ns, entry->stamp.inode);
-    return strcmp(stamp, own) == 0;
+        return g_strdup(entry->kind == ENTRY_DIR ? "dir" : "file");
+    return g_strdup_printf("%" G_GINT64_FORMAT ":%" G_GINT64_FORMAT ":%" G_GUINT64_FORMAT,
+                           entry->stamp.size, entry->stamp.changed_ns, entry->stamp.inode);
+}
+
+static gboolean has_stamp(const Entry *entry, Aspect aspect, const char *stamp)
+{
+    g_autofree char *own = stamp_text(entry, aspect);
+    gboolean is_unreadable = aspect != ASPECT_EXISTS && strcmp(own, "absent") != 0 &&
+                             entry->kind != (aspect == ASPECT_LISTING ? ENTRY_DIR : ENTRY_FILE);
+    return is_unreadable ? strcmp(stamp, "absent") != 0 : strcmp(stamp, own) == 0;
+}
+
+char *disk_stamp_now(const char *path, Aspect aspect)
+{
+    g_autofree char *real = path_real(path);
+    Entry now = {.path = real};
+    look_at(&now);
+    g_free(now.target);
+    return stamp_text(&now, aspect);
 }
 
 static gboolean same_stamp(const Entry *a, const Entry *b)
 {
     return a->kind == b->kind && memcmp(&a->stamp, &b->stamp, sizeof a->stamp) == 0;
+}
+
+gboolean entry_is_current(const Entry *entry)
+{
+    Entry now = {.path = entry->path};
+    look_at(&now);
+    g_free(now.target);
+    return same_stamp(&now, entry);
 }
 
 Hash entry_fingerprint_if(const Entry *entry, Aspect aspect, const char *stamp)

@@ -74,6 +74,12 @@ void disk_refresh(Disk *disk, const char *path, DiskChanges *changes);
 /* Never zero. A very large file is judged by its stamp. */
 Hash entry_fingerprint(Entry *entry, Aspect aspect);
 
+/* Whether the disk still has what the entry says. */
+gboolean entry_is_current(const Entry *entry);
+
+/* The stamp that a runner would send for path at this moment. The caller frees it. */
+char *disk_stamp_now(const char *path, Aspect aspect);
+
 /* The fingerprint as it is at this moment if the entry still has the stamp that a runner saw (see
  * docs/protocol.md), else zero. */
 Hash entry_fingerprint_if(const Entry *entry, Aspect aspect, const char *stamp);

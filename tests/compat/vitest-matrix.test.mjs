@@ -38,7 +38,9 @@ for (const [version, majors] of Object.entries(MATRIX)) {
         PERCH_TEST_NODE: nodeOf(major),
         PERCH_TEST_VITEST: installed(`vitest@${version}`, JSDOM),
       };
-      const files = ['tests/e2e/vitest/run.test.mjs', 'tests/e2e/vitest/watch.test.mjs'];
+      const files = ['run', 'snapshots', 'watch'].map(
+        (name) => `tests/e2e/vitest/${name}.test.mjs`,
+      );
       const options = { cwd: REPOSITORY, env, encoding: 'utf8' };
       const args = ['--test', '--test-concurrency=2', '--test-reporter=spec', ...files];
       const { status, stdout } = spawnSync(process.execPath, args, options);
@@ -71,6 +73,10 @@ for (const [version, major] of [
         import { expect, test } from 'vitest';
         test('is in workerd', () => expect(navigator.userAgent).toBe('Cloudflare-Workers'));
         test('has its variables', () => expect(env.NAME).toBe('world'));
+        test('takes snapshots', () => {
+          expect(1).toMatchSnapshot();
+          expect(2).toMatchInlineSnapshot();
+        });
         test('answers', async () => {
           expect(await (await SELF.fetch('http://sample.test/')).text()).toBe('hello');
         });`,
@@ -84,7 +90,9 @@ for (const [version, major] of [
     const scoped = await app.run(['--grep', 'answers'], options);
     assert.deepEqual(scoped.statuses, { answers: 'passed' }, scoped.messages);
     const session = await app.watch([], options);
-    assert.deepEqual(session.counts, { passed: 3, exitCode: 0 }, session.messages);
+    assert.deepEqual(session.counts, { passed: 4, exitCode: 0 }, session.messages);
+    assert.match(app.read('__snapshots__/worker.test.ts.snap'), /snapshots 1`\] = `1`/);
+    assert.match(app.read('worker.test.ts'), /InlineSnapshot\(`2`\)/);
     assert.equal((await session.save({ 'worker.ts': worker('bye') })).statuses.answers, 'failed');
     const renamed = await session.save({ 'wrangler.json': wrangler('moon') });
     assert.equal(renamed.statuses['has its variables'], 'failed');

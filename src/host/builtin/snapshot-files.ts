@@ -1,6 +1,6 @@
-// Keeps snapshots in __snapshots__/FILE.snap beside the test file, or in its source.
+// Keeps snapshots in __snapshots__/FILE.snap beside the test file, or in its source. perch writes
+// the files.
 
-import fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { SnapshotClient, SnapshotEnvironment, SnapshotState } from '@vitest/snapshot';
 import type { SnapshotRequest, Snapshots } from '../api/snapshot-matchers';
@@ -8,53 +8,52 @@ import { originOf } from '../errors/describe';
 import type { Suite, Test } from '../harness/suite';
 import { unrecorded } from '../inputs/fs-calls';
 import type { BaseJob } from '../node/base-job';
-import { bytesOf, realPathOf, statOf } from '../util/disk';
+import { snapshotMessage } from '../snapshots/message';
+import { bytesOf } from '../util/disk';
 import { library } from '../util/libraries';
 
-const { mkdirSync, renameSync, rmSync, writeFileSync } = fs;
+/** By path. A file without content is to be removed. */
+type Contents = Map<string, string | Buffer | undefined>;
 
 const pathFor = (file: string): string =>
   join(dirname(file), '__snapshots__', `${basename(file)}.snap`);
 
-/** Readers see the old file or the new one, never a part. It keeps its mode and line endings. */
-function replaceFile(path: string, given: string): void {
-  const target = realPathOf(path);
-  const usesCrlf = /^[^\n]*\r\n/.test(bytesOf(target)?.toString() ?? '');
-  const text = usesCrlf ? given.replace(/\r?\n/g, '\r\n') : given;
-  const temporary = `${target}.${String(process.pid)}.tmp`;
-  mkdirSync(dirname(target), { recursive: true });
-  try {
-    writeFileSync(temporary, text, { mode: Number(statOf(target)?.mode ?? 0o666) });
-    renameSync(temporary, target);
-  } finally {
-    rmSync(temporary, { force: true });
-  }
+function read({ recorder }: BaseJob, path: string): Buffer | undefined {
+  return unrecorded(() => {
+    recorder.read(path, 'content');
+    return bytesOf(path);
+  });
 }
 
-function environmentOf({ recorder }: BaseJob): SnapshotEnvironment {
-  const change = (path: string, act: () => void): Promise<void> => {
-    unrecorded(() => {
-      recorder.write(path);
-      act();
-      recorder.accept(path);
-    });
-    return Promise.resolve();
-  };
+/** Collects in `contents` what the files are to hold. */
+function environmentOf(job: BaseJob, contents: Contents): SnapshotEnvironment {
   return {
     getVersion: () => '1',
     getHeader: () => '// perch snapshots v1',
     resolvePath: (file) => Promise.resolve(pathFor(file)),
     resolveRawPath: (file, name) => Promise.resolve(join(dirname(file), name)),
-    readSnapshotFile: (path) =>
-      Promise.resolve(unrecorded(() => bytesOf(path)?.toString() ?? null)),
-    saveSnapshotFile: (path, text) => change(path, replaceFile.bind(null, path, text)),
-    removeSnapshotFile: (path) => change(path, rmSync.bind(null, path, { force: true })),
+    readSnapshotFile(path) {
+      const bytes = read(job, path);
+      // perch must check a source even if it stays as it is: after an edit, no call may be found.
+      if (bytes && !path.endsWith('.snap')) contents.set(path, bytes);
+      return Promise.resolve(bytes?.toString() ?? null);
+    },
+    saveSnapshotFile(path, text) {
+      const usesCrlf = /^[^\n]*\r\n/.test(read(job, path)?.toString() ?? '');
+      contents.set(path, usesCrlf ? text.replace(/\r?\n/g, '\r\n') : text);
+      return Promise.resolve();
+    },
+    removeSnapshotFile(path) {
+      contents.set(path, undefined);
+      return Promise.resolve();
+    },
   };
 }
 
 export class SnapshotFiles implements Snapshots {
   private readonly states = new Map<string, SnapshotState>();
   private readonly names = new Map<Test, string>();
+  private readonly contents: Contents = new Map();
   private client?: SnapshotClient;
   private test?: Test;
   private request?: SnapshotRequest;
@@ -111,7 +110,9 @@ export class SnapshotFiles implements Snapshots {
         if (test.file === file && !test.isPassed()) unpassed.push(test);
       });
       if (unpassed.length === 0) state.removeUncheckedKeys();
+      this.contents.clear();
       await state.save();
+      for (const entry of this.contents) this.jobOf(file).queue(snapshotMessage(...entry));
     }
   }
 
@@ -138,12 +139,9 @@ export class SnapshotFiles implements Snapshots {
 
     const job = this.jobOf(file);
     const path = pathFor(file);
-    const content = unrecorded(() => {
-      job.recorder.read(path, 'content');
-      return bytesOf(path)?.toString() ?? null;
-    });
+    const content = read(job, path)?.toString() ?? null;
     const updateSnapshot = job.run.update ? 'all' : job.run.ci ? 'none' : 'new';
-    const options = { updateSnapshot, snapshotEnvironment: environmentOf(job) };
+    const options = { updateSnapshot, snapshotEnvironment: environmentOf(job, this.contents) };
     // The library's own way to make one is asynchronous, and finds a call by the frames of Vitest.
     const state = Reflect.construct(SnapshotState, [file, path, content, options]) as SnapshotState;
     Object.assign(state, {

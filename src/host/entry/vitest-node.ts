@@ -1,1 +1,1 @@
-export { begin, finishRecording } from '../vitest/worker/node-side';
+export { begin, finishRecording, holdingWritesTo } from '../vitest/worker/node-side';

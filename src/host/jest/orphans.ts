@@ -1,11 +1,12 @@
 // Snapshot files whose test file has gone. Jest fails a run for one, so each is listed as a file
 // that fails.
 
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
 import type { TestContext } from '@jest/test-result';
 import { inputNow } from '../inputs/stamps';
 import type { Job } from '../kept/job';
+import { snapshotMessage } from '../snapshots/message';
 import type { Installation } from './installation';
 
 export interface Orphan {
@@ -38,8 +39,7 @@ export function runOrphan(job: Job, { snapshot, test }: Orphan, mayRemove: boole
   job.send(inputNow(test, 'exists'));
   if (existsSync(test) || !existsSync(snapshot)) return;
   if (mayRemove) {
-    job.send({ type: 'wrote', path: snapshot });
-    rmSync(snapshot, { force: true });
+    job.send(snapshotMessage(snapshot));
     return;
   }
   const message = `There is no ${relative('.', test)} to take these snapshots. --update removes them.`;

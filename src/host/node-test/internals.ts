@@ -4,9 +4,18 @@
 const KNOWN_MAJORS = { oldest: 20, newest: 24 };
 
 export interface SnapshotFile {
+  snapshotFile: string;
   snapshots: Record<string, string>;
   loaded: boolean;
   readFile(): void;
+}
+
+export interface SnapshotManager {
+  /** By test file. */
+  cache: Map<string, SnapshotFile>;
+  writeSnapshotFiles: () => void;
+  /** Makes `t.assert.fileSnapshot`, from Node 22.14. */
+  createFileAssert?: () => (this: unknown, ...parameters: unknown[]) => void;
 }
 
 /** A test or a suite. */
@@ -52,7 +61,6 @@ export interface Root extends NodeTest {
     teardown: (now?: boolean) => Promise<void>;
     isFilteringByOnly?: boolean;
     config?: { only: boolean; updateSnapshots: boolean };
-    snapshotManager?: { cache: Map<string, SnapshotFile> } | null;
   };
 }
 
@@ -106,28 +114,4 @@ export function createSpareRoot(real: Root): Root {
   root.run = () => Promise.resolve();
   muteReporter(root);
   return root;
-}
-
-/** A name as node:test spells it inside the template literal of a snapshot file. */
-function escapeName(name: string): string {
-  return JSON.stringify(name)
-    .slice(1, -1)
-    .replace(/`|\$\{/g, '\\$&');
-}
-
-/** node:test writes only the snapshots that were taken. This adds those of the tests left out. */
-export function keepOtherSnapshots(root: Root): void {
-  for (const file of root.harness.snapshotManager?.cache.values() ?? []) {
-    const taken = file.snapshots;
-    Object.assign(file, { snapshots: {}, loaded: false });
-    try {
-      file.readFile();
-    } catch {
-      // There is no file yet, or none from which anything could be kept.
-    }
-    const kept = Object.entries(file.snapshots).map(
-      ([name, value]) => [escapeName(name), value] as const,
-    );
-    file.snapshots = { ...Object.fromEntries(kept), ...taken };
-  }
 }

@@ -6,9 +6,10 @@ import { BaseJob } from '../node/base-job';
 import { endProcess } from '../node/serve';
 import type { TestProcess } from '../node/test-process';
 import type { Run } from '../protocol';
-import { keepOtherSnapshots, nodeMajor, type Root } from './internals';
+import { nodeMajor, type Root } from './internals';
 import { Observer } from './observer';
 import { describeFailure } from './outcome';
+import { holdSnapshots } from './snapshots';
 
 const { setTimeout, clearTimeout } = globalThis;
 
@@ -46,11 +47,7 @@ export class NodeTestJob extends BaseJob {
       // Without --test, Node would honour `only` unasked.
       root.harness.isFilteringByOnly = config.only;
     }
-    const { teardown } = root.harness;
-    root.harness.teardown = (now) => {
-      this.keepSnapshots();
-      return teardown(now);
-    };
+    if (config?.updateSnapshots) holdSnapshots(root, this, () => this.observer.isPartial);
     this.observer.attach();
     this.load().catch((error: unknown) => {
       this.fail('load error', error);
@@ -129,12 +126,6 @@ export class NodeTestJob extends BaseJob {
     void this.root.harness.teardown(true);
     // One more turn, so that the loop runs empty again.
     this.clock.defer(() => undefined);
-  }
-
-  private keepSnapshots(): void {
-    if (!this.root.harness.config?.updateSnapshots) return;
-    if (this.observer.isPartial || this.testProcess.channel.cancelled)
-      keepOtherSnapshots(this.root);
   }
 
   private progressed(): void {

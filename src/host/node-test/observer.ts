@@ -2,8 +2,11 @@
 // select, and reports each as it starts and ends.
 
 import type { SourcePosition } from '../harness/runnable';
+import { unrecorded } from '../inputs/fs-calls';
 import type { BaseJob } from '../node/base-job';
 import type { DeclaredNode, Status } from '../protocol';
+import { statOf } from '../util/disk';
+import { earlierTwins } from '../util/twins';
 import type { NodeTest, Root } from './internals';
 import { describeFailure, isOwnFailure, statusOf, titleOf } from './outcome';
 
@@ -14,6 +17,10 @@ interface Row {
 }
 
 const isSuite = (test: NodeTest): boolean => test.reportedType === 'suite';
+
+/** The name by which node:test files a test's snapshots. */
+const fullNameOf = ({ name, parent }: NodeTest): string =>
+  parent?.parent ? `${fullNameOf(parent)} > ${name}` : name;
 
 /** Has `notice` called just before each call of a method of one object. */
 function before(
@@ -154,7 +161,20 @@ export class Observer {
       const selected = tests && new Set(tests);
       for (const row of added) row.selected = selected?.has(row.n) ?? true;
       this.isPartial ||= added.some((row) => !row.selected);
+      if (this.isPartial && added.some((row) => row.selected)) this.selectTwins();
     });
+  }
+
+  private selectTwins(): void {
+    const { file } = this.job.run;
+    const isUpdating = this.root.harness.config?.updateSnapshots ?? false;
+    if (!isUpdating && !unrecorded(() => statOf(`${file}.snapshot`))) return;
+    const twins = earlierTwins(
+      [...this.rows].filter(([test]) => !isSuite(test)),
+      ([, row]) => row.selected,
+      ([test]) => fullNameOf(test),
+    );
+    for (const [test, row] of twins) if (!test.skipped) row.selected = true;
   }
 
   private numberOf(test: NodeTest | null): number {

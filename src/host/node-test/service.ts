@@ -3,6 +3,7 @@
 import { listenForCancel, type Service } from '../node/serve';
 import type { TestProcess } from '../node/test-process';
 import type { Rehearsal } from '../node/warm-up';
+import { interceptSyncWrites } from '../snapshots/held-writes';
 import { createSpareRoot, type Root } from './internals';
 import { NodeTestJob } from './job';
 
@@ -50,6 +51,7 @@ function rehearsalOn(testProcess: TestProcess, real: Root): Rehearsal {
 
 export function observingService(testProcess: TestProcess, root: Root): Service {
   let job: NodeTestJob | undefined;
+  interceptSyncWrites();
   reportStrayErrors(root, (error) => job?.fail('uncaught error', error));
   process.removeListener('beforeExit', root.harness.teardown as () => void);
   process.on('beforeExit', () => job?.idle());

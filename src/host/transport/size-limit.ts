@@ -6,7 +6,7 @@ import { toLine } from './json-line';
 
 /** The limit is 16 MiB. The rest is room for the fields that are added later, such as the job's id. */
 const LONGEST_LINE_BYTES = 15 << 20;
-/** In UTF-16 units, of which JSON makes six bytes at most. */
+/** In UTF-16 units, of which JSON makes six bytes at most. Base64 needs a multiple of four. */
 const LONGEST_OUTPUT = 1 << 20;
 
 function fits(line: string): boolean {
@@ -60,11 +60,16 @@ function piecesOf(text: string): string[] {
   return pieces;
 }
 
-/** A message as lines that perch accepts. Output is split, since perch cuts that itself. */
+/** A message as lines that perch accepts. Output and snapshots are split, and lose nothing. */
 export function toPerchLines(message: FromRunner): string {
   if (message.type === 'output' && message.text.length > LONGEST_OUTPUT) {
     return piecesOf(message.text)
       .map((text) => toLine({ ...message, text }))
+      .join('');
+  }
+  if (message.type === 'snapshot' && message.base64) {
+    return piecesOf(message.base64)
+      .map((base64, index) => toLine({ ...message, base64, append: index > 0 }))
       .join('');
   }
   const line = toLine(message);

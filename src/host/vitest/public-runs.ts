@@ -1,6 +1,7 @@
 // Runs files one at a time with nothing but Vitest's public API. There is no agent in the worker,
 // so there are no deadlines, and no inputs besides the module graph and the snapshot file.
 
+import { holdingWritesTo } from '../snapshots/held-writes';
 import { type Specification, type Task, testsOf, type Vitest } from './api';
 import type { Installation } from './installation';
 import type { ActiveJob, Report } from './report';
@@ -38,13 +39,15 @@ export class PublicRuns {
     job.cancelled.addEventListener('abort', cancel, done);
     job.killed.addEventListener('abort', cancel, done);
     job.send({ type: 'effect', kind: 'process' });
-    inputs.read(
-      vitest.snapshot.resolvePath(file.moduleId, { config: file.project.serializedConfig }),
-    );
+    const config = file.project.serializedConfig;
+    const stored = vitest.snapshot.resolvePath(file.moduleId, { config });
+    inputs.read(stored);
     if (job.run.update) vitest.enableSnapshotUpdate();
     try {
       const narrowed = job.run.ask ? await this.narrow(file, report) : file;
-      const modules = narrowed ? await this.execute(narrowed, report) : [];
+      const execute = async () => (narrowed ? this.execute(narrowed, report) : []);
+      // A pool whose tests have no disk writes their snapshots from this process.
+      const modules = await holdingWritesTo([stored, file.moduleId], job.send.bind(job), execute);
       report.conclude(modules, vitest.state.getUnhandledErrors(), Boolean(narrowed));
     } finally {
       done.abort();

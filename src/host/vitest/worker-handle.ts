@@ -2,6 +2,7 @@
 // sets up its environment and then asks which file to run, so it can be started ahead.
 
 import { projectVariables } from '../inputs/variables';
+import { snapshotMessage } from '../snapshots/message';
 import type { ConsoleLog, Specification, Task, Vitest } from './api';
 import type { Created } from './create';
 import type { Graph } from './graph';
@@ -75,7 +76,8 @@ export class WorkerHandle implements Listener {
     for (const notice of notices) {
       if (notice.type === 'forward') this.active?.inputs.forward(notice.message);
       else if (notice.type === 'begin') this.active?.report.begin(notice);
-      else this.active?.report.result(notice);
+      else if (notice.type === 'result') this.active?.report.result(notice);
+      else this.active?.job.send(snapshotMessage(notice.path, notice.text));
     }
     if (question?.type === 'next') return this.next(question.pid);
     if (!question) return undefined;
@@ -84,7 +86,7 @@ export class WorkerHandle implements Listener {
   }
 
   onSnapshotPath(path: string): void {
-    // In Node the agent sees the file being read, and also being written.
+    // In Node the agent sees the file being read.
     if (!runsInNode(this.model)) this.active?.inputs.read(path);
   }
 

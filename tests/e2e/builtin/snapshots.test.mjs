@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import { test } from 'node:test';
 
 import { project } from '../support/index.mjs';
+import { testSnapshots } from '../support/snapshots.mjs';
 
 const SNAP = '__snapshots__/a.test.ts.snap';
 const IMPORT = `import { test, expect } from 'perch:test'; import { value } from './value';\n`;
@@ -103,11 +104,36 @@ test('a retried test takes the same snapshot again', async (t) => {
   assert.equal(app.read(SNAP).match(/^exports/gm).length, 1);
 });
 
-test('writing a snapshot starts no run, and editing it does', async (t) => {
+test('files that share a helper each write their inline snapshot into it', async (t) => {
+  const files = ['a', 'b', 'c'];
+  const check = (name) =>
+    `export const ${name} = () => expect(['${name}']).toMatchInlineSnapshot();`;
+  const app = project(t, {
+    'checks.ts': [`import { expect } from 'perch:test';`, ...files.map(check)].join('\n'),
+  });
+  for (const name of files) {
+    app.write(`${name}.test.ts`, `import { ${name} } from './checks'; it('${name}', ${name});`);
+  }
+  await passes(app, ['--jobs', '3']);
+  await passes(app, [], { env: { CI: '1' } });
+});
+
+test('a snapshot that cannot be written fails its file', async (t) => {
   const app = sample(t, snapping('a'));
-  const session = await app.watch();
-  await session.settle();
-  assert.deepEqual(session.ran, ['a.test.ts']);
-  const after = await session.change(() => app.edit(SNAP, '= `1`', '= `2`'));
-  assert.deepEqual(after.statuses, { a: 'failed' });
+  app.write('__snapshots__', 'a file');
+  const run = await app.run();
+  assert.equal(run.code, 1);
+  assert.match(
+    run.messages,
+    /^__snapshots__\/a\.test\.ts\.snap cannot be written: Not a directory/,
+  );
+});
+
+testSnapshots({
+  project,
+  head: `import { test, expect } from 'perch:test'; import value from './value.js';`,
+  exports: 'export default',
+  match: (what) => `expect(${what}).toMatchSnapshot();`,
+  stored: '__snapshots__/a.test.js.snap',
+  inline: true,
 });

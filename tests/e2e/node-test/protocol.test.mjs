@@ -1,6 +1,6 @@
 // The process of the runner for node:test, by its protocol alone.
 import assert from 'node:assert/strict';
-import { execFileSync, spawnSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
@@ -11,7 +11,6 @@ import { project } from '../support/index.mjs';
 
 const FIXTURES = join(REPOSITORY, 'tests/fixtures/node-test');
 const HEAD = `const { test, describe, it, before, after, afterEach } = require('node:test');\n`;
-const MAJOR = Number.parseInt(execFileSync(NODE, ['-p', 'process.versions.node']));
 
 function startIn(t, app, options) {
   return new HostProcess(t, app, 'a.cjs', { entry: 'node-test', ...options });
@@ -147,21 +146,3 @@ test('a Node of an unknown version runs the file through the public API', async 
   assert.deepEqual(results(host), ['passed: s > a', 'failed: s > b']);
   assert.equal(host.of('result')[1].errors[0].message, 'no');
 });
-
-// Node 20 has no snapshots.
-if (MAJOR >= 22) {
-  test('updating the snapshots of one test keeps those of the others', async (t) => {
-    const source = (value) =>
-      `${HEAD}for (const name of ['a', 'b \`"']) test(name, (t) => t.assert.snapshot(${value}));`;
-    const app = project(t, { 'a.cjs': source(1) });
-    await startIn(t, app, { job: { update: true } }).done();
-    const before = app.read('a.cjs.snapshot');
-    app.write('a.cjs', source(2));
-    await startIn(t, app, { job: { update: true, ask: true }, select: [1] }).done();
-    assert.equal(app.read('a.cjs.snapshot'), before.replace('\n1\n', '\n2\n'));
-
-    const host = await startIn(t, app).done();
-    assert.deepEqual(results(host), ['passed: a', 'failed: b `"']);
-    assert.equal(host.of('input')[0].path, app.path('a.cjs.snapshot'));
-  });
-}

@@ -1,9 +1,12 @@
 // Files that import node:test, through the whole of perch.
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { test } from 'node:test';
 
+import { NODE } from '../support/environment.mjs';
 import { project } from '../support/index.mjs';
 import { assertLargeMessagesAreCut, largeMessages } from '../support/large-messages.mjs';
+import { testSnapshots } from '../support/snapshots.mjs';
 
 const SAMPLE = {
   'tsconfig.json': { compilerOptions: { paths: { '@/*': ['./src/*'] } } },
@@ -92,3 +95,31 @@ test('mock.module replaces a TypeScript module', async (t) => {
 test('output, titles and errors too long for a message are cut', async (t) => {
   await assertLargeMessagesAreCut(project(t, largeMessages(`import { it } from 'node:test';`)));
 });
+
+// Node 20 has no snapshots.
+if (Number.parseInt(execFileSync(NODE, ['-p', 'process.versions.node'])) >= 22) {
+  testSnapshots({
+    project,
+    head: `import { test } from 'node:test'; import value from './value.js';`,
+    exports: 'export default',
+    match: (what) => `t.assert.snapshot(${what});`,
+    parameters: 't',
+    stored: 'a.test.js.snapshot',
+    writes: ['-u'],
+  });
+
+  test('an update of one test keeps the others, whatever their names', async (t) => {
+    const source = (value) => `import { test } from 'node:test';
+      for (const name of ['a', 'b \`"']) test(name, (t) => t.assert.snapshot(${value}));
+      test('a file', (t) => t.assert.fileSnapshot(${value}, 'out/a.txt'));`;
+    const app = project(t, { 'a.test.js': source(1) });
+    await app.run(['-u']);
+    const before = app.read('a.test.js.snapshot');
+    app.write('a.test.js', source(2));
+    await app.run(['-u', '--grep', '^a']);
+    assert.equal(app.read('a.test.js.snapshot'), before.replace('\n1\n', '\n2\n'));
+    assert.equal(app.read('out/a.txt'), '2');
+    const { statuses } = await app.run();
+    assert.deepEqual(statuses, { a: 'passed', 'b `"': 'failed', 'a file': 'passed' });
+  });
+}

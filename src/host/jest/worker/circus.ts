@@ -12,7 +12,7 @@ import type { AdapterChannel } from './channel';
 import { Deadline } from './deadline';
 import { describeFailure, TestErrors } from './failures';
 import { Outline } from './outline';
-import { keepAllSnapshots, select } from './selection';
+import { select } from './selection';
 
 type Test = Circus.TestEntry;
 
@@ -180,7 +180,6 @@ export class CircusReport {
     if (!this.cancellation.isCancelled || this.chosen.size === 0) return;
     this.chosen.clear();
     for (const test of this.outline.tests) test.mode = 'skip';
-    keepAllSnapshots(this.snapshots?.());
   }
 
   private beginHook(hook: Circus.Hook, state: Circus.State): void {
@@ -237,7 +236,6 @@ export class CircusReport {
   /** An error may reach a test after its end. */
   private finish(state: Circus.State): void {
     if (this.cancellation.isCancelled) {
-      keepAllSnapshots(this.snapshots?.());
       // Jest counts an abandoned test as failed, which is nothing to report.
       this.hasFailed = true;
       return;

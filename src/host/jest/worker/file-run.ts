@@ -15,6 +15,7 @@ import { jestCoverage, jestCoverageOptions } from './coverage';
 import { describeFailure } from './failures';
 import { reportAfterwards } from './plain-report';
 import { provideRuntime, type RuntimeParameters } from './runtime';
+import { holdSnapshots } from './snapshots';
 
 type Runner = CallbackTestRunner | EmittingTestRunner;
 type RunnerClass = new (config: Config.GlobalConfig, context: object, options?: unknown) => Runner;
@@ -115,7 +116,7 @@ export class FileRun {
   }
 
   private createRuntime({ probes }: Project, ...parameters: RuntimeParameters): Runtime {
-    const { jest, transforms, scripts, configs } = this.caches;
+    const { jest, transforms, scripts, configs, channel } = this.caches;
     const [config, environment, , transformer] = parameters;
     const own = configs[this.request.project]?.runtime;
     const loaded = own ? (createRequire(own)(own) as object) : jest.load('jest-runtime');
@@ -125,6 +126,7 @@ export class FileRun {
     if (scripts) scripts.context = environment.getVmContext.bind(environment);
     this.report.listenTo(environment);
     const runtime = new Base(...parameters);
+    holdSnapshots(runtime, environment, channel.queue.bind(channel));
     if (this.request.variablesRead)
       this.sandboxVariables = new Variables(environment.global.process);
     this.leaveTools?.();

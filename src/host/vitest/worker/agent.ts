@@ -2,11 +2,13 @@
 // must run wherever a pool does, so it imports nothing of Node's.
 
 import { takeCoverage } from '../../coverage/counters';
+import type { JobMessage } from '../../protocol';
 import type { Task } from '../api';
 import type { Assignment, Next, Selection } from '../messages';
 import { Deadlines } from './deadlines';
 import type * as NodeSide from './node-side';
 import { Marks, narrow } from './selection';
+import { holdSnapshots, twinsWithSnapshots } from './snapshots';
 import { AdapterChannel, workerMocker, workerState } from './state';
 
 interface Runner {
@@ -29,6 +31,7 @@ class Agent {
   readonly deadlines: Deadlines;
   private readonly channel = new AdapterChannel();
   private readonly nodeSide?: typeof NodeSide;
+  private holdsSnapshots = false;
 
   constructor(runner: Runner, nodeSide: string | undefined) {
     this.deadlines = new Deadlines(runner, this.channel);
@@ -65,7 +68,7 @@ class Agent {
     const { ids } = (await this.channel.ask({ type: 'select', file: outline })) as {
       ids: Selection;
     };
-    if (ids) narrow(file, new Set(ids));
+    if (ids) narrow(file, new Set([...ids, ...(await twinsWithSnapshots(file, new Set(ids)))]));
   }
 
   report(test: Task): void {
@@ -76,7 +79,7 @@ class Agent {
 
   endFile(): void {
     this.deadlines.stop();
-    for (const message of takeCoverage()) this.channel.send({ type: 'forward', message });
+    for (const message of takeCoverage()) this.forward(message);
     this.nodeSide?.finishRecording();
   }
 
@@ -88,9 +91,19 @@ class Agent {
     }
     if (assignment.update) config.snapshotOptions.updateSnapshot = 'all';
     if (assignment.inspect) config.testTimeout = config.hookTimeout = 0;
-    this.nodeSide?.begin(assignment, workerMocker(), (message) => {
-      this.channel.send({ type: 'forward', message });
-    });
+    this.nodeSide?.begin(assignment, workerMocker(), this.forward);
+    if (!this.holdsSnapshots) holdSnapshots(this.holdSnapshot.bind(this));
+    this.holdsSnapshots = true;
+  }
+
+  private readonly forward = (message: JobMessage): void => {
+    this.channel.send({ type: 'forward', message });
+  };
+
+  /** In Node the project's own `snapshotEnvironment` still decides what is written, and where. */
+  private async holdSnapshot(path: string, text: string | undefined, write: () => Promise<void>) {
+    if (this.nodeSide) await this.nodeSide.holdingWritesTo([path], this.forward, write);
+    else this.channel.send({ type: 'snapshot', path, text });
   }
 }
 

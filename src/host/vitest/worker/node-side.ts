@@ -13,6 +13,8 @@ import { candidatesFor } from '../candidates';
 import type { Assignment } from '../messages';
 import { type Mocker, traceManualMocks } from './manual-mocks';
 
+export { holdingWritesTo } from '../../snapshots/held-writes';
+
 type Resolve = (request: string, parent?: { filename?: string }, ...rest: unknown[]) => string;
 
 const tracer = new Tracer();

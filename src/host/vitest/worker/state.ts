@@ -1,5 +1,6 @@
 // What the agent uses of the worker that it is in.
 
+import type { SnapshotEnvironment } from '@vitest/snapshot';
 import type { Task } from '../api';
 import type { Batch, Notice, Question } from '../messages';
 import type { Mocker } from './manual-mocks';
@@ -14,7 +15,11 @@ export interface WorkerState {
   current?: Task;
   /** The worker runs each of these in turn, and sees those that are added meanwhile. */
   ctx: { files: { filepath: string }[] };
-  config: { testTimeout: number; hookTimeout: number; snapshotOptions: { updateSnapshot: string } };
+  config: {
+    testTimeout: number;
+    hookTimeout: number;
+    snapshotOptions: { updateSnapshot: string; snapshotEnvironment: SnapshotEnvironment };
+  };
   rpc: { resolveSnapshotPath: Rpc };
 }
 
