@@ -21,6 +21,7 @@ typedef struct {
     char *path;
     guint32 version;
     GVariant *value;
+    gboolean is_private;
 } Write;
 
 static GMutex writer_lock;
@@ -74,6 +75,19 @@ static gboolean holds(const char *path, const void *bytes, gsize length)
            memcmp(old, bytes, length) == 0;
 }
 
+static gboolean is_private(const char *path)
+{
+    struct stat info;
+    return stat(path, &info) == 0 && (info.st_mode & (S_IRWXG | S_IRWXO)) == 0;
+}
+
+void sealed_make_private(const char *path)
+{
+    struct stat info;
+    if (lstat(path, &info) == 0 && S_ISREG(info.st_mode) && !is_private(path))
+        g_chmod(path, 0600);
+}
+
 static void write_now(gpointer data, gpointer unused)
 {
     g_autofree Write *write = data;
@@ -84,6 +98,10 @@ static void write_now(gpointer data, gpointer unused)
     g_autofree Header *header = g_malloc(sizeof *header + length);
     g_variant_store(value, header + 1);
     *header = (Header){{'p', 'r', 'c', 'h'}, write->version, hash_bytes(header + 1, length)};
+
+    if (write->is_private) /* later versions of GLib carry the old file's mode over */
+        sealed_make_private(path);
+    int mode = write->is_private || is_private(path) ? 0600 : 0666;
 
     /* To replace a file, GLib waits for the disk. */
     if (holds(path, header, sizeof *header + length)) {
@@ -98,12 +116,12 @@ static void write_now(gpointer data, gpointer unused)
     GFileSetContentsFlags flags =
         G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING;
     if (!g_file_set_contents_full(path, (const char *)header, (gssize)(sizeof *header + length),
-                                  flags, 0666, &error) &&
+                                  flags, mode, &error) &&
         !first_failure)
         first_failure = g_strdup(error->message);
 }
 
-void sealed_write(const char *path, const SealedFormat *format, GVariant *value)
+static void enqueue(const char *path, const SealedFormat *format, GVariant *value, gboolean hides)
 {
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&writer_lock);
     g_autoptr(GError) error = NULL;
@@ -112,11 +130,21 @@ void sealed_write(const char *path, const SealedFormat *format, GVariant *value)
     if (error && writer) /* it has no thread */
         g_thread_pool_free(g_steal_pointer(&writer), TRUE, FALSE);
     Write *write = g_new(Write, 1);
-    *write = (Write){g_strdup(path), format->version, g_variant_ref_sink(value)};
+    *write = (Write){g_strdup(path), format->version, g_variant_ref_sink(value), hides};
     if (writer)
         g_thread_pool_push(writer, write, NULL);
     else
         write_now(write, NULL);
+}
+
+void sealed_write(const char *path, const SealedFormat *format, GVariant *value)
+{
+    enqueue(path, format, value, FALSE);
+}
+
+void sealed_write_private(const char *path, const SealedFormat *format, GVariant *value)
+{
+    enqueue(path, format, value, TRUE);
 }
 
 char *sealed_flush(void)

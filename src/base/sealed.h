@@ -23,8 +23,14 @@ GVariant *sealed_read(const char *path, const SealedFormat *format, SealedMiss *
 
 /* Writes in the background, from any thread, in the order asked, and makes the folder. Takes a
  * floating value. A failure leaves nothing behind, and costs only what the file would have saved.
- */
+ * A file that was private stays so. */
 void sealed_write(const char *path, const SealedFormat *format, GVariant *value);
+
+/* The same, for the user's eyes only from its first byte on. */
+void sealed_write_private(const char *path, const SealedFormat *format, GVariant *value);
+
+/* Closes a file that is already there to everyone else. */
+void sealed_make_private(const char *path);
 
 /* Waits for the writes so far. Returns why the first one failed since the last call, or NULL. The
  * caller frees it. */

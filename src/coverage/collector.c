@@ -20,7 +20,7 @@ struct Collector {
     GHashTable *outdated; /* the set of TestId of files whose counts are from before a change */
     GHashTable *warned;   /* the set of texts */
     GPtrArray *published; /* may be NULL */
-    gboolean is_unsaved;
+    gboolean watching, is_unsaved;
 };
 
 static void warn_once(Collector *collector, const char *text)
@@ -44,10 +44,12 @@ static void on_answered(gpointer collector)
     wakeup_now(((Collector *)collector)->wakeup);
 }
 
-Collector *collector_new(Disk *disk, const Tree *tree, Publisher *publisher, Wakeup *wakeup)
+Collector *collector_new(Disk *disk, const Tree *tree, gboolean watching, Publisher *publisher,
+                         Wakeup *wakeup)
 {
     Collector *collector = g_new(Collector, 1);
-    *collector = (Collector){disk, tree, publisher, wakeup, .ledger = ledger_new()};
+    *collector =
+        (Collector){disk, tree, publisher, wakeup, .ledger = ledger_new(), .watching = watching};
     collector->unloaded = unloaded_new(&(UnloadedHooks){on_unmeasurable, on_answered, collector});
     collector->outdated = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     collector->warned = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -203,6 +205,6 @@ void collector_save(Collector *collector)
 {
     if (collector->is_unsaved)
         stored_coverage_save(collector->config->cache_dir, collector->config->root,
-                             collector->published);
+                             collector->published, collector->watching);
     collector->is_unsaved = FALSE;
 }

@@ -10,7 +10,8 @@
 
 typedef struct Collector Collector;
 
-Collector *collector_new(Disk *disk, const Tree *tree, Publisher *publisher, Wakeup *wakeup);
+Collector *collector_new(Disk *disk, const Tree *tree, gboolean watching, Publisher *publisher,
+                         Wakeup *wakeup);
 
 void collector_free(Collector *collector);
 

@@ -4,7 +4,11 @@
 
 #include "event/file_coverage.h"
 
-void stored_coverage_save(const char *cache_dir, const char *root, const GPtrArray *coverage);
+void stored_coverage_save(const char *cache_dir, const char *root, const GPtrArray *coverage,
+                          gboolean is_private);
+
+/* Closes to everyone else what is already stored. */
+void stored_coverage_make_private(const char *cache_dir);
 
 /* NULL when there is none that can be read. */
 GPtrArray *stored_coverage_load(const char *cache_dir, const char *root);

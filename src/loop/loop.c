@@ -5,6 +5,7 @@
 #include "base/sealed.h"
 #include "base/text.h"
 #include "base/wait.h"
+#include "coverage/store.h"
 #include "loop/dispatch.h"
 #include "loop/rerun.h"
 #include "loop/slow_wait.h"
@@ -740,7 +741,9 @@ static void make_foundations(Loop *loop, Config *config)
     Wakeup *wakeup = loop->wakeup = wakeup_new(take_turn, loop);
     loop->git = repo_new(config->root);
     loop->tree = tree_new(config->root, config->cwd);
-    loop->store = store_open(config->cache_dir, config->root);
+    loop->store = store_open(config->cache_dir, config->root, options->watching);
+    if (options->watching)
+        stored_coverage_make_private(config->cache_dir);
     loop->graph = graph_new(&(GraphOptions){.root = config->root,
                                             .watch = watch_path,
                                             .compiled = on_compiled,
@@ -749,8 +752,8 @@ static void make_foundations(Loop *loop, Config *config)
     loop->pool = pool_new(&(RunnerHooks){on_runner_log, on_unasked, on_runner_moved, loop});
     loop->scheduler = scheduler_new();
     loop->selection = selection_new(loop->tree, publisher, options->cases);
-    loop->collector =
-        collector_new(graph_resolver(loop->graph)->disk, loop->tree, publisher, wakeup);
+    loop->collector = collector_new(graph_resolver(loop->graph)->disk, loop->tree,
+                                    options->watching, publisher, wakeup);
     loop->targets = targets_new(config, options->watching, loop->pool, publisher, wakeup);
     loop->rescan =
         rescan_new(config, options->argv, options->watching, loop->git, loop->pool, wakeup);

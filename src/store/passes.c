@@ -13,8 +13,9 @@ void pass_record(const char *cache_dir, Hash identity, const Node *file, char *c
                  Hash values)
 {
     g_autofree char *path = pass_path(cache_dir, identity);
-    sealed_write(path, &pass_format,
-                 g_variant_new("(^astt@*)", variables, values.low, values.high, rows_pack(file)));
+    sealed_write(
+        path, &pass_format,
+        g_variant_new("(^astt@*)", variables, values.low, values.high, rows_pack(file, FALSE)));
 }
 
 Pass *pass_find(const char *cache_dir, Hash identity)

@@ -21,12 +21,14 @@ static const guint8 status_letters[] = {[STATUS_NOT_RUN] = 'n',
                                         [STATUS_SKIPPED] = 's',
                                         [STATUS_TODO] = 't'};
 
+static const char plain_error_title[] = "error";
+
 static void add_text(GString *texts, const char *text)
 {
     g_string_append_len(texts, text, (gssize)strlen(text) + 1);
 }
 
-static void pack_children(GArray *rows, GString *texts, const Node *parent)
+static void pack_children(GArray *rows, GString *texts, const Node *parent, gboolean with_failures)
 {
     guint number = rows->len;
     for (guint i = 0; i < node_child_count(parent); i++) {
@@ -41,20 +43,22 @@ static void pack_children(GArray *rows, GString *texts, const Node *parent)
                             status_letters[result->status]};
         g_array_append_val(rows, row);
 
-        const char *text = result->failures ? ((Failure *)result->failures->pdata[0])->message : "";
+        const GPtrArray *failures = with_failures ? result->failures : NULL;
+        const char *text = failures ? ((Failure *)failures->pdata[0])->message : "";
         g_autofree char *message =
             g_utf8_make_valid(text, (gssize)MIN(strcspn(text, "\n"), MOST_MESSAGE_BYTES));
-        add_text(texts, node->title);
+        add_text(texts,
+                 with_failures || node->kind != NODE_ERROR ? node->title : plain_error_title);
         add_text(texts, message);
-        pack_children(rows, texts, node);
+        pack_children(rows, texts, node, with_failures);
     }
 }
 
-GVariant *rows_pack(const Node *file)
+GVariant *rows_pack(const Node *file, gboolean with_failures)
 {
     g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(Packed));
     g_autoptr(GString) texts = g_string_new(NULL);
-    pack_children(rows, texts, file);
+    pack_children(rows, texts, file, with_failures);
     GVariant *parts[] = {
         g_variant_new_fixed_array(G_VARIANT_TYPE("(duuuuyy)"), rows->data, rows->len,
                                   sizeof(Packed)),
@@ -105,4 +109,22 @@ GArray *rows_unpack(GVariant *packed)
         g_array_append_val(rows, row);
     }
     return rows;
+}
+
+GVariant *rows_drop_failures(GVariant *packed)
+{
+    g_autoptr(GArray) rows = rows_unpack(packed);
+    g_autoptr(GString) texts = g_string_new(NULL);
+    for (guint i = 0; i < rows->len; i++) {
+        const StoredNode *row = &g_array_index(rows, StoredNode, i);
+        add_text(texts, row->kind == NODE_ERROR ? plain_error_title : row->title);
+        add_text(texts, "");
+    }
+    g_autoptr(GVariant) numbers = g_variant_get_child_value(packed, 0);
+    g_autoptr(GVariant) block = g_variant_get_child_value(packed, 1);
+    if (g_variant_get_size(block) == texts->len &&
+        (texts->len == 0 || memcmp(g_variant_get_data(block), texts->str, texts->len) == 0))
+        return NULL;
+    return g_variant_new("(@*@*)", numbers,
+                         g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, texts->str, texts->len, 1));
 }

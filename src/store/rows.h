@@ -17,8 +17,12 @@ typedef struct {
     const char *message; /* the start of its first failure's, or empty */
 } StoredNode;
 
-/* Returns a floating ROWS_TYPE. */
-GVariant *rows_pack(const Node *file);
+/* Returns a floating ROWS_TYPE. Without with_failures it has no message, and no title of an error
+ * row, since a runner may put anything there. */
+GVariant *rows_pack(const Node *file, gboolean with_failures);
+
+/* The same rows without those texts, floating, or NULL if they have none. */
+GVariant *rows_drop_failures(GVariant *packed);
 
 /* Returns an array of StoredNode, parents first, whose texts belong to packed. It ends before the
  * first row that makes no sense. */

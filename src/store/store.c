@@ -15,10 +15,12 @@
 static const SealedFormat tree_format = {2, "a" FILE_TYPE};
 static const SealedFormat scope_format = {1, "at"};
 
+static const char no_message[] = "It failed in an earlier run.";
+
 struct Store {
     char *root, *tree_path, *scope_path;
     GHashTable *files; /* project and path to a FILE_TYPE variant */
-    gboolean is_dirty;
+    gboolean watching, is_dirty;
 };
 
 static char *path_of(const Store *store, GVariant *file)
@@ -37,7 +39,29 @@ static void put_file(Store *store, GVariant *file)
     g_hash_table_insert(store->files, g_strconcat(project, "\n", path, NULL), file);
 }
 
-Store *store_open(const char *cache_dir, const char *root)
+/* Takes file. */
+static GVariant *without_failures(Store *store, GVariant *file)
+{
+    enum {
+        ROWS = 5
+    };
+    g_autoptr(GVariant) rows = g_variant_get_child_value(file, ROWS);
+    GVariant *plain = rows_drop_failures(rows);
+    if (!plain)
+        return file;
+    store->is_dirty = TRUE;
+    GVariantBuilder fields;
+    g_variant_builder_init(&fields, G_VARIANT_TYPE(FILE_TYPE));
+    for (gsize i = 0; i < ROWS; i++) {
+        g_autoptr(GVariant) field = g_variant_get_child_value(file, i);
+        g_variant_builder_add_value(&fields, field);
+    }
+    g_variant_builder_add_value(&fields, plain);
+    g_variant_unref(file);
+    return g_variant_ref_sink(g_variant_builder_end(&fields));
+}
+
+Store *store_open(const char *cache_dir, const char *root, gboolean watching)
 {
     Store *store = g_new0(Store, 1);
     store->root = g_strdup(root);
@@ -45,9 +69,18 @@ Store *store_open(const char *cache_dir, const char *root)
     store->scope_path = g_build_filename(cache_dir, "state", "scope", NULL);
     store->files =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_variant_unref);
+    store->watching = watching;
+
+    /* Earlier releases left them open to all. */
+    sealed_make_private(store->scope_path);
+    if (watching)
+        sealed_make_private(store->tree_path);
+
     g_autoptr(GVariant) files = sealed_read(store->tree_path, &tree_format, NULL);
-    for (gsize i = 0; files && i < g_variant_n_children(files); i++)
-        put_file(store, g_variant_get_child_value(files, i));
+    for (gsize i = 0; files && i < g_variant_n_children(files); i++) {
+        GVariant *file = g_variant_get_child_value(files, i);
+        put_file(store, watching ? file : without_failures(store, file));
+    }
     return store;
 }
 
@@ -75,7 +108,8 @@ static void restore_nodes(Tree *tree, Node *file, GVariant *packed)
             continue;
         Result result = {row->status, .duration_ms = row->duration_ms};
         if (result.status == STATUS_FAILED)
-            result_add_failure(&result, failure_new("%s", row->message));
+            result_add_failure(&result,
+                               failure_new("%s", *row->message ? row->message : no_message));
         node_set_result(node, &result, 0);
         node_expire(node);
     }
@@ -104,9 +138,9 @@ void store_restore_tree(const Store *store, Tree *tree)
 void store_keep_file(Store *store, const Node *file)
 {
     g_autofree char *name = path_relative(file->file->path, store->root);
-    GVariant *variant = g_variant_ref_sink(
-        g_variant_new("(^aysssu@*)", name, file->file->project, file->file->runner,
-                      file->parent->title, (guint)file->result.duration_ms, rows_pack(file)));
+    GVariant *variant = g_variant_ref_sink(g_variant_new(
+        "(^aysssu@*)", name, file->file->project, file->file->runner, file->parent->title,
+        (guint)file->result.duration_ms, rows_pack(file, store->watching)));
     g_variant_get_data(variant); /* serialised, it takes less memory */
     put_file(store, variant);
     store->is_dirty = TRUE;
@@ -128,7 +162,8 @@ void store_save_tree(Store *store)
         if (g_file_test(path, G_FILE_TEST_EXISTS))
             g_variant_builder_add_value(&files, file);
     }
-    sealed_write(store->tree_path, &tree_format, g_variant_builder_end(&files));
+    (store->watching ? sealed_write_private : sealed_write)(store->tree_path, &tree_format,
+                                                            g_variant_builder_end(&files));
 }
 
 void store_restore_scope(const Store *store, Tree *tree)
@@ -143,6 +178,6 @@ void store_save_scope(const Store *store, const Tree *tree)
 {
     guint count = 0;
     const TestId *ids = scope_ids(tree, &count);
-    sealed_write(store->scope_path, &scope_format,
-                 g_variant_new_fixed_array(G_VARIANT_TYPE_UINT64, ids, count, sizeof *ids));
+    sealed_write_private(store->scope_path, &scope_format,
+                         g_variant_new_fixed_array(G_VARIANT_TYPE_UINT64, ids, count, sizeof *ids));
 }

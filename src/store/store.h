@@ -7,8 +7,10 @@
 typedef struct Store Store;
 
 /* root is the project's. A file that is missing, damaged or of an unknown version reads as empty.
- */
-Store *store_open(const char *cache_dir, const char *root);
+ *
+ * Only a watch keeps the texts of failures, which may hold secrets, and its files are private. A
+ * single run's cache may be uploaded, so it also drops the texts that it finds. */
+Store *store_open(const char *cache_dir, const char *root, gboolean watching);
 void store_free(Store *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_free)
 

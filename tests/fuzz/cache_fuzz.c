@@ -87,7 +87,7 @@ static gboolean keep_file(Node *node, gpointer store)
 
 static void read_state(void)
 {
-    g_autoptr(Store) store = store_open(fuzz_dir(), fuzz_dir());
+    g_autoptr(Store) store = store_open(fuzz_dir(), fuzz_dir(), FALSE);
     g_autoptr(Tree) tree = tree_new(fuzz_dir(), fuzz_dir());
     store_restore_tree(store, tree);
     store_restore_scope(store, tree);

@@ -120,7 +120,7 @@ static void stored_coverage_moves_with_its_project_and_damage_is_a_miss(void **s
     g_autoptr(Scratch) cache = scratch_new();
     g_autoptr(GPtrArray) coverage = coverage_new();
     g_ptr_array_add(coverage, file_coverage_new_single(PATH, TRUE));
-    stored_coverage_save(cache, "/shop", coverage);
+    stored_coverage_save(cache, "/shop", coverage, FALSE);
     assert_null(sealed_flush());
     g_autoptr(GPtrArray) loaded = stored_coverage_load(cache, "/moved");
     assert_string_equal(((FileCoverage *)loaded->pdata[0])->path, "/moved/a.ts");

@@ -6,7 +6,7 @@ import { dirname } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type TS from 'typescript';
 import { makeCacheFolder } from '../util/cache-folder';
-import { realPathOf, statOf } from '../util/disk';
+import { bytesOf, realPathOf, statOf } from '../util/disk';
 import type { Package } from '../util/packages';
 import { isDeclarationFile, isInstalled, isJavaScript } from '../util/paths';
 import type { Diagnostic, ParsedConfig, Program, StartCompiler } from './compiler';
@@ -75,13 +75,21 @@ function parse(ts: TypeScript, files: Files, path: string): ParsedConfig {
   };
 }
 
-/** A cache that cannot be written costs only what it would have saved. */
+/** The key under which build information quotes an error. */
+const ERROR_TEXT = '"messageText":';
+
+/**
+ * The cache holds no text of a failure, so with errors the last clean state stays. A cache that
+ * cannot be written costs only what it would have saved.
+ */
 function saveBuildInfo(path: string, text: string): void {
   const temporary = `${path}.${String(process.pid)}`;
   try {
-    makeCacheFolder(dirname(path));
-    writeFileSync(temporary, text);
-    renameSync(temporary, path);
+    if (!text.includes(ERROR_TEXT)) {
+      makeCacheFolder(dirname(path));
+      writeFileSync(temporary, text);
+      renameSync(temporary, path);
+    } else if (bytesOf(path)?.includes(ERROR_TEXT)) rmSync(path);
   } catch {
     if (statOf(temporary)) rmSync(temporary);
   }
