@@ -36,6 +36,29 @@ test("ts-jest's type errors come and go with a type that no test loads", async (
   );
 });
 
+test('ts-jest and jsdom keep their worker', async (t) => {
+  const source = (title) => `declare const test: any, process: any;
+    test('${title}', () => console.log(document.title + process.pid)); export {};`;
+  const app = jestProject(
+    t,
+    { 'tsconfig.json': { compilerOptions: { types: [] } }, 'a.test.ts': source('a') },
+    {
+      config: { transform: { '\\.ts$': 'ts-jest' }, testEnvironment: 'jsdom' },
+      link: ['ts-jest', 'typescript', 'jest-environment-jsdom'],
+    },
+  );
+  const session = await app.watch();
+  // `save` also touches a file that Jest does not know, which ts-jest takes for a new one.
+  const pidAfter = async (title) => {
+    const from = session.events.length;
+    app.write('a.test.ts', source(title));
+    await session.waitFor('test', from);
+    await session.waitFor('idle', from);
+    return /\d+/.exec(session.test(title).output)[0];
+  };
+  assert.equal(await pidAfter('b'), await pidAfter('c'));
+});
+
 test('runs ES modules in jsdom, and sees their edits', async (t) => {
   const app = jestProject(
     t,

@@ -14,6 +14,7 @@ const FILES = [
   'tests/e2e/jest/run.test.mjs',
   'tests/e2e/jest/snapshots.test.mjs',
   'tests/e2e/jest/watch.test.mjs',
+  'tests/e2e/jest/workers.test.mjs',
   'tests/e2e/jest/global-setup.test.mjs',
   'tests/compat/jest-ecosystem.mjs',
 ];

@@ -37,9 +37,8 @@ class JestAdapter implements Adapter {
       afterSetup: async (wrote) => {
         if (wrote.length > 0) await this.changed(wrote);
       },
-      beforeTeardown: () => {
-        pool.endRun();
-      },
+      // A connection that a test left open could keep it waiting.
+      beforeTeardown: () => pool.endRun(),
     });
     this.runs = new HookedRuns(this.hooks);
     this.slots = new Slots(settings.globalConfig.maxWorkers);
@@ -60,10 +59,12 @@ class JestAdapter implements Adapter {
   }
 
   openRun(files: string[]): void {
+    void this.pool.endRun();
     this.runs.open(this.projects.withTests(files));
   }
 
   closeRun(): void {
+    void this.pool.endRun();
     void this.runs.close();
   }
 
@@ -109,6 +110,7 @@ class JestAdapter implements Adapter {
     this.pool.configure({
       type: 'configure',
       root: this.session.start.root,
+      watching: this.session.start.watching ?? false,
       globalConfig,
       configs,
     });

@@ -13,7 +13,7 @@ type Kind = 'globalSetup' | 'globalTeardown';
 /** What the rest of the adapter does around the hooks. */
 export interface HookListener {
   afterSetup(wrote: string[]): Promise<void>;
-  beforeTeardown(): Promise<void> | void;
+  beforeTeardown(): Promise<void>;
 }
 
 export class GlobalHooks {

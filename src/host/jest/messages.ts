@@ -13,6 +13,8 @@ export const ENDLESS_MS = 2 ** 31 - 1;
 export interface Configure {
   type: 'configure';
   root: string;
+  /** Whether it may serve more than one run. */
+  watching: boolean;
   globalConfig: Config.GlobalConfig;
   configs: Config.ProjectConfig[];
 }
@@ -40,15 +42,17 @@ export interface RunFile {
 export type ToWorker =
   | Configure
   | RunFile
+  | { type: 'check' }
   | { type: 'selected'; tests: number[] }
   | { type: 'polled'; cancelled: boolean };
 
-/** `stale`: it holds old code, and ran nothing. `untidy`: a test left something behind in it. */
-export type Condition = 'clean' | 'untidy' | 'spent' | 'stale';
+/** `stale`: it holds old code, and ran nothing. */
+export type Condition = 'fit' | 'spent' | 'stale';
 
 export type FromWorker =
   | JobMessage
   | { type: 'configured' }
   | { type: 'ask'; nodes: DeclaredNode[] }
   | { type: 'poll' }
+  | { type: 'checked'; leftover?: string }
   | { type: 'end'; condition: Condition };

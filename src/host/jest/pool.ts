@@ -20,6 +20,8 @@ export class Pool {
   private readonly outdated = new WeakSet<WorkerProcess>();
   private readonly starts: RetryLimit;
   private configuration?: Configure;
+  /** Moves on as each run ends. */
+  private run = 0;
   private timer?: NodeJS.Timeout;
 
   /** One worker boots while the adapter reads the config. */
@@ -40,10 +42,15 @@ export class Pool {
 
   /** A worker that is ready, unless the job is cancelled first or misses perch's first deadline. */
   async take({ cancelled: signal, killed }: Job): Promise<WorkerProcess | undefined> {
+    // A check is long over by now, unless this run has followed the last without a pause.
+    for (let last; last !== this.idle.at(-1)?.checked;) {
+      await (last = this.idle.at(-1)?.checked);
+      this.discard((worker) => !!worker.ending);
+    }
     clearTimeout(this.timer);
-    this.discard((worker) => !!worker.ending);
     if (this.idle.length === 0) this.starts.check();
     const worker = this.idle.pop() ?? this.start();
+    const { run } = this;
     this.busy.add(worker);
     await new Promise((resolve) => {
       signal.addEventListener('abort', resolve);
@@ -52,34 +59,39 @@ export class Pool {
     });
     if (signal.aborted) {
       // One that is stuck would be the first choice for the next job too.
-      this.give(worker, killed.aborted ? 'spent' : 'clean');
+      this.give(worker, killed.aborted ? 'spent' : 'fit');
       return undefined;
     }
+    worker.usedIn ??= run;
     if (!worker.ending) this.starts.reset();
     else this.starts.failed(new Refusal(`Jest's process ${worker.ending} as it started.`));
     return worker;
   }
 
-  /** An untidy worker may go on with the same run, as Jest's own do, but not with the next. */
   give(worker: WorkerProcess, condition: Condition): void {
     this.busy.delete(worker);
-    worker.isUntidy ||= condition === 'untidy';
-    if (condition === 'spent' || condition === 'stale' || this.outdated.has(worker)) worker.kill();
+    if (condition !== 'fit' || this.outdated.has(worker)) worker.kill();
     else this.idle.push(worker);
-    if (this.busy.size === 0) this.timer = setTimeout(this.settle.bind(this), QUIET_MS);
+    this.checkUsed();
+    this.settleSoon();
   }
 
   changed(paths: string[]): void {
     this.starts.reset();
-    this.discard((worker) => worker.isUntidy);
     for (const worker of [...this.idle, ...this.busy]) {
       for (const path of paths) worker.changes.add(path);
     }
   }
 
-  /** Ends the workers that could keep a teardown waiting, with a connection for one. */
-  endRun(): void {
-    this.discard((worker) => worker.isUntidy || !this.session.start.watching);
+  /**
+   * The files of one run may see what others left in a worker, as in Jest. Those of the next may
+   * not, so each worker is checked as soon as it is idle. Settles when the idle ones have been.
+   */
+  async endRun(): Promise<void> {
+    this.run++;
+    if (!this.session.start.watching) this.discard((worker) => worker.usedIn !== undefined);
+    this.checkUsed();
+    await Promise.all(this.idle.map(({ checked }) => checked));
   }
 
   replaceAll(): void {
@@ -92,8 +104,21 @@ export class Pool {
     for (const worker of [...this.idle, ...this.busy]) worker.kill();
   }
 
+  private checkUsed(): void {
+    for (const worker of this.idle) {
+      if (worker.usedIn === undefined || worker.usedIn === this.run) continue;
+      worker.check();
+      void worker.checked.then(this.settleSoon.bind(this));
+    }
+  }
+
+  private settleSoon(): void {
+    clearTimeout(this.timer);
+    if (this.busy.size === 0) this.timer = setTimeout(this.settle.bind(this), QUIET_MS);
+  }
+
   private settle(): void {
-    this.discard((worker) => worker.isUntidy || !!worker.ending);
+    this.discard((worker) => !!worker.ending);
     if (this.idle.length === 0 && this.session.start.watching && this.starts.allows()) {
       const spare = this.start();
       this.idle.push(spare);

@@ -19,6 +19,9 @@ import {
 /** What a dying worker printed gets this long to arrive. A child of its own may hold the pipes. */
 const LAST_OUTPUT_MS = 100;
 
+/** A check takes milliseconds, unless code that a test left running is spinning. */
+const CHECK_MS = 2000;
+
 interface Assignment {
   job: Job;
   end: (condition: Condition) => void;
@@ -30,12 +33,16 @@ export class WorkerProcess {
   readonly environment = JSON.stringify(process.env);
   /** How it ended, once it has. */
   ending?: string;
-  isUntidy = false;
+  /** The run of which it has served files since its last check, if any. */
+  usedIn?: number;
+  /** Settles when its last check has ended. */
+  checked = Promise.resolve();
   readonly changes = new Set<string>();
   private readonly child: ChildProcess;
   private readonly link: Link<FromWorker, ToWorker>;
   private configured?: Promise<void>;
   private onConfigured?: () => void;
+  private onChecked?: (leftover?: string) => void;
   private moduleMaps?: SerializableModuleMap[];
   private assignment?: Assignment;
 
@@ -90,6 +97,26 @@ export class WorkerProcess {
     }
   }
 
+  /** Ends it, unless it shows that the tests have left nothing in it. */
+  check(): void {
+    if (this.ending) return;
+    this.usedIn = undefined;
+    this.link.send({ type: 'check' });
+    this.checked = new Promise((resolve) => {
+      const timer = setTimeout(() => this.onChecked?.('left code running'), CHECK_MS);
+      this.onChecked = (leftover) => {
+        clearTimeout(timer);
+        this.onChecked = undefined;
+        if (leftover) {
+          this.log(`A worker of Jest is replaced, since a test ${leftover}.`);
+          this.ending ??= 'was replaced';
+          this.kill();
+        }
+        resolve();
+      };
+    });
+  }
+
   kill(): void {
     this.child.kill('SIGKILL');
   }
@@ -97,6 +124,7 @@ export class WorkerProcess {
   private receive(message: FromWorker): void {
     const { assignment } = this;
     if (message.type === 'configured') this.onConfigured?.();
+    else if (message.type === 'checked') this.onChecked?.(message.leftover);
     else if (message.type === 'end') this.release(message.condition);
     else if (message.type === 'poll') {
       this.link.send({ type: 'polled', cancelled: assignment?.job.cancelled.aborted ?? false });
@@ -119,6 +147,7 @@ export class WorkerProcess {
   private lose(ending: string): void {
     this.ending = ending;
     this.onConfigured?.();
+    this.onChecked?.();
     if (this.assignment && !this.assignment.hasFailed) {
       const error = { message: `Jest's process ${ending} before the file was done.` };
       this.assignment.job.send({ type: 'error', n: 0, title: 'process ended', error });

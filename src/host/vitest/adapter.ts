@@ -34,6 +34,10 @@ class VitestAdapter implements Adapter {
     await (await this.latest)?.changed(paths);
   }
 
+  openRun(): void {
+    void this.latest.then((instance) => instance?.openRun());
+  }
+
   async run(job: Job): Promise<void> {
     await this.withInstance((instance) => instance.run(job), job);
   }

@@ -88,6 +88,11 @@ export class Instance {
     await this.graph.changed(paths);
   }
 
+  /** What tests have done to a worker that they share ends with their run. */
+  openRun(): void {
+    this.workers.forgetModules();
+  }
+
   /** Catches up with changes that perch was not yet watching for. */
   async verify({ run }: Job): Promise<void> {
     if (await this.graph.verify(run.project ?? '', run.file)) this.workers.forgetModules();

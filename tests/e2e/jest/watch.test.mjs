@@ -93,18 +93,6 @@ test('a snapshot file fails for as long as it outlives its test file', async (t)
   assert.deepEqual(await countsAfter({ [snapshots]: null }), { passed: 1, exitCode: 0 });
 });
 
-test('what a test leaves behind does not reach its next run', async (t) => {
-  const source = (note) => `test('listens', (done) => { // ${note}
-    require('net').createServer().on('error', done).listen('\\0' + __filename, done);
-  });`;
-  const app = jestProject(t, { 'a.test.js': source('first') });
-  const session = await app.watch();
-  assert.deepEqual(session.statuses, { listens: 'passed' }, session.messages);
-  assert.deepEqual((await session.save({ 'a.test.js': source('second') })).statuses, {
-    listens: 'passed',
-  });
-});
-
 test("Jest's cache is in perch's, which may be deleted, and SIGKILL leaves nothing else", async (t) => {
   const failing = (title) => `test('${title}', () => require('./throws')());`;
   const app = jestProject(

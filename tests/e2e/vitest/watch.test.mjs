@@ -208,6 +208,28 @@ test('without isolation, files share a worker and still see each change', async 
   await check(session, { 'a.ts': 'export default 1;' }, { a: 'passed', b: 'passed' });
 });
 
+test('without isolation, a worker serves one run, also if a key starts the next', async (t) => {
+  const held = await gate(t);
+  const marking = (name, rest = '') => `${IMPORTS} import { appendFileSync } from 'node:fs';
+    test('${name}', async () => { appendFileSync(process.env.TMPDIR + '/pids', process.pid + ' '); ${rest} }, 0);`;
+  const app = vitestProject(t, {
+    'vitest.config.mjs': config(`{ test: { isolate: false } }`),
+    'a.test.ts': marking('a'),
+    'b.test.ts': marking('b'),
+    'held.test.ts': marking('held', held.wait),
+  });
+  const terminal = await app.terminal(['--jobs', '3']);
+  await Promise.all([held.reached(), terminal.waitFor('2 passed')]);
+  await terminal.keys('r');
+  const pids = () => app.read(`${app.tmp}/pids`).trim().split(' ');
+  await eventually(() => pids().length === 6);
+  const [first, second] = [pids().slice(0, 3), pids().slice(3)];
+  assert.deepEqual(
+    first.filter((pid) => second.includes(pid)),
+    [],
+  );
+});
+
 test('a debugger that attaches stops in the test file', async (t) => {
   const app = vitestProject(t, { 'a.test.ts': expectsOne('a', 1) });
   const perch = app.start(['run', '--inspect-brk', '--reporter', 'events']);

@@ -27,6 +27,7 @@ function withRuntime(config: Config.ProjectConfig, runtime: string): Config.Proj
 
 export class WorkerCaches {
   readonly globalConfig: Config.GlobalConfig;
+  readonly isWatching: boolean;
   readonly transforms: Transforms;
   readonly scripts?: ScriptCache;
   /** As the user wrote them. */
@@ -39,10 +40,11 @@ export class WorkerCaches {
     readonly jest: Installation,
     readonly channel: AdapterChannel,
     readonly inputs: Inputs,
-    { globalConfig, configs, root }: Configure,
+    { globalConfig, configs, root, watching }: Configure,
     entry: string,
   ) {
     this.globalConfig = globalConfig;
+    this.isWatching = watching;
     this.configs = configs;
     this.hookedConfigs = configs.map((config) => withRuntime(config, entry));
     this.transforms = new Transforms(jest, inputs, (text) => {

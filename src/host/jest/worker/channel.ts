@@ -26,11 +26,11 @@ export class AdapterChannel {
     this.socket.write(text);
   }
 
-  receive<T extends ToWorker['type']>(type: T): Extract<ToWorker, { type: T }> {
+  receive<T extends ToWorker['type']>(...types: T[]): Extract<ToWorker, { type: T }> {
     this.flush();
     for (;;) {
       const message = JSON.parse(this.socket.readLine()) as ToWorker;
-      if (message.type === type) return message as Extract<ToWorker, { type: T }>;
+      if (types.includes(message.type as T)) return message as Extract<ToWorker, { type: T }>;
     }
   }
 }

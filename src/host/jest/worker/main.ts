@@ -10,10 +10,12 @@ import { FileRun } from './file-run';
 import { Leftovers } from './leftovers';
 
 const exit = process.exit.bind(process);
+const chdir = process.chdir.bind(process);
 
 class Worker {
   private readonly channel = new AdapterChannel();
   private readonly growth = new MemoryGrowth();
+  private readonly folder = process.cwd();
   private current?: FileRun;
 
   constructor() {
@@ -33,20 +35,19 @@ class Worker {
 
   async serve(entry: string): Promise<never> {
     const caches = await WorkerCaches.open(new Installation(process.cwd()), this.channel, entry);
-    const leftovers = new Leftovers();
+    const leftovers = caches.isWatching ? new Leftovers() : undefined;
     this.channel.send({ type: 'configured' });
     for (;;) {
-      const request = this.channel.receive('run');
-      const condition = await this.run(request, caches, leftovers);
-      this.channel.send({ type: 'end', condition });
+      const request = this.channel.receive('run', 'check');
+      this.channel.send(
+        request.type === 'run'
+          ? { type: 'end', condition: await this.run(request, caches) }
+          : { type: 'checked', leftover: await leftovers?.find() },
+      );
     }
   }
 
-  private async run(
-    request: RunFile,
-    caches: WorkerCaches,
-    leftovers: Leftovers,
-  ): Promise<Condition> {
+  private async run(request: RunFile, caches: WorkerCaches): Promise<Condition> {
     if (!caches.catchUp(request)) return 'stale';
     const run = (this.current = new FileRun(request, caches));
     await run.execute();
@@ -55,7 +56,8 @@ class Worker {
     const { rss, heapUsed } = process.memoryUsage();
     const isTooLarge = this.growth.isExcessive(rss) || heapUsed > limit;
     if (isTooLarge || request.inspect || run.cancellation.hasAbandoned) return 'spent';
-    return (await leftovers.exist()) ? 'untidy' : 'clean';
+    chdir(this.folder);
+    return 'fit';
   }
 
   die(error: unknown): never {
