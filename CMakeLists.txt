@@ -58,7 +58,8 @@ perch_library(src/program USES base resolve compile)
 perch_library(src/tree USES base event)
 perch_library(src/store USES base event tree)
 perch_library(src/schedule USES base event)
-perch_library(src/exec USES base event config resolve compile program)
+perch_library(src/trace USES base resolve)
+perch_library(src/exec USES base event config resolve compile program trace)
 perch_library(watch USES base)
 perch_library(src/select USES base event config tree schedule)
 perch_library(src/coverage USES base event config project resolve tree)
@@ -74,6 +75,26 @@ perch_library(src/app USES base event config git project resolve program tree st
 # The children's side: the supervisor, esbuild, the host bundles and the themes.
 add_executable(supervisor src/base/supervisor_main.c src/base/os_linux.c)
 set_target_properties(supervisor PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${libexec})
+
+# The traced side. It runs within other people's programs, so it has no sanitizers, and the preload
+# links no library.
+set(joining src/trace/join.c src/trace/calls.c)
+file(GLOB preload_sources CONFIGURE_DEPENDS src/preload/*.c)
+add_executable(launcher src/trace/launch_main.c ${joining})
+add_library(addon MODULE src/trace/addon_main.c ${joining})
+add_library(preload MODULE ${preload_sources})
+set_target_properties(launcher PROPERTIES OUTPUT_NAME trace)
+set_target_properties(addon PROPERTIES OUTPUT_NAME trace PREFIX "" SUFFIX .node)
+set_target_properties(preload PROPERTIES OUTPUT_NAME perch-trace)
+foreach(target launcher addon preload)
+  target_compile_options(${target} PRIVATE -fno-sanitize=all -fvisibility=hidden)
+  target_link_options(${target} PRIVATE -fno-sanitize=all)
+  set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${libexec}
+                        LIBRARY_OUTPUT_DIRECTORY ${libexec})
+endforeach()
+target_compile_options(preload PRIVATE -fno-stack-protector -U_FORTIFY_SOURCE)
+target_link_options(preload PRIVATE -nostdlib)
+target_link_options(addon PRIVATE LINKER:-z,nodelete)
 
 file(GLOB esbuild ${CMAKE_SOURCE_DIR}/node_modules/@esbuild/linux-*/bin/esbuild)
 if(NOT esbuild)
@@ -109,7 +130,7 @@ add_custom_command(
   DEPENDS ${host_sources} ${themes} package-lock.json
   COMMENT "Bundling the host"
   VERBATIM)
-add_custom_target(libexec ALL DEPENDS libexec.stamp supervisor)
+add_custom_target(libexec ALL DEPENDS libexec.stamp supervisor launcher addon preload)
 
 add_executable(perch src/app/perch_main.c)
 target_link_libraries(perch app)

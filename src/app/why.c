@@ -11,6 +11,7 @@
 #include "base/wait.h"
 #include "config/load.h"
 #include "program/compare.h"
+#include "program/inputs.h"
 #include "program/record.h"
 #include "scan/scan.h"
 
@@ -35,6 +36,17 @@ static gboolean is_setting(const Scan *scan, const Graph *graph, const char *pat
            disk_lookup(graph_resolver(graph)->disk, path)->is_config;
 }
 
+static gboolean explain_gap(const Program *program, const char *path, const char *cwd)
+{
+    if (!program_gap(program))
+        return FALSE;
+    print_path("", program_path(program), cwd);
+    print_path("\n  may read ", path, cwd);
+    g_autofree char *gap = text_line(program_gap(program));
+    printf(", since " GAP_SENTENCE "%s\n", gap);
+    return TRUE;
+}
+
 static gboolean explain(const Scan *scan, Program *program, const char *path)
 {
     const char *cwd = scan->state->config->cwd, *test = program_path(program);
@@ -42,7 +54,7 @@ static gboolean explain(const Scan *scan, Program *program, const char *path)
     Aspect aspect = ASPECT_MODULE;
     gboolean depends = program_depends_on(program, path, chain, &aspect);
     if (!depends && !is_setting(scan, program_graph(program), path))
-        return FALSE;
+        return explain_gap(program, path, cwd);
 
     print_path("", test, cwd);
     print_path("\n  ", path, cwd);
@@ -99,7 +111,7 @@ static gboolean is_set(gpointer flag)
 static Scan *take_scan(ProjectState *state)
 {
     Scan *scan = scan_new(state);
-    g_autoptr(Pool) pool = pool_new(&(RunnerHooks){ignore_log});
+    g_autoptr(Pool) pool = pool_new(&(RunnerHooks){ignore_log}, NULL);
     gboolean answered = FALSE;
     scan_ask_runners(scan, pool, FALSE, set_flag, &answered);
     g_autofree char *what = pool_describe_wait(pool);

@@ -38,6 +38,11 @@ Hash hash_join_strv(Hash hash, char *const *texts)
     return hash_join_int(hash, count);
 }
 
+Hash hash_add(Hash sum, Hash part)
+{
+    return (Hash){sum.low + part.low, sum.high + part.high};
+}
+
 gboolean hash_equal(Hash a, Hash b)
 {
     return a.low == b.low && a.high == b.high;

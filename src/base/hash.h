@@ -22,5 +22,8 @@ Hash hash_join_text(Hash hash, const char *text);
 Hash hash_join_int(Hash hash, gint64 number);
 Hash hash_join_strv(Hash hash, char *const *texts);
 
+/* For parts that come in no order. */
+Hash hash_add(Hash sum, Hash part);
+
 gboolean hash_equal(Hash a, Hash b);
 HashHex hash_hex(Hash hash);

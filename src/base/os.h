@@ -1,4 +1,5 @@
-/* All that is particular to the operating system, but for inotify, which is a backend of watch/.
+/* All that is particular to the operating system, but for inotify, which is a backend of watch/,
+ * and the tracer, which perch can do without.
  * A port is one more file beside os_linux.c. It uses libc alone, since the supervisor links it. */
 #pragma once
 

@@ -34,6 +34,12 @@ gboolean path_is_installed(const char *path)
     return strstr(path, "/node_modules/") != NULL;
 }
 
+gboolean path_is_tool_cache(const char *path)
+{
+    return strstr(path, "/node_modules/.cache") || strstr(path, "/node_modules/.vite") ||
+           strstr(path, "/node_modules/.tmp");
+}
+
 gboolean path_climb(char *path)
 {
     char *slash = strrchr(path, '/');

@@ -13,6 +13,9 @@ char *path_relative(const char *path, const char *base);
 /* Whether path lies in a node_modules folder. */
 gboolean path_is_installed(const char *path);
 
+/* Whether it lies where tools keep what they have compiled, as in node_modules/.cache. */
+gboolean path_is_tool_cache(const char *path);
+
 /* Cuts the last part off path, in place. Returns FALSE when path is already the root. */
 gboolean path_climb(char *path);
 

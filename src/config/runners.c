@@ -42,7 +42,7 @@ static const Runner runners[] = {
                              .manifest_key = "jest",
                              .configs = {"jest.config"}},
                    .flags = {.shuffle = "--randomize", .seed = "--seed"}},
-    [TOOL_COMMAND] = {"command", PROCESS_PER_FILE, NULL, RUNNER_TAKES_ARGS},
+    [TOOL_COMMAND] = {"command", PROCESS_PER_FILE, NULL, RUNNER_TELLS_INPUTS | RUNNER_TAKES_ARGS},
     {"web", PROCESS_KEPT, "web.cjs", RUNNER_USES_EMIT | RUNNER_IS_TARGET | RUNNER_SERVES_PAGE,
      .title = "the test server"},
     {"workerd", PROCESS_KEPT, "workerd.cjs", RUNNER_USES_EMIT | RUNNER_IS_TARGET,

@@ -7,7 +7,6 @@
 #include "exec/failure.h"
 #include "exec/job_modules.h"
 #include "exec/protocol.h"
-#include "program/inputs.h"
 
 enum {
     /* A runner times its tests itself, and perch steps in only when it cannot: it is spinning. */
@@ -46,10 +45,10 @@ struct Job {
     char *hook;        /* the kind of hook that it was for, or NULL */
     guint timeout_ms;  /* that it gave */
     cJSON *import;     /* a request that waits for the compiler */
-    GPtrArray *writes; /* paths written since the last import */
+    Recording *recording;
 
     GStrv variables; /* NULL until it has said which it read */
-    gboolean uses_outside, has_warned, has_failed, has_effects, was_suspended, is_suspended;
+    gboolean has_warned, has_failed, was_suspended, is_suspended;
     gboolean is_waiting; /* for other jobs, so no deadline runs */
     gboolean is_over;    /* how it ends is settled; only its process is left to go */
     JobEnd end;
@@ -81,6 +80,9 @@ static gboolean on_grace_over(gpointer data)
     Job *job = data;
     job->end_source = 0;
     close_link(job);
+    recording_finish(job->recording);
+    if (recording_harm(job->recording) && job->end != JOB_CANCELLED)
+        job->end = JOB_DISTURBED;
     job->hooks->ended(job->end, job->data);
     return G_SOURCE_REMOVE;
 }
@@ -211,7 +213,7 @@ void job_free(Job *job)
     job_snapshots_free(job->snapshots);
     runner_settings_unref((RunnerSettings *)job->spec.settings);
     g_array_unref(job->nodes);
-    g_ptr_array_unref(job->writes);
+    recording_free(job->recording);
     cJSON_Delete(job->import);
     g_strfreev(job->variables);
     g_free(job->start_error);
@@ -260,17 +262,19 @@ void job_flush(Job *job)
 {
     if (job->link)
         job->link->kind->flush(job->link, TRUE);
+    recording_flush(job->recording);
 }
 
-gboolean job_has_effects(const Job *job)
+const char *job_harm(const Job *job)
 {
-    return job->has_effects;
+    return recording_harm(job->recording);
 }
 
 gboolean job_is_sealed(const Job *job)
 {
-    return !job->has_effects && !job->uses_outside &&
-           (job->variables || !job->spec.wants_variables);
+    Reach reach = program_reach_of_run(job->spec.program);
+    return !(reach & (REACH_OUTSIDE | REACH_GAP)) &&
+           (job->variables || !job->spec.wants_variables || (reach & REACH_ENVIRONMENT));
 }
 
 gboolean job_has_warned(const Job *job)
@@ -291,9 +295,11 @@ gboolean job_is_as_read(const Job *job, const char *path)
 
 GStrv job_variables(const Job *job)
 {
-    if (job->variables || !job->spec.wants_variables)
+    if (!job->spec.wants_variables)
         return g_strdupv(job->variables ? job->variables : (char *[]){NULL});
-    return g_strdupv((char *[]){"*", NULL});
+    gboolean are_known =
+        job->variables && !(program_reach_of_run(job->spec.program) & REACH_ENVIRONMENT);
+    return g_strdupv(are_known ? job->variables : (char *[]){"*", NULL});
 }
 
 /* The node that message names, or the file. */
@@ -384,13 +390,23 @@ static void on_wait(Job *job, const cJSON *message)
     arm_timers(job);
 }
 
-static gboolean blames_suspension(Job *job)
+static void disturb(gpointer data)
 {
-    if (job->was_suspended) {
-        job_cancel(job, TEARDOWN_GRACE_MS);
-        job->end = JOB_DISTURBED;
-    }
-    return job->was_suspended;
+    Job *job = data;
+    if (job->is_over)
+        return;
+    job_cancel(job, TEARDOWN_GRACE_MS);
+    job->end = JOB_DISTURBED;
+}
+
+/* Whether a failure may be perch's doing, in which case the job is given up. */
+static gboolean blames_perch(Job *job)
+{
+    recording_flush(job->recording);
+    gboolean may_be = job->was_suspended || recording_harm(job->recording);
+    if (may_be)
+        disturb(job);
+    return may_be;
 }
 
 /* One that names no place of its own points at the node. */
@@ -418,7 +434,7 @@ static void on_result(Job *job, const cJSON *message)
     if (!node->is_test && failed)
         abandon(job, failure_new("The runner failed a test that it had not declared."));
     if (!node->is_test || result.status == STATUS_NOT_RUN || (node->has_result && !failed) ||
-        (failed && blames_suspension(job)))
+        (failed && blames_perch(job)))
         return;
 
     node->has_result = TRUE;
@@ -436,7 +452,7 @@ static void on_result(Job *job, const cJSON *message)
 
 static void on_error(Job *job, const cJSON *message)
 {
-    if (blames_suspension(job))
+    if (blames_perch(job))
         return;
     guint n = node_number(job, message);
     const char *title = json_string(message, "title");
@@ -452,57 +468,31 @@ static void on_output(Job *job, const cJSON *message)
     job->hooks->printed(n, text ? text : "", job->data);
 }
 
-static char *path_in(const cJSON *message)
-{
-    const char *path = json_string(message, "path");
-    return path && g_path_is_absolute(path) ? g_canonicalize_filename(path, "/") : NULL;
-}
-
 static void on_input(Job *job, const cJSON *message)
 {
-    static const char *const aspects[] = {
-        [ASPECT_CONTENT] = "content",
-        [ASPECT_EXISTS] = "exists",
-        [ASPECT_LISTING] = "listing",
-        [ASPECT_SOURCE] = "source",
-    };
-    g_autofree char *path = path_in(message);
+    g_autofree char *path = protocol_path(json_get(message, "path"));
     const char *stamp = json_string(message, "stamp");
-    for (gsize i = 0; path && stamp && i < G_N_ELEMENTS(aspects); i++) {
-        if (aspects[i] && g_strcmp0(json_string(message, "aspect"), aspects[i]) == 0) {
-            program_note_input(job->spec.program, path, (Aspect)i, stamp);
-            job_snapshots_note_input(job->snapshots, path, (Aspect)i, stamp);
-        }
-    }
+    Aspect aspect = protocol_aspect(message);
+    if (path && stamp && aspect != ASPECT_COUNT)
+        job_snapshots_note_input(job->snapshots, path, aspect, stamp);
 }
 
 static void on_wrote(Job *job, const cJSON *message)
 {
-    g_autofree char *named = path_in(message);
+    g_autofree char *named = protocol_path(json_get(message, "path"));
     if (!named)
         return;
-    char *path = path_real(named); /* as the watcher will name it */
-    program_note_write(job->spec.program, path);
-    g_ptr_array_add(job->writes, path);
-    if (json_bool(message, "module"))
-        job_modules_note_output(job->modules, path);
     job_snapshots_note_write(job->snapshots, named);
+    g_autofree char *path = json_bool(message, "module") ? path_real(named) : NULL;
+    if (path)
+        job_modules_note_output(job->modules, path);
 }
 
 static void on_snapshot(Job *job, const cJSON *message)
 {
-    g_autofree char *path = path_in(message);
+    g_autofree char *path = protocol_path(json_get(message, "path"));
     if (path)
         job_snapshots_take(job->snapshots, path, message);
-}
-
-static void on_effect(Job *job, const cJSON *message)
-{
-    const char *kind = json_string(message, "kind");
-    if (g_strcmp0(kind, "network") == 0 || g_strcmp0(kind, "setup") == 0) /* these write nothing */
-        job->uses_outside = TRUE;
-    else
-        job->has_effects = TRUE;
 }
 
 static void on_variables(Job *job, const cJSON *message)
@@ -533,14 +523,16 @@ void job_resume_import(Job *job)
 static void on_import(Job *job, const cJSON *message)
 {
     const char *from = json_string(message, "from"), *name = json_string(message, "specifier");
-    if (job->has_effects && from && *from == '/' && name && (*name == '.' || *name == '/')) {
+    recording_flush(job->recording);
+    g_autoptr(GPtrArray) writes = recording_take_writes(job->recording);
+    gboolean has_gap = program_reach_of_run(job->spec.program) & REACH_GAP;
+    if (has_gap && from && *from == '/' && name && (*name == '.' || *name == '/')) {
         g_autofree char *dir = g_path_get_dirname(from);
         g_autofree char *path = g_canonicalize_filename(name, dir);
-        g_ptr_array_add(job->writes, path_real(path));
+        g_ptr_array_add(writes, path_real(path));
     }
-    if (job->writes->len > 0)
-        job->hooks->wrote(job->writes, job->data);
-    g_ptr_array_set_size(job->writes, 0);
+    if (writes->len > 0)
+        job->hooks->wrote(writes, job->data);
     cJSON_Delete(job->import);
     job->import = cJSON_Duplicate(message, TRUE);
     job_resume_import(job);
@@ -602,13 +594,13 @@ static const struct {
 } handlers[] = {
     {"begin", on_begin},         {"result", on_result},
     {"declare", on_declare},     {"error", on_error},
-    {"output", on_output, TRUE}, {"input", on_input, TRUE},
-    {"wrote", on_wrote, TRUE},   {"effect", on_effect, TRUE},
+    {"output", on_output, TRUE}, 
     {"import", on_import, TRUE}, {"locate", on_locate, TRUE},
     {"inspector", on_inspector}, {"log", on_log, TRUE},
     {"done", on_done},           {"prepared", on_prepared},
     {"coverage", on_coverage},   {"variables", on_variables, TRUE},
     {"wait", on_wait},           {"snapshot", on_snapshot},
+{"wrote", on_wrote, TRUE}, {"input", on_input, TRUE},
 };
 
 /* What a runner says is not trusted: the tests share its process. */
@@ -617,6 +609,7 @@ static void receive(Job *job, const cJSON *message)
     const char *type = json_string(message, "type");
     if (g_strcmp0(json_string(message, "job"), job->id) != 0 && strcmp(type, "log") != 0)
         return;
+    recording_receive(job->recording, message);
     for (gsize i = 0; i < G_N_ELEMENTS(handlers); i++) {
         if (strcmp(type, handlers[i].type) == 0 && (!job->is_over || handlers[i].when_over))
             handlers[i].handle(job, message);
@@ -680,6 +673,7 @@ static void send_run(Job *job)
     if (spec->coverage)
         cJSON_AddItemReferenceToObject(message, "coverage", (cJSON *)spec->coverage);
     add_settings(message, settings);
+    recording_describe(job->recording, message);
     if (runner_has(settings, RUNNER_USES_EMIT))
         job_modules_add_to(job->modules, message);
     send_message(job, message);
@@ -718,13 +712,13 @@ Job *job_start(Pool *pool, const JobSpec *spec, const JobHooks *hooks, gpointer 
     job->modules = job_modules_new(spec->program, spec->inspect || spec->coverage || is_kept);
     job->snapshots = job_snapshots_new();
     job->nodes = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(JobNode)), 1);
-    job->writes = g_ptr_array_new_with_free_func(g_free);
+    job->recording = recording_new(&(RecordingSpec){spec->program, pool_tracing(pool), spec->harm, disturb, job});
 
     g_autoptr(GError) error = NULL;
     const char *refusal = spec->refusal ? spec->refusal : spec->settings->refusal;
     job->link = refusal ? NULL
                         : pool_open_link(pool, spec->settings, spec->path, spec->worker_id,
-                                         spec->reserve, &error);
+                                         spec->reserve, job->recording, &error);
     if (!job->link) {
         job->start_error = g_strdup(refusal ? refusal : error->message);
         job->end_source = g_idle_add(report_failed_start, job);
@@ -732,7 +726,6 @@ Job *job_start(Pool *pool, const JobSpec *spec, const JobHooks *hooks, gpointer 
     }
     job->link->hooks = &link_hooks;
     job->link->data = job;
-    job->has_effects = runner_of(spec->settings)->process == PROCESS_PER_FILE;
     job->timeout_ms = load_timeout_ms(spec->settings);
     send_run(job);
     arm_timers(job);

@@ -27,8 +27,8 @@ typedef enum {
     JOB_DIED_IN_TEST, /* which has its result, so another process may take the rest */
     JOB_CANCELLED,
 
-    /* Its runner was replaced, or it failed after a suspension, which its own timers cannot allow
-     * for. */
+    /* Its runner was replaced, the tracer was in its way, or it failed after a suspension, which
+     * its own timers cannot allow for. */
     JOB_DISTURBED,
 } JobEnd;
 
@@ -69,6 +69,7 @@ typedef struct {
     gboolean wants_extents;   /* without it, no DeclaredNode has a next_line */
     GlobalSetupKind global;
     const char *refusal;   /* if set, the file fails with it, and nothing starts */
+    const char *harm; /* why it is not to be traced, or NULL. Read only within job_start */
     const cJSON *coverage; /* the field of `run`, or NULL. Read only within job_start */
 } JobSpec;
 
@@ -91,14 +92,14 @@ void job_suspend(Job *job, gboolean suspended);
 /* Call it when the graph has compiled something, for which the job may be waiting. */
 void job_resume_import(Job *job);
 
-/* Handles the messages that it has sent so far. */
+/* Takes in what it has sent so far, and what the tracer has seen. */
 void job_flush(Job *job);
 
-/* Whether it has done something whose reads and writes cannot be seen. */
-gboolean job_has_effects(const Job *job);
+/* Why it must run again without the tracer, following "it ", or NULL. */
+const char *job_harm(const Job *job);
 
-/* Whether all that it depended on is known: it had no effect, the network included, and it has said
- * which variables it read. */
+/* Whether all that it depended on is known: its record has no gap, it has talked to nothing outside,
+ * and the variables that count are known. */
 gboolean job_is_sealed(const Job *job);
 
 /* Their names. The caller frees them. */

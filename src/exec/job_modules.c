@@ -131,7 +131,7 @@ cJSON *job_modules_answer_import(JobModules *given, const cJSON *request)
         return NULL;
     for (guint i = 0; i < missed->len; i++)
         program_note_input(given->program, ((Entry *)missed->pdata[i])->path, ASPECT_EXISTS,
-                           "absent");
+                           "absent", g_get_monotonic_time());
 
     cJSON *answer = protocol_message("imported");
     if (found.entry && !found.left_to_node)

@@ -40,6 +40,11 @@ struct KeptRunner {
     cJSON *start;
     Hash launch; /* of those */
 
+    Graph *graph;
+    const Tracing *tracing;
+    Common *common; /* of the process that serves; may be NULL */
+    char *harm;     /* why it is not traced; may be NULL */
+
     KeptState state;
     Worker *worker; /* NULL when stopped or not spawned */
     guint timer;    /* the deadline of a list or of the teardown, or the news of a failed spawn */
@@ -146,6 +151,7 @@ static void destroy(KeptRunner *kept)
     g_free(kept->start_failure);
     g_free(kept->last_log);
     g_free(kept->run_teardown_failure);
+    g_free(kept->harm);
     g_free(kept->name);
     g_free(kept);
 }
@@ -169,6 +175,7 @@ static void stop(KeptRunner *kept)
     g_clear_handle_id(&kept->timer, g_source_remove);
     g_clear_pointer(&kept->worker, worker_free);
     g_clear_pointer(&kept->sources, g_strfreev);
+    g_clear_pointer(&kept->common, common_free);
     kept->lists_asked = 0;
     move(kept, KEPT_STOPPED);
 }
@@ -230,6 +237,7 @@ static void finish(KeptRunner *kept)
     g_autoptr(cJSON) message = protocol_message("finish");
     worker_send(kept->worker, message);
     g_clear_pointer(&kept->last_log, g_free);
+    g_clear_pointer(&kept->common, common_free);
     g_clear_handle_id(&kept->timer, g_source_remove);
     kept->timer = deadline_add(TEARDOWN_DEADLINE_S, on_teardown_overdue, kept);
     move(kept, KEPT_FINISHING);
@@ -330,7 +338,9 @@ static void on_received(const cJSON *message, gpointer data)
 {
     KeptRunner *kept = data;
     const char *type = json_string(message, "type");
-    if (kept_links_receive(kept->links, message))
+    if (kept_links_receive(kept->links, message) ||
+        (kept->common && !json_get(message, "job") &&
+         recording_receive(common_recording(kept->common), message)))
         return;
     if (strcmp(type, "log") == 0 && json_string(message, "text")) {
         g_free(kept->last_log);
@@ -375,6 +385,13 @@ static void on_not_spawned(gpointer data)
     lose(kept, how);
 }
 
+static void on_harmed(gpointer data)
+{
+    KeptRunner *kept = data;
+    kept->harm = g_strdup(recording_harm(common_recording(kept->common)));
+    finish(kept);
+}
+
 static void spawn(KeptRunner *kept)
 {
     static const WorkerHooks hooks = {on_received, on_printed, on_lost};
@@ -388,7 +405,12 @@ static void spawn(KeptRunner *kept)
         return;
     }
     worker_listen(kept->worker, &hooks, kept);
-    worker_send(kept->worker, kept->start);
+    g_autoptr(cJSON) start = cJSON_Duplicate(kept->start, TRUE);
+    if (kept->graph) {
+        kept->common = common_new(kept->graph, &(RecordingSpec){NULL, kept->tracing, kept->harm, on_harmed, kept});
+        recording_describe(common_recording(kept->common), start);
+    }
+    worker_send(kept->worker, start);
 }
 
 static void on_list_overdue(gpointer data)
@@ -438,12 +460,12 @@ static gboolean on_link_stuck(gpointer data)
     return TRUE;
 }
 
-KeptRunner *kept_runner_new(const char *name, const RunnerHooks *hooks)
+KeptRunner *kept_runner_new(const char *name, const RunnerHooks *hooks, Graph *graph, const Tracing *tracing)
 {
     static const KeptLinksHooks link_hooks = {send_for_link, worker_of, finish_if_retired,
                                               on_link_stuck};
     KeptRunner *kept = g_new0(KeptRunner, 1);
-    *kept = (KeptRunner){g_strdup(name), *hooks};
+    *kept = (KeptRunner){g_strdup(name), *hooks, .graph = graph, tracing};
     kept->unsent = cJSON_CreateArray();
     kept->links = kept_links_new(&link_hooks, kept);
     return kept;
@@ -504,6 +526,21 @@ void kept_runner_list(KeptRunner *kept, ListedFunc done, gpointer data)
     kept->on_listed = done;
     kept->listed_data = data;
     ask_for_list(kept);
+}
+
+Program *kept_runner_common(KeptRunner *kept)
+{
+    return kept->common ? common_program(kept->common) : NULL;
+}
+
+void kept_runner_verify(KeptRunner *kept)
+{
+    if (!kept->common || !common_is_outdated(kept->common))
+        return;
+    g_autofree char *text =
+        g_strdup_printf("Restarting %s: something that it has read may have changed", kept->name);
+    log_line(kept, text);
+    finish(kept);
 }
 
 void kept_runner_tell(KeptRunner *kept, const cJSON *message)

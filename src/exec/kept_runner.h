@@ -5,15 +5,16 @@
 #include "base/hash.h"
 #include "exec/link.h"
 #include "exec/worker.h"
+#include "exec/common.h"
 
 typedef struct KeptRunner KeptRunner;
 
 typedef struct {
     void (*log)(const char *text, gpointer data); /* a line for the runner log */
 
-    /* These two may be NULL. */
+    /* The rest may be NULL. */
     void (*unasked)(const cJSON *message, gpointer data); /* that is about no job */
-    void (*moved)(gpointer data); /* its RunSetupState has changed, or it was told to go and has */
+    void (*moved)(gpointer data); /* something that the loop may be waiting for has happened */
     gpointer data;
 } RunnerHooks;
 
@@ -29,7 +30,8 @@ typedef enum {
  * config files that it names. */
 typedef void (*ListedFunc)(const cJSON *listed, Hash sources, gpointer data);
 
-KeptRunner *kept_runner_new(const char *name, const RunnerHooks *hooks);
+/* graph and tracing are borrowed. Without a graph, nothing is recorded of it. */
+KeptRunner *kept_runner_new(const char *name, const RunnerHooks *hooks, Graph *graph, const Tracing *tracing);
 
 /* Its links have been freed. The process is left to finish its teardown, which child_wait_for_all
  * waits for. No hook is called afterwards. */
@@ -46,6 +48,12 @@ void kept_runner_configure(KeptRunner *kept, const ChildSpec *spec, const cJSON 
 /* done is called once and later, unless kept is freed first. One request at a time. A process whose
  * config files have changed is replaced first. */
 void kept_runner_list(KeptRunner *kept, ListedFunc done, gpointer data);
+
+/* What its process has used for no single job, as in a global setup. May be NULL. */
+Program *kept_runner_common(KeptRunner *kept);
+
+/* Has its process go if one of those has changed. */
+void kept_runner_verify(KeptRunner *kept);
 
 /* Does nothing while there is no process. */
 void kept_runner_tell(KeptRunner *kept, const cJSON *message);

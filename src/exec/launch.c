@@ -50,14 +50,8 @@ static void add_package_tools(Launch *launch)
         launch_set_variable(launch, "PATH", g_string_append(search, inherited)->str);
 }
 
-Launch runner_launch(const RunnerSettings *settings, const NodeJs *node, const char *path)
+static Launch launch_of(const RunnerSettings *settings, GStrvBuilder *argv, const char *path)
 {
-    g_autoptr(GStrvBuilder) argv = g_strv_builder_new();
-    if (path)
-        add_users_command(settings, path, argv);
-    else
-        add_host_command(settings, node, argv);
-
     Launch launch = {g_strv_builder_end(argv), settings->dir,
                      g_environ_unsetenv(g_get_environ(), "PERCH_WARM")};
     launch_set_variable(&launch, "PWD", settings->dir);
@@ -69,6 +63,26 @@ Launch runner_launch(const RunnerSettings *settings, const NodeJs *node, const c
         launch_set_variable(&launch, parts[0], parts[1]);
     }
     return launch;
+}
+
+Launch runner_launch(const RunnerSettings *settings, const NodeJs *node, const char *path)
+{
+    g_autoptr(GStrvBuilder) argv = g_strv_builder_new();
+    if (path)
+        add_users_command(settings, path, argv);
+    else
+        add_host_command(settings, node, argv);
+    return launch_of(settings, argv, path);
+}
+
+Launch bare_node_launch(const RunnerSettings *settings, const NodeJs *node)
+{
+    g_autoptr(GStrvBuilder) argv = g_strv_builder_new();
+    g_autofree char *script = path_of_libexec("exit.cjs");
+    g_strv_builder_add(argv, node->path);
+    g_strv_builder_addv(argv, (const char **)settings->node_args);
+    g_strv_builder_add(argv, script);
+    return launch_of(settings, argv, NULL);
 }
 
 void launch_clear(Launch *launch)

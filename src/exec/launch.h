@@ -11,5 +11,8 @@ typedef ChildSpec Launch;
 /* path is the test file, for a command, and otherwise NULL. */
 Launch runner_launch(const RunnerSettings *settings, const NodeJs *node, const char *path);
 void launch_set_variable(Launch *launch, const char *name, const char *value);
+/* A Node that starts as the runner's would, and then exits. */
+Launch bare_node_launch(const RunnerSettings *settings, const NodeJs *node);
+
 void launch_clear(Launch *launch);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Launch, launch_clear)

@@ -6,24 +6,27 @@
 #include "exec/link_process.h"
 #include "exec/link_shared.h"
 #include "exec/link_tap.h"
+#include "exec/preloads.h"
 #include "exec/protocol.h"
 #include "exec/spares.h"
 
 struct Pool {
     RunnerHooks hooks;
+    Graph *graph;
     PoolOptions options; /* it owns what they point to */
     guint restarts;
     Spares *spares;
+    Preloads *preloads;    /* of the processes since the last restart */
     SharedProcess *shared; /* that is still taking files; may be NULL */
     GHashTable *variables; /* a folder to a GStrv */
     GHashTable *kept;      /* the key of its settings to KeptRunner */
     cJSON *open;           /* that message, for the present run; may be NULL */
 };
 
-Pool *pool_new(const RunnerHooks *hooks)
+Pool *pool_new(const RunnerHooks *hooks, Graph *graph)
 {
     Pool *pool = g_new0(Pool, 1);
-    *pool = (Pool){*hooks};
+    *pool = (Pool){*hooks, graph};
     pool->kept =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)kept_runner_free);
     pool->variables =
@@ -36,6 +39,8 @@ void pool_free(Pool *pool)
     g_hash_table_unref(pool->kept);
     g_hash_table_unref(pool->variables);
     g_clear_pointer(&pool->spares, spares_free);
+    g_clear_pointer(&pool->preloads, preloads_free);
+    g_strfreev(pool->options.tracing.ignored);
     if (pool->options.node)
         nodejs_free((NodeJs *)pool->options.node);
     g_free((char *)pool->options.root);
@@ -51,6 +56,13 @@ static void renew_spares(Pool *pool)
     pool->spares = spares_new(pool->options.node, pool->options.cache_dir, &pool->hooks);
 }
 
+static void renew_preloads(Pool *pool)
+{
+    g_clear_pointer(&pool->preloads, preloads_free);
+    pool->preloads =
+        preloads_new(pool->graph, &pool->options.tracing, pool->hooks.moved, pool->hooks.data);
+}
+
 void pool_configure(Pool *pool, const PoolOptions *options)
 {
     PoolOptions old = pool->options;
@@ -58,6 +70,8 @@ void pool_configure(Pool *pool, const PoolOptions *options)
     pool->options.root = g_strdup(options->root);
     pool->options.cache_dir = g_strdup(options->cache_dir);
     pool->options.server = cJSON_Duplicate(options->server, TRUE);
+    pool->options.tracing.ignored = g_strdupv(options->tracing.ignored);
+    g_strfreev(old.tracing.ignored);
     cJSON_Delete((cJSON *)old.server);
     g_free((char *)old.root);
     g_free((char *)old.cache_dir);
@@ -68,15 +82,22 @@ void pool_configure(Pool *pool, const PoolOptions *options)
     g_autoptr(NodeJs) old_node = (NodeJs *)old.node;
     pool->options.node = nodejs_copy(options->node);
     renew_spares(pool);
+    renew_preloads(pool);
     g_autofree char *text =
         g_strdup_printf("Using Node %s at %s", options->node->version, options->node->path);
     pool->hooks.log(text, pool->hooks.data);
+}
+
+const Tracing *pool_tracing(const Pool *pool)
+{
+    return &pool->options.tracing;
 }
 
 void pool_restart(Pool *pool)
 {
     pool->restarts++;
     renew_spares(pool);
+    renew_preloads(pool);
 }
 
 void pool_set_variables(Pool *pool, const char *dir, char *const *variables)
@@ -106,8 +127,21 @@ static RunnerSettings *with_variables(const Pool *pool, const RunnerSettings *se
     return copy;
 }
 
+/* A command is traced as a whole, with any Node that it starts. */
+static gboolean has_preloads(const Pool *pool, const RunnerSettings *settings)
+{
+    return pool->graph && settings->preloads && runner_of(settings)->process != PROCESS_PER_FILE;
+}
+
+gboolean pool_knows_preloads(Pool *pool, const RunnerSettings *settings)
+{
+    return !has_preloads(pool, settings) ||
+           preloads_find(pool->preloads, settings, pool->options.node);
+}
+
 void pool_fill(Pool *pool, const RunnerSettings *settings, guint count, gboolean warm)
 {
+    pool_knows_preloads(pool, settings); /* so that a change to them replaces these */
     g_autoptr(RunnerSettings) own = with_variables(pool, settings);
     if (runner_of(own)->process == PROCESS_WAITING && !own->refusal)
         spares_fill(pool->spares, own, own->shared ? 1 : count, warm);
@@ -142,7 +176,7 @@ static KeptRunner *kept_for(Pool *pool, const RunnerSettings *settings)
     KeptRunner *kept = g_hash_table_lookup(pool->kept, key);
 
     if (!kept) {
-        kept = kept_runner_new(settings->runner, &pool->hooks);
+        kept = kept_runner_new(settings->runner, &pool->hooks, pool->graph, &pool->options.tracing);
         g_hash_table_insert(pool->kept, g_steal_pointer(&key), kept);
     }
     g_auto(Launch) launch = runner_launch(settings, pool->options.node, NULL);
@@ -154,6 +188,7 @@ static KeptRunner *kept_for(Pool *pool, const RunnerSettings *settings)
 
 void pool_list(Pool *pool, const RunnerSettings *settings, ListedFunc done, gpointer data)
 {
+    pool_knows_preloads(pool, settings);
     g_autoptr(RunnerSettings) own = with_variables(pool, settings);
     kept_runner_list(kept_for(pool, own), done, data);
 }
@@ -186,6 +221,40 @@ void pool_keep_only(Pool *pool, const GPtrArray *settings)
 gboolean pool_has_kept(const Pool *pool)
 {
     return g_hash_table_size(pool->kept) > 0;
+}
+
+void pool_verify(Pool *pool)
+{
+    if (pool->preloads && preloads_are_outdated(pool->preloads))
+        pool_restart(pool);
+    EACH_KEPT (runner, pool)
+        kept_runner_verify(runner);
+}
+
+gboolean pool_wrote(const Pool *pool, const char *path)
+{
+    EACH_KEPT (runner, pool) {
+        const Program *common = kept_runner_common(runner);
+        if (common && program_altered(common, path))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+void pool_lend(Pool *pool, const RunnerSettings *settings, Program *program)
+{
+    g_autofree char *key = key_of(settings);
+    KeptRunner *kept = g_hash_table_lookup(pool->kept, key);
+    Program *common = kept ? kept_runner_common(kept) : NULL;
+    if (common)
+        program_borrow(program, common);
+    if (!has_preloads(pool, settings))
+        return;
+    common = preloads_find(pool->preloads, settings, pool->options.node);
+    if (common)
+        program_borrow(program, common);
+    else
+        program_note_gap(program, "has preloads that have just changed");
 }
 
 void pool_tear_down(Pool *pool)
@@ -287,11 +356,12 @@ void pool_tell_changes(Pool *pool, const GPtrArray *paths)
 }
 
 static Link *open_command(const Pool *pool, const RunnerSettings *settings, const char *path,
-                          guint worker_id, GError **error)
+                          guint worker_id, Recording *recording, GError **error)
 {
     g_auto(Launch) launch = runner_launch(settings, pool->options.node, path);
     g_autofree char *id = g_strdup_printf("%u", worker_id);
     launch_set_variable(&launch, "PERCH_WORKER_ID", id);
+    recording_wrap(recording, &launch);
     if (settings->speaks_tap)
         return tap_link_new(&launch, error);
     Worker *worker = worker_start(&launch, error);
@@ -299,14 +369,14 @@ static Link *open_command(const Pool *pool, const RunnerSettings *settings, cons
 }
 
 Link *pool_open_link(Pool *pool, const RunnerSettings *settings, const char *path, guint worker_id,
-                     guint reserve, GError **error)
+                     guint reserve, Recording *recording, GError **error)
 {
     g_autoptr(RunnerSettings) own = with_variables(pool, settings);
     ProcessKind process = runner_of(own)->process;
     if (process == PROCESS_KEPT)
         return kept_runner_open_link(kept_for(pool, own), pool->open, error);
     if (process == PROCESS_PER_FILE)
-        return open_command(pool, own, path, worker_id, error);
+        return open_command(pool, own, path, worker_id, recording, error);
     if (own->shared && pool->shared)
         return shared_process_open_link(pool->shared);
 

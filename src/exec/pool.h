@@ -13,10 +13,11 @@ typedef struct {
     guint jobs;
     gboolean watching, ci;
     const cJSON *server; /* the options of the targets, for their `start` */
+    Tracing tracing;
 } PoolOptions;
 
-/* Configure it before use. */
-Pool *pool_new(const RunnerHooks *hooks);
+/* Configure it before use. The graph must outlive it. With none, it can only list files. */
+Pool *pool_new(const RunnerHooks *hooks, Graph *graph);
 
 /* Free its links first. KeptRunner runners go on to their teardown, which child_wait_for_all waits
  * for.
@@ -27,8 +28,22 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pool, pool_free)
 /* The options are copied. */
 void pool_configure(Pool *pool, const PoolOptions *options);
 
-/* Replaces every process, though nothing has changed. */
+const Tracing *pool_tracing(const Pool *pool);
+
+/* Replaces every process. */
 void pool_restart(Pool *pool);
+
+/* Replaces those that have used something which has changed since, other than for a job. */
+void pool_verify(Pool *pool);
+
+/* Whether what Node's preloads read under these settings is known. If not, `moved` follows. */
+gboolean pool_knows_preloads(Pool *pool, const RunnerSettings *settings);
+
+/* Whether a kept runner has written path other than for a job, as in a global setup. */
+gboolean pool_wrote(const Pool *pool, const char *path);
+
+/* Lends a program what the processes of these settings have used other than for a job. */
+void pool_lend(Pool *pool, const RunnerSettings *settings, Program *program);
 
 /* Starts processes ahead, for a runner that can use them. See spares_fill. */
 void pool_fill(Pool *pool, const RunnerSettings *settings, guint count, gboolean warm);
@@ -82,4 +97,4 @@ void pool_tell_changes(Pool *pool, const GPtrArray *paths);
 
 /* The way to run one file, which leaves `reserve` waiting processes for others. */
 Link *pool_open_link(Pool *pool, const RunnerSettings *settings, const char *path, guint worker_id,
-                     guint reserve, GError **error);
+                     guint reserve, Recording *recording, GError **error);

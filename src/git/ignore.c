@@ -73,6 +73,13 @@ static gboolean is_tracked(git_repository *repository, const char *name, const c
            git_index_find_prefix(NULL, index, as_folder) == 0;
 }
 
+gboolean work_tree_tracks(git_repository *repository, const char *top, const char *path)
+{
+    const char *name = g_path_skip_root(path + strlen(top) - g_str_equal(top, "/"));
+    g_autofree char *as_folder = g_strconcat(name, "/", NULL);
+    return name && is_tracked(repository, name, as_folder);
+}
+
 gboolean work_tree_ignores(git_repository *repository, const char *top, const char *path,
                            gboolean is_dir)
 {

@@ -97,6 +97,18 @@ gboolean repo_ignores(Git *git, const char *path, gboolean is_dir)
     return is_ignored;
 }
 
+gboolean repo_tracks(Git *git, const char *path)
+{
+    if (!locate(git))
+        return FALSE;
+    g_autofree char *real_path = rebase_path(path, git->root, git->real_root);
+    g_autofree char *dir = g_path_get_dirname(real_path);
+    g_autofree char *top = path_is_within(dir, git->top) ? work_tree_around(dir) : NULL;
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&git->quick_lock);
+    git_repository *repository = top ? repo_cache_open(git->quick, top, NULL) : NULL;
+    return repository && work_tree_tracks(repository, top, real_path);
+}
+
 gboolean repo_is_busy(Git *git)
 {
     if (!locate(git))

@@ -16,6 +16,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Git, repo_free)
  * is anything in a project that the repository ignores as a whole. */
 gboolean repo_ignores(Git *git, const char *path, gboolean is_dir);
 
+gboolean repo_tracks(Git *git, const char *path);
+
 /* Whether git holds its index lock, as it does during a checkout. One stat. */
 gboolean repo_is_busy(Git *git);
 

@@ -7,7 +7,7 @@ export const VERSION = 1;
 export type HookKind = 'before all' | 'before each' | 'after each' | 'after all';
 export type Status = 'passed' | 'failed' | 'skipped' | 'todo';
 export type Aspect = 'content' | 'source' | 'exists' | 'listing';
-export type Effect = 'process' | 'thread' | 'addon' | 'network' | 'setup';
+export type Effect = 'process' | 'thread' | 'addon' | 'network' | 'pool';
 export type ImportKind = 'import' | 'require';
 export type Position = [path: string, line: number, column: number];
 
@@ -69,6 +69,13 @@ export interface CoverageRequest {
   cacheDir?: string;
 }
 
+/** How a runner has what it starts traced. */
+export interface Trace {
+  address: string;
+  /** The library for LD_PRELOAD. */
+  preload: string;
+}
+
 export interface Run {
   type: 'run';
   version: number;
@@ -109,6 +116,7 @@ export interface Run {
   target?: string;
   dir?: string;
   env?: string[];
+  tracer?: Trace;
 }
 
 export interface ServerOptions {
@@ -136,6 +144,8 @@ export interface Start {
   timeout?: number;
   /** For targets. */
   server?: ServerOptions;
+  /** For what belongs to no job, such as a global setup. */
+  tracer?: Trace;
 }
 
 export interface ViewError {
@@ -192,10 +202,15 @@ export interface Input {
   path: string;
   aspect: Aspect;
   stamp: string;
+  /** When it was used, in microseconds of the monotonic clock. */
+  at?: number;
 }
 
 export type InputMessage =
-  Input | { type: 'wrote'; path: string; module?: boolean } | { type: 'effect'; kind: Effect };
+  | Input
+  | { type: 'wrote'; path: string; at?: number; module?: boolean; onlyMode?: boolean }
+  | { type: 'installed'; paths: string[] }
+  | { type: 'effect'; kind: Effect };
 
 export type CoverageMessage = { type: 'coverage' } & FileCoverageData;
 

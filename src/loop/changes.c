@@ -1,5 +1,8 @@
 #include "loop/changes.h"
 
+#include "base/path.h"
+#include "program/inputs.h"
+
 enum {
     MOST_COMPILING = 16, /* suspects to look past while their modules compile */
 
@@ -16,8 +19,8 @@ struct Changes {
     GQueue suspects;       /* Suspect, nearest first within each change */
     GHashTable *suspected; /* a TrackedFile to its Suspect */
 
-    GHashTable *written;    /* the set of paths */
-    gint64 unseen_until_us; /* 0 until a job has had such writes */
+    GHashTable *written, *written_in; /* sets of paths: what tests wrote, and its folders */
+    gint64 unseen_until_us;           /* 0 until a job has had such writes */
 };
 
 static void suspect_free(gpointer data)
@@ -32,6 +35,7 @@ Changes *changes_new(const ChangesParts *parts)
     Changes *changes = g_memdup2(&(Changes){*parts}, sizeof *changes);
     changes->suspected = g_hash_table_new_full(NULL, NULL, NULL, suspect_free);
     changes->written = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    changes->written_in = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return changes;
 }
 
@@ -40,6 +44,7 @@ void changes_free(Changes *changes)
     g_queue_clear(&changes->suspects);
     g_hash_table_unref(changes->suspected);
     g_hash_table_unref(changes->written);
+    g_hash_table_unref(changes->written_in);
     g_free(changes->last_setting);
     g_free(changes);
 }
@@ -89,12 +94,14 @@ Wait changes_clear_suspects(Changes *changes, SuspectCheck check, gpointer data)
 typedef struct {
     Changes *changes;
     Author author;
+    GHashTable *programs; /* the set of those that are met */
 } Taking;
 
 static void suspect_program(gpointer program, guint distance, gpointer data)
 {
     const Taking *taking = data;
-    TrackedFile *file = program_owner(program); /* a global setup has none */
+    g_hash_table_add(taking->programs, program);
+    TrackedFile *file = program_owner(program); /* a common one has none */
     if (file)
         changes_suspect(taking->changes, &(Suspect){file, distance, taking->author});
 }
@@ -112,6 +119,19 @@ static void consider_rescan(Changes *changes, const char *path)
     }
 }
 
+static void accept_writes(GHashTable *programs, const GPtrArray *paths)
+{
+    g_autoptr(GHashTable) altered = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < paths->len; i++) {
+        g_hash_table_add(altered, g_strdup(paths->pdata[i]));
+        g_hash_table_add(altered, g_path_get_dirname(paths->pdata[i]));
+    }
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, programs);
+    for (gpointer program; g_hash_table_iter_next(&each, &program, NULL);)
+        program_accept_writes(program, altered);
+}
+
 gboolean changes_take(Changes *changes, const GPtrArray *paths, Author author)
 {
     const ChangesParts *parts = &changes->parts;
@@ -121,14 +141,31 @@ gboolean changes_take(Changes *changes, const GPtrArray *paths, Author author)
         consider_rescan(changes, paths->pdata[i]);
     }
     changes->count += author == BY_USER;
+    guint64 installed_at = graph_installed_revised_at(parts->graph);
+    g_autoptr(GHashTable) programs = g_hash_table_new(NULL, NULL);
     pool_tell_changes(parts->pool, paths);
-    if (graph_refresh(parts->graph, paths, suspect_program, &(Taking){changes, author})) {
+    if (graph_refresh(parts->graph, paths, suspect_program, &(Taking){changes, author, programs})) {
         g_autoptr(GPtrArray) all = files_list_unordered(parts->files);
         for (guint i = 0; i < all->len; i++)
             changes_suspect(changes, &(Suspect){all->pdata[i], G_MAXUINT, author});
     }
+    if (author == BY_TESTS) {
+        accept_writes(programs, paths);
+    } else if (parts->watching) {
+        /* Any process may hold the old code of a package. */
+        if (graph_installed_revised_at(parts->graph) != installed_at)
+            pool_restart(parts->pool);
+        pool_verify(parts->pool);
+    }
     wakeup_now(parts->wakeup);
     return has_plan;
+}
+
+void changes_note_loose(Changes *changes, Author author)
+{
+    changes->count += author == BY_USER;
+    if (author == BY_USER)
+        pool_verify(changes->parts.pool);
 }
 
 void changes_take_everything(Changes *changes, Author author)
@@ -140,16 +177,35 @@ void changes_take_everything(Changes *changes, Author author)
 
 void changes_take_writes(Changes *changes, const GPtrArray *paths)
 {
-    if (g_hash_table_size(changes->written) > MOST_WRITTEN)
+    if (g_hash_table_size(changes->written) > MOST_WRITTEN) {
         g_hash_table_remove_all(changes->written);
-    for (guint i = 0; i < paths->len; i++)
+        g_hash_table_remove_all(changes->written_in);
+    }
+    for (guint i = 0; i < paths->len; i++) {
         g_hash_table_add(changes->written, g_strdup(paths->pdata[i]));
+        g_hash_table_add(changes->written_in, g_path_get_dirname(paths->pdata[i]));
+    }
     changes_take(changes, paths, BY_TESTS);
+}
+
+gboolean changes_runner_wrote(const Changes *changes, const char *path)
+{
+    return pool_wrote(changes->parts.pool, path);
 }
 
 gboolean changes_test_wrote(const Changes *changes, const char *path)
 {
-    return g_hash_table_contains(changes->written, path);
+    g_autofree char *place = g_strdup(path);
+    while (!g_hash_table_contains(changes->written, place)) {
+        if (!path_climb(place))
+            return changes_runner_wrote(changes, path);
+    }
+    return TRUE;
+}
+
+gboolean changes_test_wrote_in(const Changes *changes, const char *path)
+{
+    return g_hash_table_contains(changes->written_in, path);
 }
 
 void changes_note_unseen_writes(Changes *changes)

@@ -34,9 +34,20 @@ void changes_take_everything(Changes *changes, Author author);
 
 /* Takes paths that a test is known to have written, and remembers them. */
 void changes_take_writes(Changes *changes, const GPtrArray *paths);
+
+/* Whether a kept runner has written it, as in a global setup. */
+gboolean changes_runner_wrote(const Changes *changes, const char *path);
+
+/* Whether that holds, or it is one of the paths above or lies beneath one. */
 gboolean changes_test_wrote(const Changes *changes, const char *path);
 
-/* A job has ended whose own children may have written, which is not seen as theirs. */
+/* Whether one of those is an entry of this folder. */
+gboolean changes_test_wrote_in(const Changes *changes, const char *path);
+
+/* The graph has been told of a loose change. */
+void changes_note_loose(Changes *changes, Author author);
+
+/* A job has ended whose record has a gap, so that its writes are not seen as its own. */
 void changes_note_unseen_writes(Changes *changes);
 
 /* Whether such writes may still be on their way. */

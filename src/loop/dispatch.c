@@ -160,6 +160,10 @@ static Wait serve(Dispatch *dispatch, TrackedFile *file, gboolean may_start)
             : global_setups_prepare(parts->setups, dispatch->config, file->settings, &refusal);
     if (wait)
         return wait;
+    if (!pool_knows_preloads(parts->pool, file->settings)) {
+        pool_fill(parts->pool, file->settings, 1, FALSE);
+        return WAIT_PRELOADS;
+    }
     return may_start ? start_together(dispatch, file, refusal) : WAIT_JOBS;
 }
 

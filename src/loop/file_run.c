@@ -164,12 +164,27 @@ static gboolean restart(FileRun *run)
     return TRUE;
 }
 
+static void take_harm(const FileRun *run, const char *harm)
+{
+    TrackedFile *file = run->file;
+    if (file->harm || !file->node)
+        return;
+    file->harm = g_strdup(harm);
+    scheduler_note_change(run->all->parts.scheduler); /* so that it may start over */
+    publish_log(publisher_of(run), LOG_DETAIL, "%s %s, so it runs without the tracer",
+                file->node->title, harm);
+}
+
 /* Takes in what the job did besides its results. */
 static void take_traces(const FileRun *run, const Job *job, gboolean is_complete)
 {
     const FileRunParts *parts = &run->all->parts;
-    const TrackedFile *file = run->file;
-    if (job_has_effects(job))
+    TrackedFile *file = run->file;
+    if (!tracked_file_is_type_check(file)) {
+        pool_lend(parts->pool, file->settings, file->program);
+        global_setups_lend(parts->setups, file->settings, file->program);
+    }
+    if (program_reach_of_run(file->program) & REACH_GAP)
         changes_note_unseen_writes(parts->changes);
     if (file->node) {
         Measured measured = is_complete && run->is_measured ? MEASURED_ALL : MEASURED_SOME;
@@ -206,6 +221,8 @@ static void close_job(FileRun *run, JobEnd end)
 static void on_ended(JobEnd end, gpointer data)
 {
     FileRun *run = data;
+    if (job_harm(run->job))
+        take_harm(run, job_harm(run->job));
     if (!run->results) {
         scheduled_end_cancelled_job(run->file->scheduled);
     } else if (end == JOB_DISTURBED && !restart(run)) {
@@ -336,6 +353,7 @@ void file_runs_start(FileRuns *runs, TrackedFile *file, const char *refusal)
         .wants_variables = !is_check && pass_cache_applies(config, file),
         .wants_extents = file->lines != NULL,
         .refusal = refusal,
+        .harm = file->harm,
         .coverage = coverage,
     };
     run->job = job_start(parts->pool, &spec, &hooks, run);
@@ -500,16 +518,16 @@ gboolean file_runs_has_job(const FileRuns *runs, const TrackedFile *file)
 gboolean file_runs_are_writing(const FileRuns *runs, const char *path)
 {
     for (guint i = 0; i < runs->working->len; i++) {
-        if (program_wrote(working_at(runs, i)->file->program, path))
+        if (program_altered(working_at(runs, i)->file->program, path))
             return TRUE;
     }
     return FALSE;
 }
 
-gboolean file_runs_have_effects(const FileRuns *runs)
+gboolean file_runs_have_gaps(const FileRuns *runs)
 {
     for (guint i = 0; i < runs->working->len; i++) {
-        if (job_has_effects(working_at(runs, i)->job))
+        if (program_reach_of_run(working_at(runs, i)->file->program) & REACH_GAP)
             return TRUE;
     }
     return FALSE;

@@ -4,6 +4,7 @@
 
 #include "coverage/collector.h"
 #include "loop/changes.h"
+#include "loop/global_setup.h"
 #include "loop/results.h"
 #include "store/passes.h"
 
@@ -23,6 +24,7 @@ typedef struct {
     Pool *pool;
     Changes *changes;
     Collector *collector;
+    GlobalSetups *setups;
     Wakeup *wakeup; /* woken when a job has ended, or waits for a debugger */
 } FileRunParts;
 
@@ -83,7 +85,7 @@ gboolean file_runs_has_job(const FileRuns *runs, const TrackedFile *file);
 gboolean file_runs_are_writing(const FileRuns *runs, const char *path);
 
 /* Whether a running test has started something whose writes are not seen as its own. */
-gboolean file_runs_have_effects(const FileRuns *runs);
+gboolean file_runs_have_gaps(const FileRuns *runs);
 
 /* The address at which a test waits for a debugger, or NULL. */
 const char *file_runs_inspector(const FileRuns *runs);

@@ -22,6 +22,7 @@ static void clear_file(gpointer data)
     program_free(file->program);
     g_clear_pointer(&file->lines, g_array_unref);
     runner_settings_unref(file->settings);
+    g_free(file->harm);
 }
 
 TrackedFile *tracked_file_ref(TrackedFile *file)

@@ -19,6 +19,7 @@ typedef struct {
     GArray *lines;       /* guint, from `file:line`; may be NULL */
     gboolean on_request; /* by its group */
     guint waived_hooks;  /* that failed in its last run, under --no-fail-on-hook */
+    char *harm;          /* why it is not traced, following "it "; may be NULL */
 } TrackedFile;
 
 TrackedFile *tracked_file_ref(TrackedFile *file);

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "program/compare.h"
+#include "program/inputs.h"
 #include "program/record.h"
 #include "tree/edit.h"
 #include "tree/scope.h"
@@ -15,7 +16,7 @@ struct FirstRun {
     gboolean watching, runs_all;
     GStrv paths;           /* that changed or were named; empty to run nothing */
     guint loaded;          /* how many files have their programs loaded */
-    Program *global_setup; /* may be NULL */
+    Program *global_setup; /* for files that have no record; may be NULL */
 };
 
 /* For the length of one call. */
@@ -116,8 +117,7 @@ static gboolean choose_dependents(const Choosing *choosing, const char *path)
     return is_imported;
 }
 
-/* A record counts only while the file is as it was when the record was made. What a global
- * setup reads is never on record. */
+/* A record counts only while the file is as it was when the record was made. */
 static void choose_unrecorded(const Choosing *choosing, const char *path)
 {
     guint count = 0;
@@ -125,7 +125,7 @@ static void choose_unrecorded(const Choosing *choosing, const char *path)
         TrackedFile *file = choosing->tests->pdata[i];
         g_auto(ProgramChange) change = program_compare(file->program);
         gboolean holds = change.state == PROGRAM_SAME || change.state == PROGRAM_MOVED;
-        if (!holds || choosing->first->global_setup)
+        if (!holds)
             count +=
                 choose(choosing, file, path, "changed, and what this file reads is not on record");
     }
@@ -138,15 +138,32 @@ static void choose_unrecorded(const Choosing *choosing, const char *path)
     }
 }
 
+static void choose_those_with_gaps(const Choosing *choosing, const char *path)
+{
+    for (guint i = 0; i < choosing->tests->len; i++) {
+        TrackedFile *file = choosing->tests->pdata[i];
+        const char *gap = program_gap(file->program);
+        g_autofree char *verb = g_strconcat("changed, and " GAP_SENTENCE, gap, NULL);
+        if (gap)
+            choose(choosing, file, path, verb);
+    }
+}
+
 static void choose_affected(const Choosing *choosing)
 {
-    const char *unexplained = NULL;
+    const char *unexplained = NULL, *any = NULL;
     for (char **path = choosing->first->paths; *path; path++) {
-        if (path_is_within(*path, choosing->state->config->cache_dir) || path_is_installed(*path))
+        if (path_is_within(*path, choosing->state->config->cache_dir))
             continue;
-        if (!choose_dependents(choosing, *path) && !unexplained)
+        gboolean is_installed = path_is_installed(*path);
+        if (is_installed && !disk_known(graph_resolver(choosing->graph)->disk, *path))
+            continue;
+        if (!choose_dependents(choosing, *path) && !unexplained && !is_installed)
             unexplained = *path;
+        any = any ? any : *path;
     }
+    if (any)
+        choose_those_with_gaps(choosing, any);
     if (unexplained)
         choose_unrecorded(choosing, unexplained);
 }

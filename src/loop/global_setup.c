@@ -5,6 +5,7 @@
 #include "exec/job.h"
 #include "program/compare.h"
 #include "program/inputs.h"
+#include "project/startup.h"
 
 enum {
     TEARDOWN_DEADLINE_MS = 15000
@@ -26,6 +27,7 @@ typedef struct {
     Job *job; /* NULL while it is loading, and once it is over */
     SetupState state;
     char *failure; /* may be NULL */
+    char *harm;    /* why it is not traced; may be NULL */
 } GlobalSetup;
 
 struct GlobalSetups {
@@ -51,6 +53,7 @@ static void global_setup_free(gpointer data)
     pool_set_variables(setup->all->parts.pool, key_of(setup), NULL);
     runner_settings_unref(setup->settings);
     g_free(setup->failure);
+    g_free(setup->harm);
     g_free(setup);
 }
 
@@ -113,6 +116,7 @@ static void on_prepared(char *const *env, gpointer data)
     if (setup->state != SETUP_RUNNING)
         return;
     setup->state = SETUP_READY;
+    pool_lend(setup->all->parts.pool, setup->settings, setup->program);
     pool_set_variables(setup->all->parts.pool, key_of(setup), env);
 
     /* It may have built what the tests import. */
@@ -123,10 +127,15 @@ static void on_ended(JobEnd end, gpointer data)
 {
     GlobalSetup *setup = data;
     GlobalSetups *all = setup->all;
+    gboolean starts_over = job_harm(setup->job) && setup->state != SETUP_TEARING_DOWN;
+    if (starts_over) {
+        setup->harm = g_strdup(job_harm(setup->job));
+        g_clear_pointer(&setup->failure, g_free);
+    }
     g_clear_pointer(&setup->job, job_free);
     if (setup->state == SETUP_TEARING_DOWN && !all->teardown_failure)
         all->teardown_failure = g_strdup(setup->failure);
-    setup->state = SETUP_OVER;
+    setup->state = starts_over ? SETUP_LOADING : SETUP_OVER;
     wakeup_now(all->parts.wakeup);
 }
 
@@ -144,7 +153,10 @@ static void start(GlobalSetup *setup)
     };
     program_begin_run(setup->program);
     const JobSpec spec = {program_path(setup->program), setup->settings, setup->program,
-                          .global = setup->is_projects ? GLOBAL_FILE : GLOBAL_REQUIRED};
+                          .global = setup->is_projects ? GLOBAL_FILE : GLOBAL_REQUIRED,
+                          .harm = setup->harm};
+    /* It says which variables it has read only when it ends. */
+    program_note_reach(setup->program, REACH_ENVIRONMENT);
     setup->state = SETUP_RUNNING;
     setup->job = job_start(setup->all->parts.pool, &spec, &hooks, setup);
 }
@@ -165,8 +177,10 @@ static GlobalSetup *global_setup_new(GlobalSetups *all, const Config *config,
         g_strfreev(*lists[i]);
         *lists[i] = g_strdupv(values[i]);
     }
-    Program *program =
-        program_new(all->parts.graph, &(ProgramSpec){path, "", settings->require}, NULL);
+    const char *options = g_environ_getenv(settings->env, "NODE_OPTIONS");
+    startup_add_node_files(settings, options ? options : g_getenv("NODE_OPTIONS"));
+    const ProgramSpec spec = {path, "", settings->require, settings->startup, .is_common = TRUE};
+    Program *program = program_new(all->parts.graph, &spec, NULL);
     return g_memdup2(&(GlobalSetup){all, settings, served == NULL, program}, sizeof(GlobalSetup));
 }
 
@@ -217,11 +231,33 @@ Wait global_setups_prepare(GlobalSetups *setups, const Config *config,
         }
         if (setup->state == SETUP_LOADING && !program_load(setup->program))
             return WAIT_COMPILER;
+        if (setup->state == SETUP_LOADING &&
+            !pool_knows_preloads(setups->parts.pool, setup->settings))
+            return WAIT_PRELOADS;
         if (setup->state == SETUP_LOADING)
             start(setup);
         return WAIT_GLOBAL_SETUP;
     }
     return WAIT_NONE;
+}
+
+static Program *program_of(const GlobalSetup *setup)
+{
+    if (setup->job)
+        job_flush(setup->job);
+    program_take_installed(setup->program);
+    return setup->program;
+}
+
+void global_setups_lend(const GlobalSetups *setups, const RunnerSettings *settings,
+                        Program *program)
+{
+    const char *const keys[] = {"", settings->dir};
+    for (gsize i = 0; i < G_N_ELEMENTS(keys); i++) {
+        const GlobalSetup *setup = g_hash_table_lookup(setups->by_dir, keys[i]);
+        if (setup && (setup->is_projects || runner_has(settings, RUNNER_IS_OWN)))
+            program_borrow(program, program_of(setup));
+    }
 }
 
 static int compare_inner_first(gconstpointer a, gconstpointer b)
@@ -266,11 +302,11 @@ Wait global_setups_compare(GlobalSetups *setups, gboolean *have_changed)
     g_hash_table_foreach_remove(setups->by_dir, is_absent, NULL); /* one may have been written */
     g_autoptr(GList) all = list_setups(setups);
     for (const GList *each = all; each; each = each->next) {
-        Program *program = ((const GlobalSetup *)each->data)->program;
+        Program *program = program_of(each->data);
         if (!program_load(program))
             return WAIT_COMPILER;
         g_auto(ProgramChange) change = program_compare(program);
-        *have_changed |= change.state == PROGRAM_CHANGED && change.is_module;
+        *have_changed |= change.state == PROGRAM_CHANGED;
     }
     setups->compared_at = count;
     return WAIT_NONE;

@@ -20,6 +20,10 @@ GlobalSetups *global_setups_new(const GlobalSetupParts *parts);
 /* They have been torn down. */
 void global_setups_free(GlobalSetups *setups);
 
+/* Lends a file's program what the setups that serve its settings have used. */
+void global_setups_lend(const GlobalSetups *setups, const RunnerSettings *settings,
+                        Program *program);
+
 /* Starts those that files with these settings need. When there is nothing to wait for, it sets
  * *failure, borrowed, if one has failed. */
 Wait global_setups_prepare(GlobalSetups *setups, const Config *config,

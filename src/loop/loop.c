@@ -323,6 +323,8 @@ static Wait stop_if_asked(Loop *loop)
         return WAIT_NONE;
     if (loop->watching && watching_is_pending(loop->watching))
         return WAIT_WATCHER;
+    if (rerun_take_doubtful_saves(loop->rerun))
+        return WAIT_NEXT_TURN;
     file_runs_cancel_all(loop->file_runs);
     move(loop, PHASE_STOPPING);
     return WAIT_NEXT_TURN;
@@ -420,6 +422,9 @@ static Wait become_idle(Loop *loop)
     if (loop->watching &&
         (!watching_is_ready(loop->watching) || watching_is_pending(loop->watching)))
         return WAIT_WATCHER;
+    if (rerun_take_doubtful_saves(loop->rerun) ||
+        (loop->watching && !watching_is_ready(loop->watching)))
+        return WAIT_NEXT_TURN;
     if (loop_config(loop)->shard.total <= 1) /* an entry that a shard lacks may be in another */
         selection_check_entries(loop->selection, settings_of, loop);
     if (!loop->watching || loop->ending == ENDING_WHEN_IDLE) {
@@ -749,7 +754,8 @@ static void make_foundations(Loop *loop, Config *config)
                                             .compiled = on_compiled,
                                             .warn = on_warning,
                                             .data = loop});
-    loop->pool = pool_new(&(RunnerHooks){on_runner_log, on_unasked, on_runner_moved, loop});
+    loop->pool =
+        pool_new(&(RunnerHooks){on_runner_log, on_unasked, on_runner_moved, loop}, loop->graph);
     loop->scheduler = scheduler_new();
     loop->selection = selection_new(loop->tree, publisher, options->cases);
     loop->collector = collector_new(graph_resolver(loop->graph)->disk, loop->tree,
@@ -775,9 +781,9 @@ static void make_workings(Loop *loop)
         loop->tree, loop->graph, loop->pool, loop->changes, loop->publisher, loop->wakeup});
     const ResultsParts results = {options->only_lists, loop->tree, loop->selection, loop->runs,
                                   loop->publisher};
-    loop->file_runs =
-        file_runs_new(&(FileRunParts){results, options->watching, loop->scheduler, loop->files,
-                                      loop->pool, loop->changes, loop->collector, loop->wakeup});
+    loop->file_runs = file_runs_new(&(FileRunParts){results, options->watching, loop->scheduler,
+                                                    loop->files, loop->pool, loop->changes,
+                                                    loop->collector, loop->setups, loop->wakeup});
     loop->dispatch = dispatch_new(&(DispatchParts){.watching = options->watching,
                                                    .only_lists = options->only_lists,
                                                    loop->tree,

@@ -43,14 +43,13 @@ static Hash hash_variables(const Config *config, char *const *names)
     return hash;
 }
 
-/* A pass has no coverage to give, and what a global setup provides is not on record. */
+/* A pass has no coverage to give. */
 gboolean pass_cache_applies(const Config *config, const TrackedFile *file)
 {
     if (tracked_file_is_type_check(file))
         return config->emit_cache;
     return config->cached && runner_has(file->settings, RUNNER_TELLS_INPUTS) &&
-           !file->settings->shared && !config->coverage && !config->update &&
-           !config->global_setup && !config->inspect_brk;
+           !file->settings->shared && !config->coverage && !config->update && !config->inspect_brk;
 }
 
 static gboolean is_trusted(const Config *config, const TrackedFile *file)
@@ -74,9 +73,8 @@ static Hash hash_conditions(const Config *config, const TrackedFile *file, char 
 static gboolean is_spotless(const Config *config, const TrackedFile *file, const Job *job)
 {
     const Tally *tally = &file->node->tally;
-    gboolean is_on_record = job_is_sealed(job) && !file->settings->preloads;
     return tally->failed + tally->stale + tally->flaky + tally->only + file->waived_hooks == 0 &&
-           !file->node->file->has_only && (is_on_record || is_trusted(config, file)) &&
+           !file->node->file->has_only && (job_is_sealed(job) || is_trusted(config, file)) &&
            !job_has_warned(job) && !program_wrote_input(file->program);
 }
 

@@ -25,20 +25,25 @@ struct Rerun {
     gboolean is_automatic, is_in_focus;
     gboolean has_save;  /* whose batch has begun, and has yet to ask for what is stale */
     GHashTable *chains; /* the set of Chain, by file */
+    Loose *loose;       /* NULL in a single run */
     char *target_cause; /* from the last change of target, or NULL */
 };
 
 Rerun *rerun_new(const RerunParts *parts)
 {
-    const Rerun rerun = {*parts, .is_automatic = TRUE,
-                         .chains =
-                             g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL)};
-    return g_memdup2(&rerun, sizeof rerun);
+    Rerun *rerun = g_memdup2(&(Rerun){*parts, .is_automatic = TRUE}, sizeof *rerun);
+    rerun->chains = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    if (parts->watching) {
+        rerun->loose = loose_new(
+            &(LooseParts){parts->graph, parts->git, parts->files, parts->changes, parts->watching});
+    }
+    return rerun;
 }
 
 void rerun_free(Rerun *rerun)
 {
     g_hash_table_unref(rerun->chains);
+    g_clear_pointer(&rerun->loose, loose_free);
     g_free(rerun->target_cause);
     g_free(rerun);
 }
@@ -82,22 +87,31 @@ gboolean rerun_take_save(Rerun *rerun, const GPtrArray *paths)
 {
     const RerunParts *parts = &rerun->parts;
     file_runs_flush(parts->file_runs); /* a test says what it writes before it does so */
-    g_autoptr(GPtrArray) saved = g_ptr_array_new();
-    gboolean is_concern = FALSE;
+    g_autoptr(GPtrArray) saved = g_ptr_array_new(), of_setups = g_ptr_array_new();
+    gboolean is_in_run = runs_is_open(parts->runs), is_concern = FALSE;
     for (guint i = 0; i < paths->len; i++) {
         char *path = paths->pdata[i];
         gboolean is_known = disk_known(graph_resolver(parts->graph)->disk, path) != NULL;
         if (file_runs_are_writing(parts->file_runs, path) ||
             (!is_known && watching_is_own_output(parts->watching, path)))
             continue;
-        g_ptr_array_add(saved, path);
+        gboolean is_setups = is_in_run && changes_runner_wrote(parts->changes, path);
+        g_ptr_array_add(is_setups ? of_setups : saved, path);
         is_concern |= is_known;
     }
     for (guint i = 0; i < saved->len && !is_concern; i++)
         is_concern = take_unknown(rerun, saved->pdata[i]);
-    if (saved->len > 0)
-        is_concern |= changes_take(parts->changes, saved, BY_USER);
-    return is_concern;
+    if (of_setups->len > 0)
+        changes_take(parts->changes, of_setups, BY_TESTS);
+    if (saved->len == 0)
+        return is_concern;
+    is_concern |= rerun->loose && loose_note(rerun->loose, saved, is_in_run || changes_expect_unseen_writes(parts->changes));
+    return changes_take(parts->changes, saved, BY_USER) || is_concern;
+}
+
+gboolean rerun_take_doubtful_saves(Rerun *rerun)
+{
+    return rerun->loose && loose_settle(rerun->loose);
 }
 
 void rerun_take_new_file(Rerun *rerun, TrackedFile *file)
@@ -149,19 +163,22 @@ static void explain(const Rerun *rerun, Node *file, const ProgramChange *change,
         g_autofree char *name = tree_path_text(rerun->parts.tree, change->chain->pdata[i]);
         g_string_append_printf(reason, "%s%s", i == 0 ? ", by " : ", ", name);
     }
+    if (change->gap)
+        g_string_append_printf(reason, ", and " GAP_SENTENCE "%s", change->gap);
     file_set_reason(file, reason->str);
 }
 
-/* Writes through fs are known. Those of a test's own children are not, so a change at such a time
- * is put down to them, unless it is to a source file that a person would be saving. */
+/* Writes are known, but for those of a file whose record has a gap. So a change while one runs is
+ * put down to it, unless it is to a source file that a person would be saving. */
 static Author author_of(const Rerun *rerun, const Suspect *suspect, const ProgramChange *change)
 {
     const RerunParts *parts = &rerun->parts;
-    if (suspect->author == BY_TESTS || !change->path)
+    if (suspect->author == BY_TESTS || !change->path || change->gap)
         return suspect->author;
-    if (!parts->watching && changes_test_wrote(parts->changes, change->path))
+    if (!parts->watching && (changes_test_wrote(parts->changes, change->path) ||
+                             changes_test_wrote_in(parts->changes, change->path)))
         return BY_TESTS;
-    if (!file_runs_have_effects(parts->file_runs) && !changes_expect_unseen_writes(parts->changes))
+    if (!file_runs_have_gaps(parts->file_runs) && !changes_expect_unseen_writes(parts->changes))
         return BY_USER;
     return change->is_module && parts->watching && !repo_ignores(parts->git, change->path, FALSE)
                ? BY_USER
@@ -225,8 +242,11 @@ static void take_change(Rerun *rerun, const Suspect *suspect, const ProgramChang
         begin_save(rerun, cause);
 
     /* Where all tests import one index file, imports tell nothing of what is near. */
-    gboolean is_namesake = change->path && is_named_after(node->file->path, change->path);
-    scheduled_promote(file->scheduled, is_namesake ? 0 : suspect->distance);
+    gboolean is_namesake =
+        change->path && !change->gap && is_named_after(node->file->path, change->path);
+    scheduled_promote(file->scheduled, is_namesake   ? 0
+                                       : change->gap ? G_MAXUINT
+                                                     : suspect->distance);
 }
 
 typedef struct {
@@ -301,7 +321,7 @@ static gboolean has_outdated_run(Rerun *rerun, TrackedFile *file)
 {
     g_auto(ProgramChange) change = program_compare(file->program);
     if (change.state == PROGRAM_CHANGED &&
-        !(change.path && program_wrote(file->program, change.path))) {
+        !(change.path && program_altered(file->program, change.path))) {
         if (rerun->parts.watching)
             return TRUE;
         take_change(rerun, &(Suspect){file, 0, BY_USER}, &change);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "loop/file_run.h"
+#include "loop/loose.h"
 
 typedef struct Rerun Rerun;
 
@@ -32,6 +33,10 @@ void rerun_configure(Rerun *rerun, const Config *config);
 /* Takes the watcher's paths. Returns FALSE if none is the user's concern, such as perch's own
  * output. */
 gboolean rerun_take_save(Rerun *rerun, const GPtrArray *paths);
+
+/* No test is running. Returns whether a change that came while some were has made a suspect. */
+gboolean rerun_take_doubtful_saves(Rerun *rerun);
+
 void rerun_take_new_file(Rerun *rerun, TrackedFile *file);
 void rerun_take_new_target(Rerun *rerun, const char *target);
 

@@ -25,6 +25,7 @@ static const char *const subjects[WAIT_COUNT] = {
     [WAIT_SEARCH] = "the search for test files",
     [WAIT_COVERAGE] = "Node to measure the files that no test loads",
     [WAIT_WATCHER] = "the project's folders to be watched, or its files to stop changing",
+    [WAIT_PRELOADS] = "Node to load its preloads",
     [WAIT_CASES] = "Probara to send the cases of the run",
     [WAIT_GLOBAL_SETUP] = "the global setup",
     [WAIT_GLOBAL_TEARDOWN] = "the global teardown",

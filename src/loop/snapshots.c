@@ -71,7 +71,7 @@ static gboolean make_folder(Program *program, const char *folder)
 {
     g_autofree char *missing = g_strdup(folder);
     while (!g_file_test(missing, G_FILE_TEST_EXISTS)) {
-        program_note_write(program, missing);
+        program_note_write(program, missing, g_get_monotonic_time());
         path_climb(missing);
     }
     return g_mkdir_with_parents(folder, 0777) == 0;
@@ -98,7 +98,7 @@ static gboolean fill(int fd, const GString *content, const char *replaced)
 static gboolean replace(const Job *job, Program *program, const Snapshot *snapshot)
 {
     g_autofree char *path = path_real(snapshot->path), *folder = g_path_get_dirname(path);
-    program_note_write(program, path);
+    program_note_write(program, path, g_get_monotonic_time());
     if (!snapshot->content)
         return unlink(snapshot->path) == 0;
     if ((access(path, W_OK) != 0 && errno != ENOENT) || !make_folder(program, folder))
@@ -108,7 +108,7 @@ static gboolean replace(const Job *job, Program *program, const Snapshot *snapsh
     int fd = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, 0666);
     if (fd < 0)
         return FALSE;
-    program_note_write(program, temporary);
+    program_note_write(program, temporary, g_get_monotonic_time());
     gboolean is_ready = fill(fd, snapshot->content, path);
     is_ready &= close(fd) == 0;
 
@@ -126,7 +126,7 @@ static gboolean replace(const Job *job, Program *program, const Snapshot *snapsh
 static void take_as_input(Program *program, const char *path, Aspect aspect)
 {
     g_autofree char *stamp = disk_stamp_now(path, aspect);
-    program_note_input(program, path, aspect, stamp);
+    program_note_input(program, path, aspect, stamp, BEFORE_ANY_WRITE);
 }
 
 gboolean snapshots_write(const Job *job, Program *program, GError **error)

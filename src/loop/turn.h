@@ -20,6 +20,7 @@ typedef enum {
     WAIT_LISTS,   /* exec/kept_runner.c has the deadline */
     WAIT_SERVER,  /* likewise */
     WAIT_COMPILER, /* compile/esbuild.c and compile/tsc.c have the deadlines */
+    WAIT_PRELOADS, /* exec/preloads.c has the deadline */
     WAIT_CASES,    /* Probara's client limits each request */
 
     /* The user's own code, to which Mocha gives no limit either. It is named, and q ends it. */

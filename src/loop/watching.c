@@ -1,11 +1,8 @@
 #include "loop/watching.h"
 
-#include <string.h>
-#include <unistd.h>
-
-#include "base/os.h"
 #include "base/path.h"
 #include "base/task.h"
+#include "config/outputs.h"
 #include "watch/watcher.h"
 
 typedef struct {
@@ -23,7 +20,7 @@ struct Watching {
 
     Watcher *watcher;
     const Scan *scan; /* may be NULL */
-    gboolean is_ready;
+    gboolean is_ready, covers_ignored;
 
     GStrv git_files; /* NULL until the first walk has ended */
     gboolean has_repository;
@@ -111,7 +108,7 @@ static gboolean skips(const char *dir, gpointer data)
         if (path_is_within(dir, *named))
             return FALSE;
     }
-    return repo_ignores(watching->git, dir, TRUE);
+    return !watching->covers_ignored && repo_ignores(watching->git, dir, TRUE);
 }
 
 static gboolean holds(gpointer watching)
@@ -195,6 +192,14 @@ void watching_reconsider(Watching *watching)
     watcher_reconsider(watching->watcher);
 }
 
+void watching_cover_ignored(Watching *watching)
+{
+    if (!watching->covers_ignored) {
+        watching->covers_ignored = TRUE;
+        watching_reconsider(watching);
+    }
+}
+
 gboolean watching_is_ready(const Watching *watching)
 {
     return watching->is_ready;
@@ -207,18 +212,14 @@ gboolean watching_is_pending(Watching *watching)
 
 gboolean watching_is_own_output(const Watching *watching, const char *path)
 {
-    const Config *config = watching->config;
-    if (path_is_within(path, config->cache_dir) ||
-        (config->coverage && path_is_within(path, config->coverage_dir)))
-        return TRUE;
-    for (char **reporter = config->reporters; *reporter; reporter++) {
-        const char *file = strchr(*reporter, '=');
-        if (file && g_str_has_prefix(path, file + 1))
+    /* A report is written under a longer name first. */
+    g_auto(GStrv) outputs = config_list_outputs(watching->config);
+    for (char **output = outputs; *output; output++) {
+        if (g_str_has_prefix(path, *output) &&
+            (path_is_within(path, *output) || !g_file_test(*output, G_FILE_TEST_IS_DIR)))
             return TRUE;
     }
-    g_autofree char *out = os_path_of_descriptor(STDOUT_FILENO);
-    g_autofree char *err = os_path_of_descriptor(STDERR_FILENO);
-    return g_strcmp0(path, out) == 0 || g_strcmp0(path, err) == 0;
+    return FALSE;
 }
 
 const char *watching_branch(const Watching *watching)

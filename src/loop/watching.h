@@ -30,6 +30,9 @@ void watching_add_path(Watching *watching, const char *path);
 /* The rules on what git ignores have changed. */
 void watching_reconsider(Watching *watching);
 
+/* From now on it watches the folders that git ignores too. */
+void watching_cover_ignored(Watching *watching);
+
 gboolean watching_is_ready(const Watching *watching);
 
 /* Reads the events that are waiting. Returns whether `saved` has more to tell. */

@@ -4,6 +4,7 @@
 
 #include "base/path.h"
 #include "program/program_private.h"
+#include "program/graph_private.h"
 
 static Hash hash_module(const Program *program, const Module *module)
 {
@@ -24,36 +25,22 @@ static Hash hash_module(const Program *program, const Module *module)
 
 Hash program_hash_modules(const Program *program)
 {
-    Hash sum = {0}; /* a sum, since the modules that runs added come in no order */
-    for (guint i = 0; i < program->modules->len; i++) {
-        Hash one = hash_module(program, program->modules->pdata[i]);
-        sum = (Hash){sum.low + one.low, sum.high + one.high};
-    }
+    Hash sum = {0}; /* the modules that runs added come in no order */
+    for (guint i = 0; i < program->modules->len; i++)
+        sum = hash_add(sum, hash_module(program, program->modules->pdata[i]));
     return sum;
-}
-
-/* Stricter than a baseline, which leaves the mode out because tests change it unseen. Here that
- * costs only a miss. */
-static Hash hash_input(Program *program, const Input *input)
-{
-    Entry *entry = program_entry(program, input->path);
-    Hash hash = hash_join_int(entry_fingerprint(entry, input->aspect), entry->executable);
-    gboolean may_be_link = strcmp(entry->path, input->path) != 0;
-    g_autofree char *link = may_be_link ? g_file_read_link(input->path, NULL) : NULL;
-    return link ? hash_join_text(hash, link) : hash;
 }
 
 Hash program_identity(Program *program)
 {
-    Hash sum = program_hash_modules(program);
+    Hash sum = hash_add(program_hash_modules(program), installed_hash(program->installed));
     GHashTableIter each;
     g_hash_table_iter_init(&each, program->inputs);
     for (const Input *input; g_hash_table_iter_next(&each, (gpointer *)&input, NULL);) {
         if (input->aspect == ASPECT_MODULE)
             continue;
         g_autofree char *name = path_relative(input->path, graph_resolver(program->graph)->root);
-        Hash one = hash_join_text(hash_input(program, input), name);
-        sum = (Hash){sum.low + one.low, sum.high + one.high};
+        sum = hash_add(sum, hash_join_text(program_input_fingerprint(program, input), name));
     }
     g_autofree char *name = path_relative(program->path, graph_resolver(program->graph)->root);
     return hash_join(hash_join_text(sum, name), program->environment);
@@ -65,7 +52,7 @@ void program_rebase(Program *program)
     g_hash_table_iter_init(&each, program->inputs);
     for (Input *input; g_hash_table_iter_next(&each, (gpointer *)&input, NULL);) {
         if (input->aspect != ASPECT_MODULE)
-            input->seen = entry_fingerprint(program_entry(program, input->path), input->aspect);
+            input->seen = program_input_fingerprint(program, input);
     }
     program->has_baseline = TRUE;
     program->baseline = program_hash_modules(program);
@@ -132,7 +119,8 @@ static gboolean find_changed_input(Program *program, ProgramChange *change)
     for (const Input *input; g_hash_table_iter_next(&each, (gpointer *)&input, NULL);) {
         Entry *entry = program_entry(program, input->path);
         if (input->aspect == ASPECT_MODULE ||
-            hash_equal(input->seen, entry_fingerprint(entry, input->aspect)))
+            hash_equal(input->seen, entry_input_fingerprint(entry, input->path, input->aspect)) ||
+            program_ignores(program, input))
             continue;
         if (!change->path || strcmp(entry->path, change->path) < 0) {
             change->verb = "changed";
@@ -141,7 +129,23 @@ static gboolean find_changed_input(Program *program, ProgramChange *change)
                         change);
         }
     }
+    const Entry *installed =
+        change->path ? NULL : installed_changed_since(program->installed, program->baseline_at);
+    if (installed)
+        blame_entry(installed, FALSE, change);
     return change->path != NULL;
+}
+
+/* A common program heeds only the user's changes, or its own output would start it again and again. */
+static gboolean find_loose_change(const Program *program, ProgramChange *change)
+{
+    const Graph *graph = program->graph;
+    guint64 at = program->is_common ? graph->loose.users_at : graph->loose.at;
+    if (!program->gap || at <= program->baseline_at)
+        return FALSE;
+    change->path = graph->loose.path;
+    change->gap = program->gap;
+    return TRUE;
 }
 
 ProgramChange program_compare(Program *program)
@@ -153,7 +157,7 @@ ProgramChange program_compare(Program *program)
         return change;
     } else if (!hash_equal(program->baseline, program_hash_modules(program))) {
         explain_modules(program, &change);
-    } else if (!find_changed_input(program, &change)) {
+    } else if (!find_changed_input(program, &change) && !find_loose_change(program, &change)) {
         const Module *moved = first_since_baseline(program, TRUE, FALSE);
         change.state = moved ? PROGRAM_MOVED : PROGRAM_SAME;
         if (moved)
@@ -209,5 +213,6 @@ gboolean program_depends_on(Program *program, const char *path, GPtrArray *chain
                                path_is_within(entry->path, named->path)))
             return TRUE;
     }
-    return FALSE;
+    *aspect = ASPECT_SOURCE;
+    return installed_has(program->installed, entry);
 }

@@ -15,6 +15,7 @@ typedef struct {
     const char *path; /* the first input that changed or moved; NULL for the environment */
     gboolean is_module;
     const char *verb; /* "changed", "was created", "was deleted" */
+    const char *gap;  /* if it is not known to depend on path: why it may. See program_gap */
     GPtrArray *chain; /* the paths of the modules between it and the test file */
 } ProgramChange;
 

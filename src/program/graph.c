@@ -30,6 +30,7 @@ Graph *graph_new(const GraphOptions *options)
     graph->warned = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     graph->esbuild = esbuild_new();
     graph->modules = g_ptr_array_new_with_free_func(module_free);
+    graph->installed_sets = g_hash_table_new(g_int64_hash, g_int64_equal);
     graph->compiled = options->compiled;
     graph->data = options->data;
     graph->clock = graph->tally_round = 1;
@@ -42,6 +43,8 @@ void graph_free(Graph *graph)
     tsc_emit_free(graph->tsc_emit);
     needs_tsc_free(graph->needs_tsc);
     g_hash_table_unref(graph->warned);
+    g_hash_table_unref(graph->installed_sets);
+    g_free(graph->loose.path);
     g_free(graph->mode_text);
     g_ptr_array_unref(graph->modules);
     manifests_free(graph->resolver.manifests);
@@ -82,6 +85,20 @@ guint64 graph_clock(const Graph *graph)
 const Entry *graph_resolution_input_since(const Graph *graph, guint64 clock)
 {
     return graph->resolution_changed_at > clock ? graph->resolution_input : NULL;
+}
+
+guint64 graph_installed_revised_at(const Graph *graph)
+{
+    return graph->installed_revised_at;
+}
+
+void graph_note_loose_change(Graph *graph, const char *path, gboolean is_users)
+{
+    g_free(graph->loose.path);
+    graph->loose.path = g_strdup(path);
+    graph->loose.at = ++graph->clock;
+    if (is_users)
+        graph->loose.users_at = graph->clock;
 }
 
 guint graph_begin_walk(Graph *graph)
@@ -166,11 +183,13 @@ static void outdate_tsc_output(gpointer user, const Entry *cause, gpointer data)
 
 gboolean graph_refresh(Graph *graph, const GPtrArray *paths, SuspectFunc suspect, gpointer data)
 {
-    g_autoptr(GPtrArray) touched = g_ptr_array_new();
-    DiskChanges changes = {touched};
+    g_autoptr(GPtrArray) touched = g_ptr_array_new(), revised = g_ptr_array_new();
+    DiskChanges changes = {touched, .revised = revised};
     for (guint i = 0; i < paths->len; i++)
         disk_refresh(graph->resolver.disk, paths->pdata[i], &changes);
     graph->clock++;
+    for (guint i = 0; i < revised->len; i++)
+        ((Entry *)revised->pdata[i])->revised_at = graph->installed_revised_at = graph->clock;
 
     g_autoptr(GPtrArray) queue = g_ptr_array_new();
     Refresh refresh = {queue, graph_begin_walk(graph), suspect, data};
@@ -195,7 +214,7 @@ gboolean graph_refresh(Graph *graph, const GPtrArray *paths, SuspectFunc suspect
     const Entry *cause = needs_tsc_refresh(graph->needs_tsc, paths, &changes);
     if (cause)
         outdate_all(graph, cause);
-    return cause != NULL;
+    return cause || revised->len > 0;
 }
 
 void graph_count(Module *module)

@@ -77,6 +77,12 @@ guint64 graph_clock(const Graph *graph);
 /* The last config file or probed path to change after a time, or NULL. */
 const Entry *graph_resolution_input_since(const Graph *graph, guint64 clock);
 
+/* The clock when a file last changed that a test has loaded from a package, or 0. */
+guint64 graph_installed_revised_at(const Graph *graph);
+
+/* A change that outdates every program whose record has a gap, whatever it is known to read. */
+void graph_note_loose_change(Graph *graph, const char *path, gboolean is_users);
+
 Module *module_of(Graph *graph, Entry *entry);
 
 /* Brings one module up to date. Returns FALSE while it is compiling. */

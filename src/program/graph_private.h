@@ -1,4 +1,4 @@
-/* What graph.c and module.c share. */
+/* What graph.c lends to the rest of this folder. */
 #pragma once
 
 #include "compile/esbuild.h"
@@ -21,6 +21,12 @@ struct Graph {
     guint64 clock;
     const Entry *resolution_input;
     guint64 resolution_changed_at;
+    GHashTable *installed_sets; /* half of its key to each Installed */
+    guint64 installed_revised_at;
+    struct {
+        char *path; /* of the last */
+        guint64 at, users_at;
+    } loose;
     guint walk, tally_round;
     guint compiling;
     gint64 compiling_since_us;

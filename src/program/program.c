@@ -44,6 +44,11 @@ Entry *program_entry(Program *program, const char *path)
     return entry;
 }
 
+Hash program_input_fingerprint(Program *program, const Input *input)
+{
+    return entry_input_fingerprint(program_entry(program, input->path), input->path, input->aspect);
+}
+
 static void pin_inputs(Program *program, char *const *paths)
 {
     GHashTableIter each;
@@ -73,7 +78,10 @@ Program *program_new(Graph *graph, const ProgramSpec *spec, gpointer owner)
     program->project = g_strdup(spec->project);
     program->inputs = g_hash_table_new_full(input_hash, input_equal, input_free, NULL);
     program->named = g_hash_table_new(NULL, NULL);
-    program->writes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    program->writes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    program->altered = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    program->loaded = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    program->is_common = spec->is_common;
     program->outputs = g_hash_table_new(NULL, NULL);
     program_configure(program, spec);
     return program;
@@ -95,6 +103,10 @@ void program_free(Program *program)
     g_hash_table_unref(program->named);
     g_hash_table_unref(program->inputs);
     g_hash_table_unref(program->writes);
+    g_hash_table_unref(program->altered);
+    g_hash_table_unref(program->loaded);
+    installed_unref(program->installed);
+    g_free(program->gap);
     g_hash_table_unref(program->outputs);
     g_clear_pointer(&program->modules, g_ptr_array_unref);
     g_strfreev(program->setup);
@@ -209,7 +221,8 @@ gboolean program_retrace(Program *program)
     forget_pending(program);
     g_autoptr(GPtrArray) modules = g_ptr_array_new();
     Walk walk = {program, modules, graph_begin_walk(program->graph)};
-    meet_path(&walk, program, program->path);
+    if (program->path)
+        meet_path(&walk, program, program->path);
     for (char **name = program->setup; name && *name; name++)
         meet_setup(&walk, program, *name);
 

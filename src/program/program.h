@@ -8,12 +8,16 @@
 typedef struct Program Program;
 
 typedef struct {
-    const char *path;
+    const char *path; /* NULL for a common program that has no module of its own */
     const char *project; /* the runner's project name */
     char *const *setup;  /* files that are loaded first. Package names are passed over */
     char *const *inputs; /* files that it depends on unseen, as by `triggers`; may be NULL */
     Hash environment;    /* the options, the Node version and the installed packages */
     gboolean by_source;  /* another compiler runs it, so comments and types may matter */
+
+    /* It stands for something that runs beside many test files, and lends them its inputs: a global
+     * setup, or Node's preloads. It has one long run. */
+    gboolean is_common;
 } ProgramSpec;
 
 /* owner is for the caller. */

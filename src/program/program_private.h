@@ -1,13 +1,16 @@
 /* What program.c lends to compare.c, inputs.c and record.c. */
 #pragma once
 
-#include "program/program.h"
+#include "program/inputs.h"
+#include "program/installed.h"
 
 typedef struct {
     char *path; /* as the test named it */
     Aspect aspect;
     Hash seen;       /* its fingerprint at the baseline; zero when that is not known */
-    gboolean used;   /* by the run under way */
+    gint64 used_us;  /* when the run under way first used it, or 0 */
+    gboolean is_lenient; /* what tests do to it is no change: its own run, or a lender, alters it */
+    gboolean was_altered; /* by an earlier run of its own */
     gboolean pinned; /* it comes from the settings, not from a run */
 } Input;
 
@@ -17,14 +20,24 @@ struct Program {
     char *path, *project;
     GStrv setup;
     Hash environment;
-    gboolean by_source;
+    gboolean by_source, is_common;
 
     GHashTable *inputs;  /* the set of Input */
     GHashTable *named;   /* the set of Entry whose readers hold this program */
-    GHashTable *writes;  /* the set of paths that the last run wrote */
+    GHashTable *writes;  /* each path that the last run wrote, to when it first did */
+    GHashTable *altered; /* the folders that hold those, and the paths whose mode it set, to how */
     GHashTable *outputs; /* the set of Entry that runs wrote and then loaded as modules */
     GPtrArray *modules;  /* from the last load; NULL when that is out of date */
     guint64 loaded_at;
+
+    Installed *installed; /* may be NULL */
+    char *gap;            /* in the record of its runs, or NULL */
+
+    /* Of the run under way, or the last one. */
+    Reach reach;
+    GHashTable *loaded; /* the set of paths that have yet to join `installed` */
+    gint64 began_ns, last_used_us;
+    gboolean has_changed_input;
 
     /* From a load that had to wait, until the next whole walk. */
     GQueue pending;  /* Module: met, but their imports not yet followed */
@@ -43,6 +56,12 @@ Input *program_input(Program *program, const char *path, Aspect aspect);
 
 /* The entry at path, which will have the program checked when it changes. */
 Entry *program_entry(Program *program, const char *path);
+
+/* As things stand now. */
+Hash program_input_fingerprint(Program *program, const Input *input);
+
+/* Whether a common program changes the input itself, so that it cannot count. */
+gboolean program_ignores(Program *program, const Input *input);
 
 /* Walks the modules again, so that each one's `via` leads back to the test file. Returns
  * FALSE while some are compiling. */

@@ -1,5 +1,5 @@
-/* A program's baseline on disk, so that a later start knows what its tests read. A record holds no
- * absolute path, and so serves another checkout too. */
+/* A program's baseline on disk, so that a later start knows what its tests read. A record names the
+ * project's files from its root, and so serves another checkout too. */
 #pragma once
 
 #include "program/program.h"

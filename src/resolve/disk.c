@@ -42,7 +42,8 @@ static void look_at(Entry *entry)
     struct stat info = {0};
     entry->kind = lstat(entry->path, &info) == 0 ? kind_of(info.st_mode) : ENTRY_ABSENT;
     entry->stamp = (Stamp){info.st_size, os_changed_ns(&info), info.st_ino};
-    entry->executable = entry->kind == ENTRY_FILE && (info.st_mode & S_IXUSR);
+    entry->mode = info.st_mode & ~S_IFMT;
+    entry->modified_ns = os_modified_ns(&info);
     entry->recent = g_get_real_time() / G_USEC_PER_SEC - info.st_ctime <= RECENT_S;
     g_free(entry->target);
     entry->target = entry->kind == ENTRY_LINK ? g_file_read_link(entry->path, NULL) : NULL;
@@ -130,10 +131,8 @@ static Hash hash_listing(const char *path)
 {
     g_autoptr(GDir) dir = g_dir_open(path, 0, NULL);
     Hash sum = hash_text(dir ? "listing" : "unreadable");
-    for (const char *name; dir && (name = g_dir_read_name(dir));) {
-        Hash one = hash_text(name);
-        sum = (Hash){sum.low + one.low, sum.high + one.high}; /* a sum, as the order is arbitrary */
-    }
+    for (const char *name; dir && (name = g_dir_read_name(dir));)
+        sum = hash_add(sum, hash_text(name));
     return sum;
 }
 
@@ -199,16 +198,61 @@ gboolean entry_is_current(const Entry *entry)
     return same_stamp(&now, entry);
 }
 
-Hash entry_fingerprint_if(const Entry *entry, Aspect aspect, const char *stamp)
+/* The group's right to write is left out, since it differs between checkouts with the umask. */
+Hash entry_input_fingerprint(Entry *entry, const char *path, Aspect aspect)
+{
+    Hash hash = entry_fingerprint(entry, aspect);
+    if (aspect == ASPECT_SOURCE)
+        return hash;
+    if (entry->kind != ENTRY_ABSENT)
+        hash = hash_join_int(hash, entry->mode & ~S_IWGRP);
+    if (strcmp(entry->path, path) == 0)
+        return hash;
+    g_autofree char *text = g_file_read_link(path, NULL);
+    if (!text && entry->kind == ENTRY_ABSENT)
+        return hash;
+    g_autofree char *way = path_relative(entry->path, path);
+    return hash_join_text(hash_join_text(hash, text), way);
+}
+
+/* path is NULL for the plain fingerprint. */
+static Hash fingerprint_if(const Entry *entry, const char *path, Aspect aspect, const char *stamp)
 {
     Entry now = {.path = entry->path};
     look_at(&now);
     if (same_stamp(&now, entry) && !entry->recent)
         now.fingerprint = entry->fingerprint;
-    Hash fingerprint = entry_fingerprint(&now, aspect);
+    Hash fingerprint =
+        path ? entry_input_fingerprint(&now, path, aspect) : entry_fingerprint(&now, aspect);
     look_at(&now); /* after the read, so that a write during it shows */
     g_free(now.target);
     return has_stamp(&now, aspect, stamp) ? fingerprint : (Hash){0};
+}
+
+Hash entry_fingerprint_if(const Entry *entry, Aspect aspect, const char *stamp)
+{
+    return fingerprint_if(entry, NULL, aspect, stamp);
+}
+
+Hash entry_input_fingerprint_if(const Entry *entry, const char *path, Aspect aspect,
+                                const char *stamp)
+{
+    return fingerprint_if(entry, path, aspect, stamp);
+}
+
+Hash disk_fingerprint_now(const char *path, Aspect aspect)
+{
+    g_autoptr(Disk) disk = disk_new(NULL, NULL);
+    return entry_input_fingerprint(disk_lookup(disk, path), path, aspect);
+}
+
+/* Its change time alone proves nothing unless the watcher has named it, since each new hard link
+ * moves that, and pnpm makes them whenever any project is installed. */
+static gboolean is_revised(const Entry *old, const Entry *entry, gboolean is_named)
+{
+    return old->kind != entry->kind || old->mode != entry->mode ||
+           old->modified_ns != entry->modified_ns || old->stamp.size != entry->stamp.size ||
+           old->stamp.inode != entry->stamp.inode || (is_named && !same_stamp(old, entry));
 }
 
 static void refresh_one(Entry *entry, gboolean is_named, DiskChanges *changes)
@@ -219,6 +263,8 @@ static void refresh_one(Entry *entry, gboolean is_named, DiskChanges *changes)
     if (!is_named && !old.recent && same_stamp(&old, entry))
         return;
 
+    if (entry->is_installed && is_revised(&old, entry, is_named))
+        g_ptr_array_add(changes->revised, entry);
     entry->fingerprint = (Hash){0};
     entry->misread = FALSE;
     gboolean shapes = g_strcmp0(old_target, entry->target) != 0 ||

@@ -22,6 +22,7 @@ typedef enum {
     ASPECT_LISTING,
     ASPECT_MODULE, /* loaded as a module, though no import names it */
     ASPECT_SOURCE, /* the content of a module that another runner loaded */
+    ASPECT_COUNT,
 } Aspect;
 
 typedef struct {
@@ -38,13 +39,16 @@ struct Entry {
     char *target;         /* of a link */
     GHashTable *children; /* name to Entry; may be NULL */
     Hash fingerprint;     /* of the content or the listing; zero until asked for */
-    gboolean executable;  /* a file, by its owner: as much of the mode as git keeps */
+    guint mode;           /* its permissions */
+    gint64 modified_ns;
     gboolean watched;
     gboolean recent; /* it changed so shortly before it was stamped that the stamp proves nothing */
     gboolean probed; /* an import's resolution turned on its kind */
     gboolean listed; /* whole-program emit turns on its listing */
     gboolean is_config; /* emit or resolution turn on its content */
     gboolean misread;   /* what was parsed is not what was fingerprinted, as a save came between */
+    gboolean is_installed; /* a test has loaded it from a package or from the system */
+    guint64 revised_at;    /* the graph's clock when such a file last changed */
     struct Module *module; /* may be NULL */
     GHashTable *readers;   /* the set of each Program that names it; may be NULL */
 };
@@ -66,6 +70,7 @@ typedef struct {
     GPtrArray *touched; /* Entry: each that may have changed */
     const Entry
         *resolution_input; /* the first whose change may alter any import's resolution, or NULL */
+    GPtrArray *revised;    /* Entry: the installed files that have changed */
 } DiskChanges;
 
 /* Looks again at path and all that is known beneath it, and adds to changes. */
@@ -83,3 +88,12 @@ char *disk_stamp_now(const char *path, Aspect aspect);
 /* The fingerprint as it is at this moment if the entry still has the stamp that a runner saw (see
  * docs/protocol.md), else zero. */
 Hash entry_fingerprint_if(const Entry *entry, Aspect aspect, const char *stamp);
+
+/* That of what a test has used, which has its mode too, and the links on the way. entry is what
+ * disk_lookup gives for path. */
+Hash entry_input_fingerprint(Entry *entry, const char *path, Aspect aspect);
+Hash entry_input_fingerprint_if(const Entry *entry, const char *path, Aspect aspect,
+                                const char *stamp);
+
+/* The same straight from the disk, for any thread. */
+Hash disk_fingerprint_now(const char *path, Aspect aspect);

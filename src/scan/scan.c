@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/path.h"
+#include "config/outputs.h"
 #include "scan/shard.h"
 #include "scan/type_check.h"
 
@@ -83,14 +84,35 @@ static cJSON *describe_server(const Config *config)
     return server;
 }
 
+/* Node's version is in every program already, and its bytes differ between machines. */
+static GStrv list_untraced(const ProjectState *state)
+{
+    g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
+    g_auto(GStrv) outputs = config_list_outputs(state->config);
+    g_autofree char *libexec = path_of_libexec(""), *node = path_real(state->node->path);
+    g_strv_builder_add_many(paths, libexec, node, NULL);
+    for (char **output = outputs; *output; output++) {
+        g_autofree char *real = path_real(*output);
+        g_strv_builder_add(paths, real);
+    }
+    return g_strv_builder_end(paths);
+}
+
 void scan_ask_runners(Scan *scan, Pool *pool, gboolean watching, AskedFunc done, gpointer data)
 {
     const ProjectState *state = scan->state;
     const Config *config = state->config;
     g_autoptr(cJSON) server = describe_server(config);
-    pool_configure(pool,
-                   &(PoolOptions){state->node, state->installed, config->root, config->cache_dir,
-                                  (guint)config->jobs, watching, config->ci, server});
+    g_auto(GStrv) untraced = list_untraced(state);
+    pool_configure(pool, &(PoolOptions){state->node,
+                                        state->installed,
+                                        config->root,
+                                        config->cache_dir,
+                                        (guint)config->jobs,
+                                        watching,
+                                        config->ci,
+                                        server,
+                                        {config->tracer, untraced}});
     const GPtrArray *foreign = project_foreign(state->project);
 
     for (guint i = 0; i < foreign->len; i++) {

@@ -22,6 +22,7 @@ static const struct Section {
     {"latest", "latest module keys", TRUE},
     {"bytecode", "compiled copies of the harness", TRUE},
     {"programs", "records of what tests read", TRUE},
+    {"installed", "lists of the installed files that tests loaded", TRUE},
     {"whole", "whole-program emits", TRUE},
     {"tsbuildinfo", "states of incremental type checks", TRUE},
     {"coverage", "instrumented modules", TRUE},

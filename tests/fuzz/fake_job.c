@@ -134,7 +134,7 @@ static void run_job(const JobSpec *spec, Observed *observed, const guint8 *bytes
         .prepared = on_prepared,
         .covered = on_covered,
     };
-    g_autoptr(Pool) pool = pool_new(&(RunnerHooks){ignore_log});
+    g_autoptr(Pool) pool = pool_new(&(RunnerHooks){ignore_log}, NULL);
     pool_configure(pool, &(PoolOptions){.node = &(NodeJs){"node", "v24.0.0"}, .root = fuzz_dir()});
     Job *job = job_start(pool, spec, &hooks, observed);
     speak(bytes, length, spec->settings->speaks_tap);

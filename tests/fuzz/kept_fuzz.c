@@ -97,7 +97,7 @@ int LLVMFuzzerTestOneInput(const guint8 *data, gsize size)
     g_autoptr(RunnerSettings) settings = runner_settings_new();
     settings->runner = g_strdup("vitest");
     settings->dir = g_strdup(fuzz_dir());
-    Scene scene = {kept_runner_new("vitest", &(RunnerHooks){on_log, on_message}),
+    Scene scene = {kept_runner_new("vitest", &(RunnerHooks){on_log, on_message}, NULL, NULL),
                    file_list_new(settings)};
     configure(&scene);
 

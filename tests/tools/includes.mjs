@@ -5,7 +5,7 @@ import { basename, dirname, join } from 'node:path';
 
 import { ROOT } from './jobs.mjs';
 
-const LINUX = /^src\/base\/os_linux\.c$/;
+const LINUX = /^src\/(base\/os_linux\.c$|trace\/|preload\/)/;
 
 /** System headers that only some files may include. */
 const CONFINED = [
@@ -14,7 +14,7 @@ const CONFINED = [
   {
     header: /^(linux\/|malloc\.h|sys\/(prctl|signalfd|epoll|syscall)\.h)/,
     to: LINUX,
-    place: 'src/base/os_linux.c',
+    place: 'src/base/os_linux.c and the tracer',
   },
   { header: /^sys\/inotify\.h/, to: /^watch\//, place: 'watch/' },
 ];
@@ -24,7 +24,7 @@ const CONFINED_WORDS = [
   {
     word: /"\/(proc|sys)\b|\b(st_[cm]tim|pipe2|close_range|SOCK_CLOEXEC|[a-z]+_np)\b/,
     to: LINUX,
-    place: 'src/base/os_linux.c',
+    place: 'src/base/os_linux.c and the tracer',
   },
   {
     word: /\bg_main_(context_iteration|loop_run)\b/,
@@ -39,12 +39,11 @@ const read = (file) => readFileSync(join(ROOT, file), 'utf8');
 /** From each library's folder to the names of the libraries that it may include. */
 function allowedByFolder() {
   const calls = read('CMakeLists.txt').matchAll(/^\s*perch_library\((\S+?)(\s[^)]*)?\)/gm);
-  return new Map(
-    [...calls].map(([, folder, rest = '']) => {
+  const ofLibraries = [...calls].map(([, folder, rest = '']) => {
       const uses = /USES(.*?)(NEEDS|$)/s.exec(rest)?.[1].trim().split(/\s+/) ?? [];
       return [folder, [basename(folder), ...uses]];
-    }),
-  );
+    });
+  return new Map([...ofLibraries, ['src/preload', ['preload', 'trace']]]);
 }
 
 function objection(file, header, isQuoted, allowed) {

@@ -64,7 +64,7 @@ static void assert_calls(const char *messages, const char *expected)
     g_autoptr(Program) program = program_new(graph, &(ProgramSpec){path, ""}, NULL);
     assert_true(program_load(program));
     program_begin_run(program);
-    g_autoptr(Pool) pool = pool_new(&(RunnerHooks){ignore_log});
+    g_autoptr(Pool) pool = pool_new(&(RunnerHooks){ignore_log}, NULL);
     pool_configure(pool, &(PoolOptions){.node = &(NodeJs){"node", "v24.0.0"}, .root = dir});
 
     g_autoptr(GString) calls = g_string_new(NULL);

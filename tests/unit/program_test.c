@@ -188,7 +188,7 @@ static void a_read_of_what_has_since_changed_counts_as_a_change(void **state)
     write_empty(fixture, "t.ts data.json");
     start(fixture);
     program_note_input(fixture->program, scratch_path(fixture->dir, "data.json"), ASPECT_CONTENT,
-                       "absent");
+                       "absent", BEFORE_ANY_WRITE);
     g_auto(ProgramChange) change = program_compare(fixture->program);
     assert_int_equal(change.state, PROGRAM_CHANGED);
 }
@@ -198,7 +198,8 @@ static void only_a_complete_run_forgets_an_input(void **state)
     Fixture *fixture = *state;
     write_empty(fixture, "t.ts");
     start(fixture);
-    program_note_input(fixture->program, scratch_path(fixture->dir, "x"), ASPECT_EXISTS, "absent");
+    program_note_input(fixture->program, scratch_path(fixture->dir, "x"), ASPECT_EXISTS, "absent",
+                       1);
     program_end_run(fixture->program, TRUE);
     program_begin_run(fixture->program);
     program_end_run(fixture->program, FALSE);

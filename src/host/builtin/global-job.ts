@@ -48,6 +48,7 @@ export class GlobalJob extends BaseJob implements ProcessJob {
   private async live(): Promise<void> {
     const before = { ...process.env };
     const error = await this.waiter.wait('The global setup', () => this.setUp());
+    this.recorder.sendInstalled();
     if (error) {
       this.fail('global setup', error);
     } else {

@@ -15,6 +15,8 @@ interface Meaning {
   note(recorder: Recorder, path: string, second: unknown): void;
   /** Set if the function does no more than use this aspect of its path. */
   uses?: (second: unknown) => Aspect | undefined;
+  /** Node's loader reads a module's text with it. */
+  loads?: boolean;
   /** The function's result is the path of a folder that it made. */
   makesFolder?: boolean;
 }
@@ -87,7 +89,7 @@ const copying: Meaning = {
 };
 
 const MEANINGS: Record<string, Meaning> = {
-  readFile: reading('content'),
+  readFile: { ...reading('content'), loads: true },
   openAsBlob: reading('content'),
   access: reading('exists'),
   exists: reading('exists'),
@@ -101,6 +103,11 @@ const MEANINGS: Record<string, Meaning> = {
   appendFile: changing('write'),
   truncate: changing('write'),
   mkdir: changing('makeFolder'),
+  chmod: {
+    note(recorder, path) {
+      recorder.changeMode(path);
+    },
+  },
   unlink: changing('own'),
   rm: changing('own'),
   rmdir: changing('own'),
@@ -152,6 +159,8 @@ function callObserving(call: Call, parameters: unknown[], observe: (result: unkn
 /** Set during a call, since fs functions call each other and the recorder calls them. */
 let busy = false;
 
+export const isInCall = (): boolean => busy;
+
 /** Runs code of perch's own whose use of fs is no input of the tests. */
 export function unrecorded<T>(work: () => T): T {
   const was = busy;
@@ -171,7 +180,9 @@ function trace(original: Call, meaning: Meaning, current: () => Recorder | undef
     const aspect = meaning.uses?.(parameters[1]);
     const matters =
       !aspect ||
-      (recorder.isNew(path, aspect) && !callingScript(apply).startsWith('node:internal/modules/'));
+      (recorder.isNew(path, aspect) &&
+        ((!!meaning.loads && recorder.wantsLoad(path)) ||
+          !callingScript(apply).startsWith('node:internal/modules/')));
     return unrecorded(() => {
       if (matters) meaning.note(recorder, path, parameters[1]);
       if (!meaning.makesFolder) return Reflect.apply(target, self, parameters);

@@ -1,13 +1,37 @@
 // Decides which of the paths that a run touches are its inputs and which its outputs.
 
 import { dirname, join, resolve } from 'node:path';
-import type { Aspect, Effect, InputMessage } from '../protocol';
+import type { Aspect, Effect, InputMessage, Trace } from '../protocol';
 import { bytesOf, entriesOf, realPathOf, statOf } from '../util/disk';
 import { SYSTEM_FOLDERS } from '../util/os';
-import { isInstalled, isScript, isWithin } from '../util/paths';
+import { isInstalled, isOwnFile, isScript, isWithin } from '../util/paths';
 import { stampOf } from './stamps';
 
 export type Sink = (message: InputMessage) => void;
+
+export interface RecorderOptions {
+  /** Set to have the installed files that are loaded noted, and what is started traced. */
+  root?: string;
+  trace?: Trace;
+  /** The run has the process to itself, so that all of it can be traced. */
+  ownsProcess?: boolean;
+  /** perch has sent the project's modules, so those that Node's loader reads are no news. */
+  knowsModules?: boolean;
+  /** Those of earlier runs in the same process, whose modules it shares. */
+  installed?: Set<string>;
+  /** Called as the run starts a process. */
+  onProcess?: () => void;
+}
+
+const now = process.hrtime.bigint.bind(process.hrtime);
+const nowUs = (): number => Number(now() / 1000n);
+
+/** The package.json of the package that an installed file is in. Node reads it in native code. */
+function manifestOf(path: string): string {
+  const start = path.lastIndexOf('/node_modules/') + '/node_modules/'.length;
+  const end = path.indexOf('/', path[start] === '@' ? path.indexOf('/', start) + 1 : start);
+  return end < start ? path : `${path.slice(0, end)}/package.json`;
+}
 
 interface Input {
   path: string;
@@ -39,12 +63,29 @@ export class Recorder {
   /** Paths that the run created or removed, so that all beneath them is its own work. */
   private readonly owned = new Set<string>();
   private readonly effects = new Set<Effect>();
+  private readonly installed: Set<string>;
   private madeLinks = false;
 
   constructor(
     private readonly sink: Sink,
     private readonly isScratch: (path: string) => boolean,
-  ) {}
+    readonly options: RecorderOptions = {},
+  ) {
+    this.installed = options.installed ?? new Set();
+  }
+
+  /** Whether it would be news that Node's loader has read this file. */
+  wantsLoad(path: string): boolean {
+    return !this.options.knowsModules && this.isNew(path, 'content') && !isOwnFile(path);
+  }
+
+  /** The run reads this file. Tells whether it belongs to an installed package. */
+  noteInstalled(path: string): boolean {
+    const { root } = this.options;
+    if (root === undefined || !isInstalled(root, path)) return false;
+    if (!isOwnFile(path)) this.installed.add(path);
+    return true;
+  }
 
   /** Whether using a path could be news. It spares the caller the work of finding out more. */
   isNew(path: string, aspect: Aspect): boolean {
@@ -60,7 +101,7 @@ export class Recorder {
     if (this.inputs.has(key) || isOwn(path)) return;
     const stamp = stampOf(statOf(path), aspect);
     this.inputs.set(key, { path, aspect, stamp, writesBefore: this.written.size });
-    this.sink({ type: 'input', path, aspect, stamp });
+    this.sink({ type: 'input', path, aspect, stamp, at: nowUs() });
   }
 
   /** A file's size and times change with its content. Of anything else, only the kind counts. */
@@ -96,7 +137,13 @@ export class Recorder {
     }
     this.preserve(`content:${path}`);
     this.written.set(path, this.written.size);
-    this.sink({ type: 'wrote', path });
+    this.sink({ type: 'wrote', path, at: nowUs() });
+  }
+
+  /** The file is still an input if it is read later. */
+  changeMode(path: string): void {
+    if (this.isScratch(path) || this.isOutput(path)) return;
+    this.sink({ type: 'wrote', path, onlyMode: true });
   }
 
   /** To be called before anything that may add or remove an entry of `folder`. */
@@ -141,8 +188,16 @@ export class Recorder {
     this.sink({ type: 'input', path, aspect: 'content', stamp: input.stamp });
   }
 
-  /** Sends new stamps for the inputs that the run changed and has put back as they were. */
+  /** Sends the installed files, which are many, in one message. */
+  sendInstalled(): void {
+    if (this.installed.size === 0) return;
+    const paths = new Set([...this.installed].flatMap((path) => [path, manifestOf(path)]));
+    this.sink({ type: 'installed', paths: [...paths] });
+  }
+
+  /** Also sends new stamps for the inputs that the run changed and has put back as they were. */
   finish(): void {
+    this.sendInstalled();
     for (const input of this.inputs.values()) {
       const { path, aspect, original } = input;
       if (!original?.state) continue;
@@ -185,6 +240,6 @@ export class Recorder {
 export function fileCollector(files: Set<string>, isIgnored: (path: string) => boolean): Recorder {
   return new Recorder((message) => {
     if (message.type === 'input' && message.aspect === 'content') files.add(message.path);
-    if (message.type === 'wrote') files.delete(message.path);
+    if (message.type === 'wrote' && !message.onlyMode) files.delete(message.path);
   }, isIgnored);
 }

@@ -87,7 +87,6 @@ class JestAdapter implements Adapter {
     for (const path of outputs.modules) job.send({ type: 'wrote', path, module: true });
     // perch's deadline for the first `begin` covers the setup, and the waits for a slot and a worker.
     await this.runs.within(job, config, async () => {
-      if (this.hooks.hasSetup) job.send({ type: 'effect', kind: 'setup' });
       const slot = await this.slots.take(job.cancelled);
       if (slot === undefined) return;
       try {
@@ -113,6 +112,7 @@ class JestAdapter implements Adapter {
       watching: this.session.start.watching ?? false,
       globalConfig,
       configs,
+      trace: this.session.start.tracer,
     });
     if (this.settings.cache.wasDeleted()) this.pool.replaceAll();
     // This ends, since a new worker can be stale only through a change that came after its start.
@@ -141,6 +141,7 @@ class JestAdapter implements Adapter {
       ask: run.ask ?? false,
       inspect: run.inspect ?? false,
       coverage: run.coverage,
+      trace: run.tracer,
       updateSnapshot: this.updateSnapshot(job),
       isInBand: this.settings.isInBand(this.projects.size),
       moduleMaps: this.projects.moduleMaps,

@@ -1,10 +1,12 @@
 // `globalSetup` and `globalTeardown`, which run in the adapter so that they share its globals.
 
+import { resolve } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import type { Config } from '@jest/types';
-import { scratchFilter } from '../inputs/recorder';
+import { scratchFilter, type Sink } from '../inputs/recorder';
 import type { Tracer } from '../inputs/tracer';
 import { checkExitCode, failureOf, Refusal, type Session } from '../kept/adapter';
+import { commonRecorder } from '../kept/common';
 import { HookOutputs } from './hook-outputs';
 import type { Installation } from './installation';
 
@@ -17,8 +19,6 @@ export interface HookListener {
 }
 
 export class GlobalHooks {
-  /** Whether a setup has run. */
-  hasSetup = false;
   readonly outputs: HookOutputs;
   /** Why the last teardown failed, by its modules. Other projects' runs leave that as it is. */
   private readonly failures = new Map<string, string>();
@@ -45,11 +45,10 @@ export class GlobalHooks {
   /** Loads the setup without calling it, so that its imports are known. */
   async load(configs: Config.ProjectConfig[]): Promise<void> {
     // A failure comes again when the setup runs, and listing the tests should not depend on it.
-    await this.each('globalSetup', configs, () => undefined).catch(() => undefined);
+    await this.each('globalSetup', configs, undefined, () => undefined).catch(() => undefined);
   }
 
   async setUp(configs: Config.ProjectConfig[]): Promise<void> {
-    this.hasSetup ||= this.modules('globalSetup', configs).length > 0;
     await this.session.announce({ type: 'setup', state: 'starting' });
     try {
       await this.call('globalSetup', configs);
@@ -102,14 +101,13 @@ export class GlobalHooks {
 
   private async call(kind: Kind, configs: Config.ProjectConfig[]): Promise<void> {
     const wrote = new Set<string>();
-    this.tracer.recorder = this.outputs.recorder(kind === 'globalSetup', wrote);
+    const observe = this.outputs.observer(kind === 'globalSetup', wrote);
     try {
-      await this.each(kind, configs, async (hook, config) => {
+      await this.each(kind, configs, observe, async (hook, config) => {
         if (typeof hook !== 'function') throw new TypeError('It does not export a function.');
         await Reflect.apply(hook, undefined, [this.globalConfig, config]);
       });
     } finally {
-      this.tracer.recorder = undefined;
       this.wrote = [...this.wrote, ...wrote];
     }
   }
@@ -117,17 +115,26 @@ export class GlobalHooks {
   private async each(
     kind: Kind,
     configs: Config.ProjectConfig[],
+    observe: Sink | undefined,
     use: (hook: unknown, config: Config.ProjectConfig) => Promise<void> | undefined,
   ): Promise<void> {
     for (const path of this.modules(kind, configs)) {
       const config = configs.find((each) => each[kind] === path) ?? configs[0];
       if (!config) continue;
+      const recorder = commonRecorder(this.session, [resolve(config.cacheDirectory)], observe);
       try {
         const transformer = await this.jest.load('@jest/transform').createScriptTransformer(config);
-        await transformer.requireAndTranspileModule(path, (hook) => use(hook, config));
+        // A transformer may be an addon, which is none of the hook's doing.
+        const transform = transformer.transformSource.bind(transformer);
+        transformer.transformSource = (...source) => this.tracer.within(null, () => transform(...source));
+        await this.tracer.within(recorder, () =>
+          transformer.requireAndTranspileModule(path, (hook) => use(hook, config)),
+        );
       } catch (cause) {
         const { message, stack } = failureOf(cause);
         throw Object.assign(new Error(`${kind} ${path} failed: ${message}`), stack && { stack });
+      } finally {
+        recorder.sendInstalled();
       }
     }
   }

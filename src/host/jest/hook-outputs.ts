@@ -2,7 +2,7 @@
 // a test that counted one as its input would be run again and again.
 
 import { dirname, join } from 'node:path';
-import { Recorder } from '../inputs/recorder';
+import type { Sink } from '../inputs/recorder';
 import { entriesOf } from '../util/disk';
 import { isScript } from '../util/paths';
 
@@ -20,17 +20,17 @@ export class HookOutputs {
    * For one call of the hooks. A setup that looks at a file first may be writing a default for the
    * user to edit, so that file counts only once it is written a second time.
    */
-  recorder(isSetup: boolean, wrote: Set<string>): Recorder {
+  observer(isSetup: boolean, wrote: Set<string>): Sink {
     const seen = new Set<string>();
-    return new Recorder((message) => {
+    return (message) => {
       if (message.type === 'input') seen.add(message.path);
-      if (message.type !== 'wrote' || wrote.has(message.path)) return;
+      if (message.type !== 'wrote' || message.onlyMode || wrote.has(message.path)) return;
       const { path } = message;
       if (!isSetup || this.written.has(path)) this.trees.add(path);
       else if (!seen.has(path)) this.files.add(path);
       this.written.add(path);
       wrote.add(path);
-    }, this.isScratch);
+    };
   }
 
   /** To be called after a setup, when they are all there. */

@@ -2,7 +2,7 @@
 
 import type { Config } from '@jest/types';
 import type { SerializableModuleMap } from 'jest-haste-map';
-import type { CoverageRequest, DeclaredNode, JobMessage } from '../protocol';
+import type { CoverageRequest, DeclaredNode, JobMessage, Trace } from '../protocol';
 
 export const WORKER_FD = 3;
 /** Tells a worker that is waiting for a test to `poll`. */
@@ -17,6 +17,7 @@ export interface Configure {
   watching: boolean;
   globalConfig: Config.GlobalConfig;
   configs: Config.ProjectConfig[];
+  trace?: Trace;
 }
 
 export interface RunFile {
@@ -30,6 +31,7 @@ export interface RunFile {
   ask: boolean;
   inspect: boolean;
   coverage?: CoverageRequest;
+  trace?: Trace;
   updateSnapshot: Config.SnapshotUpdateState;
   /** Whether Jest would run the file in its own process, whose exit code the file can then set. */
   isInBand: boolean;

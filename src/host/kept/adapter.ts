@@ -1,7 +1,7 @@
 // What an adapter gives to `serve`, and what it gets.
 
 import { stripVTControlCharacters } from 'node:util';
-import type { Failure, FromRunner, Listing, Start } from '../protocol';
+import type { Failure, FromRunner, InputMessage, Listing, Start } from '../protocol';
 import { cut } from '../util/text';
 import type { Job } from './job';
 
@@ -10,7 +10,7 @@ export interface Session {
   /** Adds a line to the runner log. */
   log(text: string): void;
   /** Settles once the message has been written, so the code that follows may block. */
-  announce(message: Extract<FromRunner, { type: 'setup' | 'notice' }>): Promise<void>;
+  announce(message: InputMessage | Extract<FromRunner, { type: 'setup' | 'notice' }>): Promise<void>;
 }
 
 /**

@@ -23,6 +23,8 @@ export class Modules implements ErrorContext {
   private readonly accounted = new Set<string>();
   /** What the run has written. perch resolved and compiled what was there before. */
   private readonly written = new Set<string>();
+  /** A child may have written anything. perch knows what. */
+  private hasUnknownWrites = false;
   private readonly locations = new WeakMap<object, SourceLocation>();
   private job?: { run: Run; isScratch: (path: string) => boolean };
 
@@ -101,6 +103,10 @@ export class Modules implements ErrorContext {
     this.written.add(path);
   }
 
+  noteUnknownWrites(): void {
+    this.hasUnknownWrites = true;
+  }
+
   /** Notes that an error came of resolving an import. */
   blame(error: unknown, from: string, specifier: string): void {
     const location = this.locationOfImport(from, specifier);
@@ -133,6 +139,7 @@ export class Modules implements ErrorContext {
 
   /** A file that was missing may since have been made, by the test or by a child of it. */
   private stillHolds({ path, specifier }: Import): boolean {
+    if (this.hasUnknownWrites) return false;
     if (path) return !this.written.has(path);
     return this.written.size === 0 && !/^[./]/.test(specifier);
   }

@@ -5,7 +5,8 @@ import { dirname } from 'node:path';
 import { describeThrown } from '../errors/describe';
 import type { SourcePosition } from '../harness/runnable';
 import { unrecorded } from '../inputs/fs-calls';
-import { Recorder, scratchFilter } from '../inputs/recorder';
+import { hasJoined } from '../inputs/kernel';
+import { Recorder, scratchFilter, type Sink } from '../inputs/recorder';
 import { Variables } from '../inputs/variables';
 import { loadEntry } from '../loader/load';
 import type { DeclaredNode, Failure, JobMessage, Run } from '../protocol';
@@ -39,11 +40,20 @@ export class BaseJob {
     this.queue = (message: JobMessage): void => {
       channel.queue(message, run.job);
     };
-    const isScratch = scratchFilter(run.root ?? dirname(run.file), run.file);
-    this.recorder = tracer.recorder = new Recorder((message) => {
+    const root = run.root ?? dirname(run.file);
+    const isScratch = scratchFilter(root, run.file);
+    const sink: Sink = (message) => {
       if (message.type === 'wrote') modules.noteWrite(message.path);
       this.send(message);
-    }, isScratch);
+    };
+    this.recorder = tracer.recorder = new Recorder(sink, isScratch, {
+      root,
+      trace: run.tracer,
+      ownsProcess: true,
+      knowsModules: true,
+      onProcess: modules.noteUnknownWrites.bind(modules),
+    });
+    if (testProcess.hasThreads) tracer.traceProcess('thread');
     modules.start(run, isScratch);
     if (!run.variables) return;
     this.variables = new Variables(process);
@@ -54,6 +64,7 @@ export class BaseJob {
   focus(): void {
     this.testProcess.channel.job = this.run.job;
     this.testProcess.tracer.recorder = this.recorder;
+    if (hasJoined()) this.testProcess.tracer.traceProcess('thread');
   }
 
   finish(): void {

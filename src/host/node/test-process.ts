@@ -16,6 +16,8 @@ export interface TestProcess {
   clock: NodeClock;
   modules: Modules;
   tracer: Tracer;
+  /** Whether a preload may have started one, as `module.register` does. */
+  hasThreads: boolean;
 }
 
 /** Reads a variable that perch set for this process alone. Tests and their children never see it. */
@@ -26,6 +28,8 @@ export function takeVariable(name: string): string | undefined {
 }
 
 export function createTestProcess(fd: number): TestProcess {
+  const { moduleLoadList = [] } = process as { moduleLoadList?: string[] };
+  const hasThreads = moduleLoadList.includes('NativeModule internal/worker');
   const channel = new Channel(new Socket(fd));
   const modules = new Modules(channel);
   const isEmitted = modules.isEmitted.bind(modules);
@@ -39,5 +43,5 @@ export function createTestProcess(fd: number): TestProcess {
   });
   // perch puts its flag first, so one that the user asked for stays.
   if (process.execArgv[0] === '--expose-internals') process.execArgv.shift();
-  return { channel, clock: new NodeClock(), modules, tracer };
+  return { channel, clock: new NodeClock(), modules, tracer, hasThreads };
 }

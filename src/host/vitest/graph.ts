@@ -5,7 +5,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { unrecorded } from '../inputs/fs-calls';
 import { Recorder, scratchFilter } from '../inputs/recorder';
 import { holds, keyOf } from '../inputs/stamps';
-import type { Input } from '../protocol';
+import type { Input, Trace } from '../protocol';
 import { statOf } from '../util/disk';
 import { isInstalled, isScript, isWithin } from '../util/paths';
 import {
@@ -43,6 +43,7 @@ export class Graph {
   constructor(
     private readonly vitest: Vitest,
     private readonly root: string,
+    private readonly trace: Trace | undefined,
   ) {
     this.plugins = new PluginWatch(this.isOwn, this.recorderFor.bind(this), (plugin, file) => {
       this.outdatedBy ??= `the plugin "${plugin}" did not follow a change to ${relative(root, file)}`;
@@ -68,6 +69,11 @@ export class Graph {
       for (const path of this.settingsOf(file)) inputs.add(this.stamps.note(path, 'content'));
     }
     return inputs;
+  }
+
+  /** The installed modules among those, which Vite may have compiled itself. */
+  installedOf(project: Project, roots: Iterable<string>): string[] {
+    return [...this.reach(project, roots)].filter((file) => isInstalled(this.root, file));
   }
 
   /** Notes that a path is absent, so that its creation makes Vite resolve afresh. */
@@ -148,6 +154,7 @@ export class Graph {
         if (message.type === 'input' && message.path !== file) this.use(file, message);
       },
       scratchFilter(this.root, this.root),
+      { trace: this.trace },
     );
   }
 
@@ -155,6 +162,9 @@ export class Graph {
     const container = environment.pluginContainer;
     const load = container.load.bind(container);
     const resolveId = container.resolveId.bind(container);
+    const transformRequest = environment.transformRequest.bind(environment);
+    environment.transformRequest = (...request) =>
+      outsidePlugins(() => transformRequest(...request));
     container.load = (id, ...rest) => {
       const file = fileOf(id);
       if (this.isOwn(file)) {

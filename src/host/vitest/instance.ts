@@ -2,6 +2,7 @@
 
 import { relative } from 'node:path';
 import { checkExitCode, failureOf, Refusal, type Session } from '../kept/adapter';
+import { commonRecorder } from '../kept/common';
 import { type Job, warnOfThresholds } from '../kept/job';
 import type { RetryLimit } from '../kept/retry-limit';
 import type { ListedFile, Listing } from '../protocol';
@@ -18,6 +19,7 @@ import type { Created } from './create';
 import { Graph } from './graph';
 import type { Installation } from './installation';
 import { JobInputs } from './job-inputs';
+import { recording } from './plugins';
 import { isSerial, needsPublicApi } from './policy';
 import { PublicRuns } from './public-runs';
 import { Report } from './report';
@@ -43,7 +45,7 @@ export class Instance {
     private readonly setups: RetryLimit,
   ) {
     this.vitest = created.vitest;
-    this.graph = new Graph(this.vitest, session.start.root);
+    this.graph = new Graph(this.vitest, session.start.root, session.start.tracer);
     this.coverage = new ViteCoverage(allProjects(this.vitest).flatMap(environmentsOf));
     this.workers = new Workers(
       created,
@@ -172,10 +174,7 @@ export class Instance {
       return false;
     } finally {
       for (const owner of [this.vitest.getRootProject(), project]) {
-        for (const file of globalSetupOf(owner)) {
-          inputs.reach(file, owner);
-          job.send({ type: 'effect', kind: 'setup' });
-        }
+        for (const file of globalSetupOf(owner)) inputs.reach(file, owner);
       }
     }
   }
@@ -186,7 +185,7 @@ export class Instance {
       .then(async (earlier) => {
         const failed = earlier.find((outcome) => outcome.status === 'rejected');
         if (failed) throw failed.reason;
-        await this.vitest.initializeGlobalSetup([specification]);
+        await this.runGlobalSetup(specification);
         // Beside a later setup files may be running, and Vitest sets the code when one fails.
         if (earlier.length === 0) checkExitCode();
       })
@@ -198,6 +197,14 @@ export class Instance {
       this.hasFailedSetup = true;
     });
     return setup;
+  }
+
+  private async runGlobalSetup(specification: Specification): Promise<void> {
+    const run = (): Promise<void> => this.vitest.initializeGlobalSetup([specification]);
+    const owners = [this.vitest.getRootProject(), specification.project];
+    if (owners.flatMap(globalSetupOf).length === 0) return run();
+    const recorder = commonRecorder(this.session);
+    await recording(recorder, run).finally(recorder.sendInstalled.bind(recorder));
   }
 
   private logOnce(text: string): void {

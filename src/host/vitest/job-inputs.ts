@@ -81,6 +81,8 @@ export class JobInputs {
   end(): void {
     clearInterval(this.timer);
     this.flush();
+    const paths = [...this.roots].flatMap(([owner, roots]) => this.graph.installedOf(owner, roots));
+    if (paths.length > 0) this.job.send({ type: 'installed', paths });
     this.graph.listeners.delete(this.onOutdated);
   }
 

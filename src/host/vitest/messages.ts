@@ -1,7 +1,7 @@
 // What the adapter and its agent in a worker say to each other. It travels on Vitest's own RPC,
 // which every pool has, as the parameter of `resolveSnapshotPath`.
 
-import { HOOK_KINDS, type HookKind, type JobMessage } from '../protocol';
+import { HOOK_KINDS, type HookKind, type JobMessage, type Trace } from '../protocol';
 import type { Task, TaskResult } from './api';
 
 /** A task without its functions, and with what `.only` did to it. */
@@ -36,6 +36,7 @@ export interface Assignment {
   staysOn: boolean;
   /** The folder of Vitest's and the adapter's temporary files. */
   scratch: string;
+  trace?: Trace;
 }
 
 /** The answer to `next`. With `wait` the agent asks again, since Vitest 3 lets no call last long. */

@@ -1,12 +1,10 @@
 // Watches the project's Vite plugins at work: which files they read, and whether they answer from
 // a memory that a change has outdated.
 
-import { AsyncLocalStorage } from 'node:async_hooks';
 import { createHash } from 'node:crypto';
-import fs from 'node:fs';
-import { syncBuiltinESMExports } from 'node:module';
-import { traceFs, unrecorded } from '../inputs/fs-calls';
+import { unrecorded } from '../inputs/fs-calls';
 import type { Recorder } from '../inputs/recorder';
+import { Tracer } from '../inputs/tracer';
 import { bytesOf } from '../util/disk';
 import type { Hook, Plugin } from './api';
 import { fileOf } from './candidates';
@@ -16,37 +14,31 @@ const BUILT_IN = /^(vite|vitest|builtin|native)([:-]|$)|^alias$/;
 const GLOBBING = /^vite:(import-glob|dynamic-import-vars)$/;
 const HAS_GLOB = /import\.meta\.glob|import\s*\(\s*(`|['"][^'"]*['"]\s*\+)/;
 
-const reader = new AsyncLocalStorage<Recorder>();
-let isTracing = false;
-let ofProcess: Recorder | undefined;
+let ownTracer: Tracer | undefined;
 
-function startTracing(): void {
-  if (isTracing) return;
-  for (const api of [fs, fs.promises]) traceFs(api, () => reader.getStore() ?? ofProcess);
-  syncBuiltinESMExports();
-  isTracing = true;
+function tracer(): Tracer {
+  if (!ownTracer) (ownTracer = new Tracer()).prepareAll();
+  return ownTracer;
 }
 
 /** Runs `work`, and gives `recorder` all that it and its callbacks do with the disk. */
 export function recording<T>(recorder: Recorder, work: () => T): T {
-  startTracing();
-  return reader.run(recorder, work);
+  return tracer().within(recorder, work);
 }
 
 /** For work that has the process to itself. Unlike `recording`, it slows no later promise. */
 export async function recordingAll<T>(recorder: Recorder, work: () => Promise<T>): Promise<T> {
-  startTracing();
-  ofProcess = recorder;
+  tracer().recorder = recorder;
   try {
     return await work();
   } finally {
-    ofProcess = undefined;
+    tracer().recorder = undefined;
   }
 }
 
-/** For Vite's own work, which a plugin may call on. */
+/** For Vite's own work, which a plugin or a global setup may call on. */
 export function outsidePlugins<T>(work: () => T): T {
-  return reader.getStore() ? reader.exit(work) : work();
+  return tracer().within(null, work);
 }
 
 function digest(text: string | Buffer): string {

@@ -38,7 +38,7 @@ export class PublicRuns {
       void vitest.cancelCurrentRun('keyboard-input').catch(() => undefined);
     job.cancelled.addEventListener('abort', cancel, done);
     job.killed.addEventListener('abort', cancel, done);
-    job.send({ type: 'effect', kind: 'process' });
+    job.send({ type: 'effect', kind: 'pool' });
     const config = file.project.serializedConfig;
     const stored = vitest.snapshot.resolvePath(file.moduleId, { config });
     inputs.read(stored);

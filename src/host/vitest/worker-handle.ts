@@ -60,7 +60,7 @@ export class WorkerHandle implements Listener {
     done.abort();
     this.active = undefined;
     if (staysOn) inputs.share(this.sharedInputs);
-    if (!runsInNode(this.model)) job.send({ type: 'effect', kind: 'process' });
+    if (!runsInNode(this.model)) job.send({ type: 'effect', kind: 'pool' });
     const { state } = this.overlay;
     report.conclude(state.getFiles([job.run.file]), state.getUnhandledErrors());
     state.clearErrors();
@@ -140,6 +140,7 @@ export class WorkerHandle implements Listener {
       variables: projectVariables().namesIf(run.variables),
       staysOn,
       scratch: this.created.scratch.path,
+      trace: run.tracer,
     };
   }
 

@@ -70,7 +70,6 @@ export class WorkerCaches {
     const caches = new WorkerCaches(jest, channel, inputs, configuration, entry);
     // The first file reports whatever fails here.
     await inputs.asTools(() => caches.warmUp()).catch(() => undefined);
-    inputs.noteLoadedModules();
     return caches;
   }
 

@@ -45,7 +45,7 @@ export class FileRun {
     const { file, inspect, variables } = this.request;
     Object.assign(process.env, variables);
     process.exitCode = undefined;
-    inputs.start(file);
+    inputs.start(this.request);
     inputs.onProcess = this.report.deadline.lift.bind(this.report.deadline);
     // Loading has no deadline: Jest has none, and a cold transformer may need minutes.
     channel.send({ type: 'begin', n: 0, timeout: 0 });

@@ -5,12 +5,13 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { resolve } from 'node:path';
 import { unrecorded } from '../../inputs/fs-calls';
-import { Recorder, scratchFilter } from '../../inputs/recorder';
-import { holds, inputNow, keyOf } from '../../inputs/stamps';
+import { hasJoined, joinTrace } from '../../inputs/kernel';
+import { Recorder, scratchFilter, type Sink } from '../../inputs/recorder';
+import { holds, keyOf } from '../../inputs/stamps';
 import { Tracer } from '../../inputs/tracer';
-import type { Input, InputMessage } from '../../protocol';
+import type { Input, InputMessage, Trace } from '../../protocol';
 import { isOwnFile, isScript, isWithin } from '../../util/paths';
-import type { Configure } from '../messages';
+import type { Configure, RunFile } from '../messages';
 import type { AdapterChannel } from './channel';
 
 /** Sees each read of a tool first, and returns true if it has dealt with it. */
@@ -34,7 +35,11 @@ export class Inputs {
   private readonly toolFiles = new Map<string, Input>();
   /** Where tools looked for a config file, mostly in vain. */
   private readonly toolProbes = new Map<string, Input>();
-  private knownModules = 0;
+  /** Set once a tool has started a process that is not traced. */
+  private toolEffect?: InputMessage;
+  private root?: string;
+  /** What a tool starts may stay for many files, so it is the whole runner's. */
+  private toolTrace?: Trace;
 
   constructor(private readonly channel: AdapterChannel) {
     const tracer = new Tracer();
@@ -44,31 +49,35 @@ export class Inputs {
     });
   }
 
-  configure({ root, configs }: Configure): void {
+  configure({ root, configs, trace }: Configure): void {
+    this.root = root;
+    this.toolTrace = trace;
     const isForeign = scratchFilter(root, process.cwd());
     const caches = [...new Set(configs.map(({ cacheDirectory }) => resolve(cacheDirectory)))];
     this.isScratch = (path) =>
       isForeign(path) || isOwnFile(path) || caches.some((cache) => isWithin(cache, path));
   }
 
-  start(file: string): void {
-    const recorder = new Recorder(this.receive.bind(this), this.isScratch);
-    const effect = recorder.effect.bind(recorder);
-    recorder.effect = (kind) => {
-      if (kind === 'process') this.onProcess?.();
-      effect(kind);
-    };
+  start({ file, trace }: RunFile): void {
+    const recorder = new Recorder(this.receive.bind(this), this.isScratch, {
+      root: this.root,
+      trace,
+      ownsProcess: true,
+      onProcess: () => this.onProcess?.(),
+    });
     this.job = { recorder, contents: new Map(), sent: new Set() };
     unrecorded(() => {
       recorder.read(file, 'content');
     });
     this.addSource(file);
+    // An addon or a thread of an earlier file's is still there.
+    if (hasJoined() && !joinTrace(trace)) recorder.effect('addon');
   }
 
   finish(): void {
     unrecorded(() => this.job?.recorder.finish());
-    this.noteLoadedModules();
     this.add(this.toolFiles.values());
+    if (this.toolEffect) this.channel.queue(this.toolEffect);
     this.job = undefined;
   }
 
@@ -115,19 +124,9 @@ export class Inputs {
     return this.asyncTool.run(this.toolRecorder(claim), work);
   }
 
-  /** Node reads the modules that it loads out of the tracer's sight. */
-  noteLoadedModules(): void {
-    const paths = Object.keys(require.cache);
-    if (paths.length === this.knownModules) return;
-    this.knownModules = paths.length;
-    for (const path of paths) {
-      if (this.isScratch(path) || this.toolFiles.has(path)) continue;
-      this.toolFiles.set(path, inputNow(path, 'content'));
-    }
-  }
-
   outdatesTools(changes: string[]): boolean {
     if (changes.length === 0) return false;
+    if (this.toolEffect) return true;
     const isOutdated = (input: Input): boolean =>
       changes.some((change) => isWithin(change, input.path)) && !holds(input);
     return [...this.toolFiles.values(), ...this.toolProbes.values()].some(isOutdated);
@@ -143,11 +142,13 @@ export class Inputs {
   }
 
   private toolRecorder(claim?: Claim): Recorder {
-    return new Recorder((message) => {
+    const sink: Sink = (message) => {
+      if (message.type === 'effect' && message.kind === 'process') this.toolEffect = message;
       if (message.type !== 'input' || message.aspect === 'listing' || claim?.(message)) return;
       const isFile = message.aspect === 'content' && message.stamp !== 'absent';
       const known = isFile ? this.toolFiles : this.toolProbes;
       if (!known.has(message.path)) known.set(message.path, message);
-    }, this.isScratch);
+    };
+    return new Recorder(sink, this.isScratch, { trace: this.toolTrace });
   }
 }

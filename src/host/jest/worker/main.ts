@@ -1,5 +1,6 @@
 // A worker's life: load Jest, take the configuration, then run one file after another.
 
+import { hasJoined } from '../../inputs/kernel';
 import { MemoryGrowth } from '../../kept/memory-growth';
 import { captureOutput } from '../../util/output';
 import { Installation } from '../installation';
@@ -48,7 +49,8 @@ class Worker {
   }
 
   private async run(request: RunFile, caches: WorkerCaches): Promise<Condition> {
-    if (!caches.catchUp(request)) return 'stale';
+    // The filter cannot be taken off for a file that must run without it.
+    if ((hasJoined() && !request.trace) || !caches.catchUp(request)) return 'stale';
     const run = (this.current = new FileRun(request, caches));
     await run.execute();
     this.current = undefined;

@@ -2,7 +2,9 @@
 
 import Module, { syncBuiltinESMExports } from 'node:module';
 import { dirname, resolve } from 'node:path';
+import { isMainThread } from 'node:worker_threads';
 import { unrecorded } from '../../inputs/fs-calls';
+import { hasJoined } from '../../inputs/kernel';
 import { Recorder, scratchFilter } from '../../inputs/recorder';
 import { Tracer } from '../../inputs/tracer';
 import { Variables } from '../../inputs/variables';
@@ -21,8 +23,10 @@ const tracer = new Tracer();
 tracer.prepareAll();
 traceRequire();
 
-/** One for the worker, since files that share it also share what their modules have read. */
+/** These are the worker's, since files that share it also share what their modules have read. */
 let variables: Variables | undefined;
+const installed = new Set<string>();
+let hasStartedProcess = false;
 let reportVariables: (() => void) | undefined;
 
 function watchVariables(ofConfig: string[], send: (message: JobMessage) => void): () => void {
@@ -33,7 +37,7 @@ function watchVariables(ofConfig: string[], send: (message: JobMessage) => void)
   };
 }
 
-/** `require` goes past Vite, and the tracer leaves Node's loader alone. */
+/** `require` goes past Vite, and Node looks for its files in native code. */
 function traceRequire(): void {
   const resolveFilename = Reflect.get(Module, '_resolveFilename') as Resolve;
   const traced: Resolve = (request, parent, ...rest) => {
@@ -51,7 +55,8 @@ function traceRequire(): void {
 
 function noteRequire(request: string, from: string | undefined, found: string | undefined): void {
   const { recorder } = tracer;
-  if (found?.startsWith('/')) recorder?.read(found, 'content');
+  // It may have been loaded before this file's run began.
+  if (found?.startsWith('/') && !recorder?.noteInstalled(found)) recorder?.read(found, 'content');
   if (!from || !isPathSpecifier(request) || found?.includes('/node_modules/')) return;
   for (const path of candidatesFor(resolve(dirname(from), request), ['.js', '.json'])) {
     if (path === found) break;
@@ -69,7 +74,15 @@ export function begin(
   // Vitest 3 looks for the source of every frame, and takes Node's own for relative paths.
   const isNoise = (path: string): boolean =>
     path.includes('/node:') || [__dirname, scratch].some((folder) => isWithin(folder, path));
-  tracer.recorder = new Recorder(send, (path) => isScratch(path) || isNoise(path));
+  tracer.recorder = new Recorder(send, (path) => isScratch(path) || isNoise(path), {
+    root,
+    trace: assignment.trace,
+    ownsProcess: isMainThread,
+    installed,
+    onProcess: () => (hasStartedProcess = true),
+  });
+  // A module that it shares with an earlier file may hold what that file's trace saw.
+  if (hasStartedProcess || hasJoined()) tracer.recorder.effect('pool');
   if (mocker) traceManualMocks(mocker, tracer);
   reportVariables = assignment.variables && watchVariables(assignment.variables, send);
   if (!assignment.inspect) return;

@@ -1,0 +1,3 @@
+// For a Node that is started only to see what its preloads read.
+
+process.exit();
