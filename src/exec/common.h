@@ -1,5 +1,5 @@
-/* The record of a process that many test files rest on, and that has no job of its own: a kept runner
- * with its global setup, or Node with its preloads. */
+/* The record of a process that many test files rest on, and that has no job of its own: a kept
+ * runner with its global setup, or Node with its preloads. */
 #pragma once
 
 #include "exec/recording.h"

@@ -40,11 +40,11 @@ struct Job {
     JobModules *modules;
     JobSnapshots *snapshots;
 
-    GArray *nodes;     /* JobNode, by number */
-    guint current;     /* the node of the last `begin` */
-    char *hook;        /* the kind of hook that it was for, or NULL */
-    guint timeout_ms;  /* that it gave */
-    cJSON *import;     /* a request that waits for the compiler */
+    GArray *nodes;    /* JobNode, by number */
+    guint current;    /* the node of the last `begin` */
+    char *hook;       /* the kind of hook that it was for, or NULL */
+    guint timeout_ms; /* that it gave */
+    cJSON *import;    /* a request that waits for the compiler */
     Recording *recording;
 
     GStrv variables; /* NULL until it has said which it read */
@@ -592,15 +592,23 @@ static const struct {
     void (*handle)(Job *job, const cJSON *message);
     gboolean when_over; /* teardown still needs it */
 } handlers[] = {
-    {"begin", on_begin},         {"result", on_result},
-    {"declare", on_declare},     {"error", on_error},
-    {"output", on_output, TRUE}, 
-    {"import", on_import, TRUE}, {"locate", on_locate, TRUE},
-    {"inspector", on_inspector}, {"log", on_log, TRUE},
-    {"done", on_done},           {"prepared", on_prepared},
-    {"coverage", on_coverage},   {"variables", on_variables, TRUE},
-    {"wait", on_wait},           {"snapshot", on_snapshot},
-{"wrote", on_wrote, TRUE}, {"input", on_input, TRUE},
+    {"begin", on_begin},
+    {"result", on_result},
+    {"declare", on_declare},
+    {"error", on_error},
+    {"output", on_output, TRUE},
+    {"import", on_import, TRUE},
+    {"locate", on_locate, TRUE},
+    {"inspector", on_inspector},
+    {"log", on_log, TRUE},
+    {"done", on_done},
+    {"prepared", on_prepared},
+    {"coverage", on_coverage},
+    {"variables", on_variables, TRUE},
+    {"wait", on_wait},
+    {"snapshot", on_snapshot},
+    {"wrote", on_wrote, TRUE},
+    {"input", on_input, TRUE},
 };
 
 /* What a runner says is not trusted: the tests share its process. */
@@ -712,7 +720,8 @@ Job *job_start(Pool *pool, const JobSpec *spec, const JobHooks *hooks, gpointer 
     job->modules = job_modules_new(spec->program, spec->inspect || spec->coverage || is_kept);
     job->snapshots = job_snapshots_new();
     job->nodes = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(JobNode)), 1);
-    job->recording = recording_new(&(RecordingSpec){spec->program, pool_tracing(pool), spec->harm, disturb, job});
+    job->recording = recording_new(
+        &(RecordingSpec){spec->program, pool_tracing(pool), spec->harm, disturb, job});
 
     g_autoptr(GError) error = NULL;
     const char *refusal = spec->refusal ? spec->refusal : spec->settings->refusal;

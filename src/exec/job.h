@@ -69,7 +69,7 @@ typedef struct {
     gboolean wants_extents;   /* without it, no DeclaredNode has a next_line */
     GlobalSetupKind global;
     const char *refusal;   /* if set, the file fails with it, and nothing starts */
-    const char *harm; /* why it is not to be traced, or NULL. Read only within job_start */
+    const char *harm;      /* why it is not to be traced, or NULL. Read only within job_start */
     const cJSON *coverage; /* the field of `run`, or NULL. Read only within job_start */
 } JobSpec;
 
@@ -98,8 +98,8 @@ void job_flush(Job *job);
 /* Why it must run again without the tracer, following "it ", or NULL. */
 const char *job_harm(const Job *job);
 
-/* Whether all that it depended on is known: its record has no gap, it has talked to nothing outside,
- * and the variables that count are known. */
+/* Whether all that it depended on is known: its record has no gap, it has talked to nothing
+ * outside, and the variables that count are known. */
 gboolean job_is_sealed(const Job *job);
 
 /* Their names. The caller frees them. */

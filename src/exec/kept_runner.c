@@ -407,7 +407,8 @@ static void spawn(KeptRunner *kept)
     worker_listen(kept->worker, &hooks, kept);
     g_autoptr(cJSON) start = cJSON_Duplicate(kept->start, TRUE);
     if (kept->graph) {
-        kept->common = common_new(kept->graph, &(RecordingSpec){NULL, kept->tracing, kept->harm, on_harmed, kept});
+        kept->common = common_new(
+            kept->graph, &(RecordingSpec){NULL, kept->tracing, kept->harm, on_harmed, kept});
         recording_describe(common_recording(kept->common), start);
     }
     worker_send(kept->worker, start);
@@ -460,7 +461,8 @@ static gboolean on_link_stuck(gpointer data)
     return TRUE;
 }
 
-KeptRunner *kept_runner_new(const char *name, const RunnerHooks *hooks, Graph *graph, const Tracing *tracing)
+KeptRunner *kept_runner_new(const char *name, const RunnerHooks *hooks, Graph *graph,
+                            const Tracing *tracing)
 {
     static const KeptLinksHooks link_hooks = {send_for_link, worker_of, finish_if_retired,
                                               on_link_stuck};

@@ -3,9 +3,9 @@
 #pragma once
 
 #include "base/hash.h"
+#include "exec/common.h"
 #include "exec/link.h"
 #include "exec/worker.h"
-#include "exec/common.h"
 
 typedef struct KeptRunner KeptRunner;
 
@@ -31,7 +31,8 @@ typedef enum {
 typedef void (*ListedFunc)(const cJSON *listed, Hash sources, gpointer data);
 
 /* graph and tracing are borrowed. Without a graph, nothing is recorded of it. */
-KeptRunner *kept_runner_new(const char *name, const RunnerHooks *hooks, Graph *graph, const Tracing *tracing);
+KeptRunner *kept_runner_new(const char *name, const RunnerHooks *hooks, Graph *graph,
+                            const Tracing *tracing);
 
 /* Its links have been freed. The process is left to finish its teardown, which child_wait_for_all
  * waits for. No hook is called afterwards. */

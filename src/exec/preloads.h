@@ -1,5 +1,5 @@
-/* What Node's own preloads read: the modules of --require and --import, which run before any code of
- * perch's. A Node that only loads them is traced, once for each way of starting it. */
+/* What Node's own preloads read: the modules of --require and --import, which run before any code
+ * of perch's. A Node that only loads them is traced, once for each way of starting it. */
 #pragma once
 
 #include "exec/common.h"

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/path.h"
-#include "trace/listener.h"
 #include "exec/protocol.h"
+#include "trace/listener.h"
 
 struct Recording {
     Program *program;

@@ -1,5 +1,5 @@
-/* Takes what a runner says of its reads and writes, and what the tracer sees of the processes that it
- * starts, into a program. */
+/* Takes what a runner says of its reads and writes, and what the tracer sees of the processes that
+ * it starts, into a program. */
 #pragma once
 
 #include "base/json.h"

@@ -105,7 +105,9 @@ gboolean rerun_take_save(Rerun *rerun, const GPtrArray *paths)
         changes_take(parts->changes, of_setups, BY_TESTS);
     if (saved->len == 0)
         return is_concern;
-    is_concern |= rerun->loose && loose_note(rerun->loose, saved, is_in_run || changes_expect_unseen_writes(parts->changes));
+    is_concern |=
+        rerun->loose &&
+        loose_note(rerun->loose, saved, is_in_run || changes_expect_unseen_writes(parts->changes));
     return changes_take(parts->changes, saved, BY_USER) || is_concern;
 }
 

@@ -148,16 +148,16 @@ static long exec_list(bool searches, const char *path, va_list words)
     return exec(searches, (long)path, (long)argv, environ);
 }
 
-#define EXEC_LIST(name, searches)                                                            \
-    __attribute__((visibility("default"))) long replaced_##name(const char *path, ...) __asm__( \
-        #name);                                                                              \
-    long replaced_##name(const char *path, ...)                                              \
-    {                                                                                        \
-        va_list words;                                                                       \
-        va_start(words, path);                                                               \
-        long result = exec_list(searches, path, words);                                      \
-        va_end(words);                                                                       \
-        return result;                                                                       \
+#define EXEC_LIST(name, searches)                                                    \
+    __attribute__((visibility("default"))) long replaced_##name(const char *path,    \
+                                                                ...) __asm__(#name); \
+    long replaced_##name(const char *path, ...)                                      \
+    {                                                                                \
+        va_list words;                                                               \
+        va_start(words, path);                                                       \
+        long result = exec_list(searches, path, words);                              \
+        va_end(words);                                                               \
+        return result;                                                               \
     }
 
 EXEC_LIST(execl, false)
@@ -180,10 +180,10 @@ static long run_shell(const Start *start, char **env)
     return result;
 }
 
-#define STARTING(name, starter, env)                                                          \
-    REPLACE(name)                                                                             \
-    {                                                                                         \
-        static Function next;                                                                 \
+#define STARTING(name, starter, env)                                                               \
+    REPLACE(name)                                                                                  \
+    {                                                                                              \
+        static Function next;                                                                      \
         return with_preload(env, starter, &(Start){next_function(&next, #name), {a, b, c, d, e}}); \
     }
 

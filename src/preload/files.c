@@ -7,9 +7,9 @@
 #include "preload/preload.h"
 
 /* The common ones, and those for which an EINTR may be real. Each is one system call. */
-#define DIRECT(name, number, ...)                      \
-    REPLACE(name)                                      \
-    {                                                  \
+#define DIRECT(name, number, ...)                           \
+    REPLACE(name)                                           \
+    {                                                       \
         return with_errno(noted_call(number, __VA_ARGS__)); \
     }
 
@@ -43,9 +43,8 @@ DIRECT(__fxstatat64, SYS_newfstatat, b, c, d, e, 0)
 
 /* libuv and Rust reach statx this way. The C library's own function takes a seventh argument, so
  * this one is not written as the others are. */
-__attribute__((visibility("default"))) long replaced_syscall(long number, long a, long b, long c,
-                                                             long d, long e,
-                                                             long f) __asm__("syscall");
+__attribute__((visibility("default"))) long
+replaced_syscall(long number, long a, long b, long c, long d, long e, long f) __asm__("syscall");
 long replaced_syscall(long number, long a, long b, long c, long d, long e, long f)
 {
     return with_errno(number == SYS_statx ? noted_call(number, a, b, c, d, e)
@@ -53,15 +52,15 @@ long replaced_syscall(long number, long a, long b, long c, long d, long e, long 
 }
 
 /* The rest are left to the C library, and only tried again. */
-#define RETRIED(name, has_failed)                                     \
-    REPLACE(name)                                                     \
-    {                                                                 \
-        static Function next;                                         \
-        for (int before = errno;; errno = before) {                   \
+#define RETRIED(name, has_failed)                                        \
+    REPLACE(name)                                                        \
+    {                                                                    \
+        static Function next;                                            \
+        for (int before = errno;; errno = before) {                      \
             long result = next_function(&next, #name)(a, b, c, d, e, f); \
-            if (!(has_failed) || errno != EINTR)                      \
-                return result;                                        \
-        }                                                             \
+            if (!(has_failed) || errno != EINTR)                         \
+                return result;                                           \
+        }                                                                \
     }
 #define GIVING_POINTER(name) RETRIED(name, result == 0)
 #define GIVING_INT(name) RETRIED(name, (int)result == -1)

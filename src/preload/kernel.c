@@ -101,7 +101,8 @@ long noted_call(long number, long a, long b, long c, long d, long e)
 {
     if (!table)
         return kernel_call(number, a, b, c, d, e, 0);
-    uint64_t hash = hash_call(number, (int)a, (const char *)b, c); /* NOLINT(performance-no-int-to-ptr) */
+    uint64_t hash =
+        hash_call(number, (int)a, (const char *)b, c); /* NOLINT(performance-no-int-to-ptr) */
     _Atomic uint64_t *slot = &table->slots[(hash ^ hash >> 32) % TABLE_SLOTS];
     if (!hash || atomic_load_explicit(slot, memory_order_relaxed) != hash) {
         long result = -EINTR;

@@ -10,7 +10,7 @@
 #include <stdbool.h>
 
 /* Defines a function of the C library's under another name in C. */
-#define REPLACE(name)                                                                        \
+#define REPLACE(name)                                                                           \
     __attribute__((visibility("default"))) long replaced_##name(long a, long b, long c, long d, \
                                                                 long e, long f) __asm__(#name); \
     long replaced_##name(long a, long b, long c, long d, long e, long f)

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/path.h"
-#include "program/program_private.h"
 #include "program/graph_private.h"
+#include "program/program_private.h"
 
 static Hash hash_module(const Program *program, const Module *module)
 {
@@ -136,7 +136,8 @@ static gboolean find_changed_input(Program *program, ProgramChange *change)
     return change->path != NULL;
 }
 
-/* A common program heeds only the user's changes, or its own output would start it again and again. */
+/* A common program heeds only the user's changes, or its own output would start it again and again.
+ */
 static gboolean find_loose_change(const Program *program, ProgramChange *change)
 {
     const Graph *graph = program->graph;

@@ -1,6 +1,6 @@
-/* The files that a run loaded from installed packages and from the system. There are often a thousand,
- * the same for most test files, and they seldom change. So each set exists once, and nothing looks at
- * its files until one of them has changed. */
+/* The files that a run loaded from installed packages and from the system. There are often a
+ * thousand, the same for most test files, and they seldom change. So each set exists once, and
+ * nothing looks at its files until one of them has changed. */
 #pragma once
 
 #include "program/graph.h"

@@ -8,7 +8,7 @@
 typedef struct Program Program;
 
 typedef struct {
-    const char *path; /* NULL for a common program that has no module of its own */
+    const char *path;    /* NULL for a common program that has no module of its own */
     const char *project; /* the runner's project name */
     char *const *setup;  /* files that are loaded first. Package names are passed over */
     char *const *inputs; /* files that it depends on unseen, as by `triggers`; may be NULL */

@@ -7,11 +7,11 @@
 typedef struct {
     char *path; /* as the test named it */
     Aspect aspect;
-    Hash seen;       /* its fingerprint at the baseline; zero when that is not known */
-    gint64 used_us;  /* when the run under way first used it, or 0 */
+    Hash seen;           /* its fingerprint at the baseline; zero when that is not known */
+    gint64 used_us;      /* when the run under way first used it, or 0 */
     gboolean is_lenient; /* what tests do to it is no change: its own run, or a lender, alters it */
     gboolean was_altered; /* by an earlier run of its own */
-    gboolean pinned; /* it comes from the settings, not from a run */
+    gboolean pinned;      /* it comes from the settings, not from a run */
 } Input;
 
 struct Program {

@@ -28,13 +28,14 @@ void program_save(Program *program, const char *cache_dir)
     g_hash_table_iter_init(&each, program->inputs);
     for (const Input *input; g_hash_table_iter_next(&each, (gpointer *)&input, NULL);) {
         g_autofree char *name = path_relative(input->path, graph_resolver(program->graph)->root);
-        g_variant_builder_add(&inputs, "(^ayub(tt))", name, input->aspect, input->is_lenient, input->seen.low,
-                              input->seen.high);
+        g_variant_builder_add(&inputs, "(^ayub(tt))", name, input->aspect, input->is_lenient,
+                              input->seen.low, input->seen.high);
     }
     Hash installed = installed_save(program->installed, cache_dir);
-    g_autoptr(GVariant) record = g_variant_ref_sink(g_variant_new(
-        record_format.type, program->baseline.low, program->baseline.high,
-        program->baseline_environment.low, program->baseline_environment.high, installed.low, installed.high, program->gap, &inputs));
+    g_autoptr(GVariant) record = g_variant_ref_sink(
+        g_variant_new(record_format.type, program->baseline.low, program->baseline.high,
+                      program->baseline_environment.low, program->baseline_environment.high,
+                      installed.low, installed.high, program->gap, &inputs));
     if (hash_equal(hash_variant(record), program->recorded))
         return;
     program->recorded = hash_variant(record);
@@ -66,8 +67,10 @@ void program_restore(Program *program, const char *cache_dir)
     const char *name = NULL;
     guint aspect = 0;
     gboolean is_lenient = FALSE;
-    for (Hash seen; g_variant_iter_next(inputs, "(^&ayub(tt))", &name, &aspect, &is_lenient, &seen.low, &seen.high);) {
-        g_autofree char *named = g_canonicalize_filename(name, graph_resolver(program->graph)->root);
+    for (Hash seen; g_variant_iter_next(inputs, "(^&ayub(tt))", &name, &aspect, &is_lenient,
+                                        &seen.low, &seen.high);) {
+        g_autofree char *named =
+            g_canonicalize_filename(name, graph_resolver(program->graph)->root);
         Input *input = program_input(program, named, MIN(aspect, ASPECT_SOURCE));
         input->seen = seen;
         input->is_lenient = is_lenient;

@@ -36,7 +36,12 @@ typedef struct {
 } PathArguments;
 
 typedef struct {
-    enum { ALWAYS, IF_EQUAL, IF_SET, UNLESS_SET } test;
+    enum {
+        ALWAYS,
+        IF_EQUAL,
+        IF_SET,
+        UNLESS_SET
+    } test;
     unsigned char argument;
     unsigned value;
 } Condition;

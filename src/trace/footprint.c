@@ -150,9 +150,9 @@ static gboolean is_made_up(const char *path)
 
 static Zone zone_outside(const Footprint *footprint, const char *path)
 {
-    static const char *const passing[] = {"/run",     "/var/run",   "/var/tmp", "/var/log",
+    static const char *const passing[] = {"/run",      "/var/run",   "/var/tmp", "/var/log",
                                           "/var/lock", "/var/cache", NULL};
-    static const char *const system[] = {"/usr", "/lib", "/lib32", "/lib64", "/bin", "/sbin",
+    static const char *const system[] = {"/usr", "/lib", "/lib32", "/lib64", "/bin",  "/sbin",
                                          "/etc", "/opt", "/var",   "/nix",   "/snap", NULL};
     const char *const temporary[] = {g_get_tmp_dir(), "/tmp", NULL};
 
@@ -254,7 +254,8 @@ static gboolean would_change(Use use, const char *path)
 
 static void add_change(Footprint *footprint, Use use, const char *given)
 {
-    g_autofree char *path = use == USE_WRITE || use == USE_CHMOD ? path_real(given) : entry_at(given);
+    g_autofree char *path =
+        use == USE_WRITE || use == USE_CHMOD ? path_real(given) : entry_at(given);
     if (zone_of(footprint, path) == ZONE_IGNORED)
         return;
     if (use == USE_MOVE)

@@ -1,5 +1,5 @@
-/* What traced processes do with the disk, reduced to what may matter to a test. The listener's thread
- * adds to it while the caller waits, and the main thread takes from it. Counted. */
+/* What traced processes do with the disk, reduced to what may matter to a test. The listener's
+ * thread adds to it while the caller waits, and the main thread takes from it. Counted. */
 #pragma once
 
 #include "resolve/disk.h"

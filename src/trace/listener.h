@@ -1,12 +1,12 @@
 /* The thread that answers every traced process. Each call that the filter stops waits for it, so it
- * shares nothing with the main loop but footprints. It starts with the first trace, and sleeps while
- * nothing is traced. */
+ * shares nothing with the main loop but footprints. It starts with the first trace, and sleeps
+ * while nothing is traced. */
 #pragma once
 
 #include "trace/footprint.h"
 
-/* The address at which processes join the footprint, for listener_close to free. NULL, with an error
- * that follows "since ", if there can be no listener. */
+/* The address at which processes join the footprint, for listener_close to free. NULL, with an
+ * error that follows "since ", if there can be no listener. */
 char *listener_open(Footprint *footprint, GError **error);
 
 /* No more can join. Those that have are still answered. */

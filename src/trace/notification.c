@@ -46,8 +46,8 @@ static gboolean read_memory(const Caller *caller, guint64 address, void *bytes, 
 static gboolean read_text(const Caller *caller, guint64 address, char text[PATH_MAX])
 {
     for (gsize length = 0; length < PATH_MAX;) {
-        gsize more = MIN(SMALLEST_PAGE_BYTES - (address + length) % SMALLEST_PAGE_BYTES,
-                         PATH_MAX - length);
+        gsize more =
+            MIN(SMALLEST_PAGE_BYTES - (address + length) % SMALLEST_PAGE_BYTES, PATH_MAX - length);
         if (!read_memory(caller, address + length, text + length, more))
             return FALSE;
         if (memchr(text + length, '\0', more))
@@ -62,8 +62,9 @@ static char *resolve(const Caller *caller, int dir, const char *name)
 {
     if (*name == '/')
         return g_strdup(name);
-    g_autofree char *link = dir == AT_FDCWD ? g_strdup_printf("/proc/%d/cwd", caller->thread)
-                                            : g_strdup_printf("/proc/%d/fd/%d", caller->thread, dir);
+    g_autofree char *link = dir == AT_FDCWD
+                                ? g_strdup_printf("/proc/%d/cwd", caller->thread)
+                                : g_strdup_printf("/proc/%d/fd/%d", caller->thread, dir);
     g_autofree char *base = g_file_read_link(link, NULL);
     return base && *base == '/' ? g_build_filename(base, name, NULL) : NULL;
 }
@@ -113,7 +114,8 @@ static void note_interpreter(const Caller *caller, const char *script)
 {
     char line[MOST_SHEBANG_BYTES] = "";
     int fd = open(script, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    gboolean is_script = fd >= 0 && read(fd, line, sizeof line - 1) > 2 && g_str_has_prefix(line, "#!");
+    gboolean is_script =
+        fd >= 0 && read(fd, line, sizeof line - 1) > 2 && g_str_has_prefix(line, "#!");
     if (fd >= 0)
         close(fd);
     char *name = line + 2 + strspn(line + 2, " \t");
@@ -191,14 +193,10 @@ static void note_pathless(const Caller *caller, CallKind kind)
 static void note_paths(const Caller *caller, const Call *call, const char *path)
 {
     static const Use uses[][2] = {
-        [CALL_STAT] = {USE_STAT},
-        [CALL_PROBE] = {USE_PROBE},
-        [CALL_WRITE] = {USE_WRITE},
-        [CALL_MAKE] = {USE_MAKE},
-        [CALL_REMOVE] = {USE_REMOVE},
-        [CALL_RENAME] = {USE_MOVE, USE_REPLACE},
-        [CALL_LINK] = {USE_OPEN, USE_MAKE},
-        [CALL_SYMLINK] = {USE_MAKE},
+        [CALL_STAT] = {USE_STAT},           [CALL_PROBE] = {USE_PROBE},
+        [CALL_WRITE] = {USE_WRITE},         [CALL_MAKE] = {USE_MAKE},
+        [CALL_REMOVE] = {USE_REMOVE},       [CALL_RENAME] = {USE_MOVE, USE_REPLACE},
+        [CALL_LINK] = {USE_OPEN, USE_MAKE}, [CALL_SYMLINK] = {USE_MAKE},
         [CALL_CHMOD] = {USE_CHMOD},
     };
     guint64 flags = 0;

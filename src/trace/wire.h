@@ -6,7 +6,7 @@
 /* No call that the filter stops has a sixth argument, so the preload puts one of these there. */
 enum {
     MARK_NOTED = 0x70657201, /* perch knows of it, and the filter lets it by */
-    MARK_ASK = 0x70657202,   /* perch notes it, and fails it with ERRNO_NOTED instead of making it */
+    MARK_ASK = 0x70657202, /* perch notes it, and fails it with ERRNO_NOTED instead of making it */
     MARK_TABLE = 0x70657203, /* on an open: perch answers with a descriptor of the table */
 
     ERRNO_NOTED = 4000,

@@ -40,9 +40,9 @@ const read = (file) => readFileSync(join(ROOT, file), 'utf8');
 function allowedByFolder() {
   const calls = read('CMakeLists.txt').matchAll(/^\s*perch_library\((\S+?)(\s[^)]*)?\)/gm);
   const ofLibraries = [...calls].map(([, folder, rest = '']) => {
-      const uses = /USES(.*?)(NEEDS|$)/s.exec(rest)?.[1].trim().split(/\s+/) ?? [];
-      return [folder, [basename(folder), ...uses]];
-    });
+    const uses = /USES(.*?)(NEEDS|$)/s.exec(rest)?.[1].trim().split(/\s+/) ?? [];
+    return [folder, [basename(folder), ...uses]];
+  });
   return new Map([...ofLibraries, ['src/preload', ['preload', 'trace']]]);
 }
 

@@ -35,6 +35,7 @@ export function traceLoads(current: () => Recorder | undefined): void {
     return Reflect.apply(target, self, parameters);
   };
   for (const name of OPENING) {
-    if (typeof binding[name] === 'function') binding[name] = new Proxy(binding[name] as Call, { apply });
+    if (typeof binding[name] === 'function')
+      binding[name] = new Proxy(binding[name] as Call, { apply });
   }
 }

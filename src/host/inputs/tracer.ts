@@ -25,7 +25,9 @@ const NETWORK_CHANNELS = [
 
 function wrap(owner: object, name: string, handler: ProxyHandler<Call>): boolean {
   const original: unknown = Reflect.get(owner, name);
-  return typeof original === 'function' && Reflect.set(owner, name, new Proxy(original as Call, handler));
+  return (
+    typeof original === 'function' && Reflect.set(owner, name, new Proxy(original as Call, handler))
+  );
 }
 
 function beforeCalls(owner: object, name: string, notice: Call): void {
@@ -163,7 +165,9 @@ export class Tracer {
     }
     if (wrap(bindingOf('spawn_sync'), 'spawn', { apply })) return;
     for (const name of ['spawnSync', 'execSync', 'execFileSync']) {
-      beforeCalls(getBuiltinModule('node:child_process'), name, () => this.ofTests()?.effect('process'));
+      beforeCalls(getBuiltinModule('node:child_process'), name, () =>
+        this.ofTests()?.effect('process'),
+      );
     }
   }
 

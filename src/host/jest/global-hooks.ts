@@ -126,7 +126,8 @@ export class GlobalHooks {
         const transformer = await this.jest.load('@jest/transform').createScriptTransformer(config);
         // A transformer may be an addon, which is none of the hook's doing.
         const transform = transformer.transformSource.bind(transformer);
-        transformer.transformSource = (...source) => this.tracer.within(null, () => transform(...source));
+        transformer.transformSource = (...source) =>
+          this.tracer.within(null, () => transform(...source));
         await this.tracer.within(recorder, () =>
           transformer.requireAndTranspileModule(path, (hook) => use(hook, config)),
         );

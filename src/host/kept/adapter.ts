@@ -10,7 +10,9 @@ export interface Session {
   /** Adds a line to the runner log. */
   log(text: string): void;
   /** Settles once the message has been written, so the code that follows may block. */
-  announce(message: InputMessage | Extract<FromRunner, { type: 'setup' | 'notice' }>): Promise<void>;
+  announce(
+    message: InputMessage | Extract<FromRunner, { type: 'setup' | 'notice' }>,
+  ): Promise<void>;
 }
 
 /**
