@@ -1,0 +1,3 @@
+import { testMissedSaves } from '../support/missed-saves.mjs';
+
+testMissedSaves('jest');
