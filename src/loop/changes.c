@@ -5,9 +5,6 @@
 
 enum {
     MOST_COMPILING = 16, /* suspects to look past while their modules compile */
-
-    /* How long after a job its children's writes may still be on their way from the watcher. */
-    UNSEEN_WRITES_MS = 50,
     MOST_WRITTEN = 100000,
 };
 
@@ -20,7 +17,10 @@ struct Changes {
     GHashTable *suspected; /* a TrackedFile to its Suspect */
 
     GHashTable *written, *written_in; /* sets of paths: what tests wrote, and its folders */
-    gint64 unseen_until_us;           /* 0 until a job has had such writes */
+
+    /* Of a job's writes that were not seen as its own. */
+    gboolean has_unseen_writes; /* until the watcher has caught up */
+    gint64 polled_by_us;
 };
 
 static void suspect_free(gpointer data)
@@ -164,8 +164,7 @@ gboolean changes_take(Changes *changes, const GPtrArray *paths, Author author)
 void changes_note_loose(Changes *changes, Author author)
 {
     changes->count += author == BY_USER;
-    if (author == BY_USER)
-        pool_verify(changes->parts.pool);
+    pool_verify(changes->parts.pool);
 }
 
 void changes_take_everything(Changes *changes, Author author)
@@ -210,15 +209,19 @@ gboolean changes_test_wrote_in(const Changes *changes, const char *path)
 
 void changes_note_unseen_writes(Changes *changes)
 {
-    gint64 delay_ms = UNSEEN_WRITES_MS + 2 * (gint64)rescan_config(changes->parts.rescan)->poll_ms;
-    changes->unseen_until_us = g_get_monotonic_time() + delay_ms * 1000;
+    gint64 poll_ms = rescan_config(changes->parts.rescan)->poll_ms;
+    changes->has_unseen_writes = TRUE;
+    changes->polled_by_us = g_get_monotonic_time() + 2 * poll_ms * 1000;
 }
 
-/* A single run looks for changes only at its end. */
+void changes_note_caught_up(Changes *changes)
+{
+    changes->has_unseen_writes = FALSE;
+}
+
 gboolean changes_expect_unseen_writes(const Changes *changes)
 {
-    return changes->unseen_until_us > 0 &&
-           (!changes->parts.watching || g_get_monotonic_time() < changes->unseen_until_us);
+    return changes->has_unseen_writes || g_get_monotonic_time() < changes->polled_by_us;
 }
 
 guint changes_count(const Changes *changes)

@@ -50,6 +50,9 @@ void changes_note_loose(Changes *changes, Author author);
 /* A job has ended whose record has a gap, so that its writes are not seen as its own. */
 void changes_note_unseen_writes(Changes *changes);
 
+/* No job runs, and the watcher has nothing more to tell. */
+void changes_note_caught_up(Changes *changes);
+
 /* Whether such writes may still be on their way. */
 gboolean changes_expect_unseen_writes(const Changes *changes);
 

@@ -431,6 +431,7 @@ static Wait become_idle(Loop *loop)
         move(loop, PHASE_STOPPING);
         return WAIT_NEXT_TURN;
     }
+    changes_note_caught_up(loop->changes);
     move(loop, PHASE_IDLE);
     g_autofree char *fault = pool_teardown_failure(loop->pool), *note = NULL;
     publish(loop->publisher, (Event){EVENT_IDLE, .verdict = judge(loop, fault, &note)});

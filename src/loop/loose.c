@@ -20,6 +20,7 @@ struct Loose {
     LooseParts parts;
     GHashTable *by_path;  /* to Watched */
     GHashTable *doubtful; /* the set of those paths that changed during a run */
+    guint test_changes;   /* those in a row that were put down to tests */
 };
 
 Loose *loose_new(const LooseParts *parts)
@@ -63,7 +64,7 @@ static gboolean could_matter(const Loose *loose, const char *path)
     if (!path_is_within(path, root))
         return path_is_within(root, path);
     const char *rest = path + strlen(root);
-    return !watching_is_own_output(loose->parts.watching, path) && !path_is_installed(rest) &&
+    return !watching_is_own_output(loose->parts.watching, path) && !path_is_tool_cache(rest) &&
            !strstr(rest, "/.git/") && !is_editors(path);
 }
 
@@ -89,9 +90,12 @@ static gboolean look_again(Watched *watched, const char *path)
     return !hash_equal(before, watched->fingerprint);
 }
 
-static void outdate(const Loose *loose, const GPtrArray *files, const char *path, Author author)
+/* A change that is put down to tests may be the user's all the same. So a global setup heeds it
+ * too, but only a few in a row, or its own output would start it again and again. */
+static void outdate(Loose *loose, const GPtrArray *files, const char *path, Author author)
 {
-    graph_note_loose_change(loose->parts.graph, path, author == BY_USER);
+    loose->test_changes = author == BY_USER ? 0 : loose->test_changes + 1;
+    graph_note_loose_change(loose->parts.graph, path, loose->test_changes < MOST_OVERLAPS);
     changes_note_loose(loose->parts.changes, author);
     for (guint i = 0; i < files->len; i++)
         changes_suspect(loose->parts.changes, &(Suspect){files->pdata[i], G_MAXUINT, author});

@@ -136,12 +136,10 @@ static gboolean find_changed_input(Program *program, ProgramChange *change)
     return change->path != NULL;
 }
 
-/* A common program heeds only the user's changes, or its own output would start it again and again.
- */
 static gboolean find_loose_change(const Program *program, ProgramChange *change)
 {
     const Graph *graph = program->graph;
-    guint64 at = program->is_common ? graph->loose.users_at : graph->loose.at;
+    guint64 at = program->is_common ? graph->loose.for_all_at : graph->loose.at;
     if (!program->gap || at <= program->baseline_at)
         return FALSE;
     change->path = graph->loose.path;
@@ -198,6 +196,35 @@ static gboolean find_in_modules(Program *program, const Entry *entry, GPtrArray 
     return FALSE;
 }
 
+static gboolean uses_file_in(Program *program, const Entry *folder)
+{
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, program->inputs);
+    for (const Input *input; g_hash_table_iter_next(&each, (gpointer *)&input, NULL);) {
+        const Entry *named = program_entry(program, input->path);
+        if (named->kind == ENTRY_FILE && path_is_within(named->path, folder->path))
+            return TRUE;
+    }
+    return path_is_within(program->path, folder->path);
+}
+
+/* A path that has come or gone may have taken its folders with it. If one of those holds a file
+ * that the program uses, that file tells of it. */
+static gboolean uses_as(Program *program, const Entry *entry, Aspect aspect)
+{
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, program->inputs);
+    for (const Input *input; g_hash_table_iter_next(&each, (gpointer *)&input, NULL);) {
+        const Entry *named = input->aspect == aspect ? program_entry(program, input->path) : NULL;
+        if (!named || !path_is_within(entry->path, named->path))
+            continue;
+        if (named == entry || aspect == ASPECT_LISTING ||
+            (aspect == ASPECT_EXISTS && !uses_file_in(program, named)))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 gboolean program_depends_on(Program *program, const char *path, GPtrArray *chain, Aspect *aspect)
 {
     const Entry *entry = disk_lookup(graph_resolver(program->graph)->disk, path);
@@ -205,13 +232,8 @@ gboolean program_depends_on(Program *program, const char *path, GPtrArray *chain
     if (find_in_modules(program, entry, chain))
         return TRUE;
 
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, program->inputs);
-    for (const Input *input; g_hash_table_iter_next(&each, (gpointer *)&input, NULL);) {
-        const Entry *named = program_entry(program, input->path);
-        *aspect = input->aspect;
-        if (named == entry || ((*aspect == ASPECT_EXISTS || *aspect == ASPECT_LISTING) &&
-                               path_is_within(entry->path, named->path)))
+    for (*aspect = 0; *aspect < ASPECT_COUNT; ++*aspect) {
+        if (uses_as(program, entry, *aspect))
             return TRUE;
     }
     *aspect = ASPECT_SOURCE;

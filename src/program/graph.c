@@ -92,13 +92,13 @@ guint64 graph_installed_revised_at(const Graph *graph)
     return graph->installed_revised_at;
 }
 
-void graph_note_loose_change(Graph *graph, const char *path, gboolean is_users)
+void graph_note_loose_change(Graph *graph, const char *path, gboolean is_for_all)
 {
     g_free(graph->loose.path);
     graph->loose.path = g_strdup(path);
     graph->loose.at = ++graph->clock;
-    if (is_users)
-        graph->loose.users_at = graph->clock;
+    if (is_for_all)
+        graph->loose.for_all_at = graph->clock;
 }
 
 guint graph_begin_walk(Graph *graph)

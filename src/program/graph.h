@@ -80,8 +80,9 @@ const Entry *graph_resolution_input_since(const Graph *graph, guint64 clock);
 /* The clock when a file last changed that a test has loaded from a package, or 0. */
 guint64 graph_installed_revised_at(const Graph *graph);
 
-/* A change that outdates every program whose record has a gap, whatever it is known to read. */
-void graph_note_loose_change(Graph *graph, const char *path, gboolean is_users);
+/* A change that outdates every program whose record has a gap, whatever it is known to read. Common
+ * programs heed it only with is_for_all. */
+void graph_note_loose_change(Graph *graph, const char *path, gboolean is_for_all);
 
 Module *module_of(Graph *graph, Entry *entry);
 

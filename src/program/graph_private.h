@@ -25,7 +25,7 @@ struct Graph {
     guint64 installed_revised_at;
     struct {
         char *path; /* of the last */
-        guint64 at, users_at;
+        guint64 at, for_all_at;
     } loose;
     guint walk, tally_round;
     guint compiling;
