@@ -19,11 +19,12 @@ from saves import edits, save, scale
 from screen import screen, start
 from stage import Plan
 from suites import suites
+from tracer import tracer
 from type_check import types
 
 # A comparison's name is its function's.
 COMPARISONS: list[Callable[[Plan], Targets]] = [
-    *(save, scale, edits, start, full, shared, cached),
+    *(save, scale, edits, start, full, shared, cached, tracer),
     *(runners, driven, targets, types, screen, large, suites),
 ]
 

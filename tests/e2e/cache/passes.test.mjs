@@ -72,7 +72,7 @@ test('a pass holds for its modules, files and variables, also in another checkou
   assert.deepEqual(await cachedRun(other, env, ['--cache-dir', '../cache']), ['lists.test.ts']);
 });
 
-test('what failed, was flaky or partial, or had effects is run again', async (t) => {
+test('what failed, was flaky or partial, or was not traced is run again', async (t) => {
   const doubtful = {
     'addon.test.js': passing(`try { process.dlopen({}, 'absent.node'); } catch {}`),
     'fails.test.js': passing(`throw new Error('no')`),
@@ -91,7 +91,7 @@ test('what failed, was flaky or partial, or had effects is run again', async (t)
   };
   const app = project(t, { ...doubtful, 'own.txt': 'text', 'plain.test.js': passing() });
   const run = async (...args) =>
-    executed(await app.run(['--cached', '--retries=1', '--timeout=0', ...args]));
+    executed(await app.run(['--cached', '--no-tracer', '--retries=1', '--timeout=0', ...args]));
   await run();
   assert.deepEqual(await run(), Object.keys(doubtful));
 
@@ -197,23 +197,23 @@ const WITH_GLOBAL_SETUP = {
   vitest: (t) =>
     vitestProject(t, {
       'vitest.config.js': `export default { test: { globals: true, globalSetup: './setup.js' } };`,
-      'setup.js': 'export default () => {};',
+      'setup.js': `import fs from 'node:fs'; export default () => { fs.readFileSync('seed.txt'); };`,
     }),
   jest: (t) =>
     jestProject(t, {
       'jest.config.js': `module.exports = { transform: {}, globalSetup: './setup.js' };`,
-      'setup.js': 'module.exports = () => {};',
+      'setup.js': `module.exports = () => { require('node:fs').readFileSync('seed.txt'); };`,
     }),
 };
 
 for (const [runner, make] of Object.entries(WITH_GLOBAL_SETUP)) {
-  test(`under ${runner}'s global setup a pass is reused only on trust`, async (t) => {
+  test(`a pass is reused until what ${runner}'s global setup read changes`, async (t) => {
     const app = make(t);
-    app.write('a.test.js', passing());
-    const run = (...args) => cachedRun(app, {}, ['--cache-dir', '../cache', ...args]);
+    app.write({ 'a.test.js': passing(), 'seed.txt': '1' });
+    const run = () => cachedRun(app, {}, ['--cache-dir', '../cache']);
     await run();
+    assert.deepEqual(await run(), []);
+    app.write('seed.txt', '2');
     assert.deepEqual(await run(), ['a.test.js']);
-    await run('--cached-anyway', '*.js');
-    assert.deepEqual(await run('--cached-anyway', '*.js'), []);
   });
 }

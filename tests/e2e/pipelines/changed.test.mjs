@@ -29,17 +29,19 @@ test('unstaged, staged and untracked files each select their tests', async (t) =
   assert.deepEqual(await ranByChanged(app), ['a.test.ts', 'new/c.test.ts']);
 });
 
-test('a global setup, its imports and what it may read select every test', async (t) => {
+test('a global setup, its imports and what it reads select every test', async (t) => {
   const app = committed(t, {
     ...TWO_MODULES,
     '.perchrc': { globalSetup: 'setup.ts' },
-    'setup.ts': `import './a'; export default () => {};`,
+    'setup.ts': `import fs from 'node:fs'; import './a'; export default () => { fs.readFileSync('seed.sql'); };`,
     'seed.sql': '',
+    'notes.txt': '',
   });
   await app.run();
   for (const path of ['setup.ts', 'a.ts', 'seed.sql']) {
     assert.deepEqual((await app.run(['--related', path])).ran, ['a.test.ts', 'b.test.ts'], path);
   }
+  assert.deepEqual((await app.run(['--related', 'notes.txt'])).ran, []);
   app.write('b.ts', exporting(2));
   assert.deepEqual(await ranByChanged(app), ['b.test.ts']);
   const session = await app.watch(['--start=changed']);

@@ -1,11 +1,9 @@
 // The system's limits, and inputs that are very large.
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
-import { cpSync } from 'node:fs';
-import { dirname } from 'node:path';
 import { test } from 'node:test';
 
-import { eventually, PERCH, project } from '../support/index.mjs';
+import { eventually, project } from '../support/index.mjs';
+import { asPlainUser } from '../support/other-user.mjs';
 import { memoryOf } from '../support/processes.mjs';
 import { checking, exporting, TWO_MODULES } from '../support/samples.mjs';
 
@@ -29,15 +27,11 @@ test('more --jobs than there are descriptors for are refused', async (t) => {
 
 test('too few processes give an error that names the limit', async (t) => {
   const app = project(t, TWO_MODULES);
-  // The limit does not bind root, and another user may not be able to reach the build.
-  cpSync(dirname(PERCH), app.path('../bin'), { recursive: true });
-  execFileSync('chmod', ['-R', 'a+rX', app.path('..')]);
-  const user =
-    process.getuid() === 0 ? ['setpriv', '--reuid=61000', '--regid=61000', '--clear-groups'] : [];
+  const { via, binary } = asPlainUser(app); // the limit does not bind root
   for (const limit of [2, 10, 30]) {
     const run = await app.run([], {
-      via: [...user, 'prlimit', `--nproc=${limit}`],
-      binary: app.path('../bin/perch'),
+      via: [...via, 'prlimit', `--nproc=${limit}`],
+      binary,
       env: { ASAN_OPTIONS: 'detect_leaks=0' }, // that check needs a thread
     });
     assert.equal(run.code, 2, run.output);

@@ -23,7 +23,10 @@ const CASES = {
   ],
   thread: [
     `assert.equal((await once(new Worker('./w.cjs'), 'message'))[0], 1);`,
-    { 'w.cjs': `require('node:worker_threads').parentPort.postMessage(require('./n.cjs'));`, 'n.cjs': ONE },
+    {
+      'w.cjs': `require('node:worker_threads').parentPort.postMessage(require('./n.cjs'));`,
+      'n.cjs': ONE,
+    },
     (app) => app.write('n.cjs', TWO),
   ],
   mode: [
@@ -145,7 +148,10 @@ export function testMissedSaves(name) {
     const app = projectOfCases(t, runner);
     const reads = (await app.perch(['reads', ...args])).stdout.split('\n');
     for (const path of ['lib.cjs', 'n.cjs']) assert.ok(reads.includes(path), path);
-    assert.match((await app.perch(['why', 'lib.cjs', ...args])).stdout, /^child.test.js\n[^\n]*\n$/);
+    assert.match(
+      (await app.perch(['why', 'lib.cjs', ...args])).stdout,
+      /^child.test.js\n[^\n]*\n$/,
+    );
     assert.deepEqual((await app.run(['--related', 'n.cjs', ...args])).ran, ['thread.test.js']);
 
     const ranAnew = async (options) =>
