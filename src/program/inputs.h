@@ -23,14 +23,6 @@ void program_note_installed(Program *program, const char *path);
 void program_note_write(Program *program, const char *path, gint64 at_us);
 void program_note_mode_change(Program *program, const char *path);
 
-/* What a run depends on besides files. */
-typedef enum {
-    REACH_OUTSIDE = 1 << 0,     /* the network, or a daemon */
-    REACH_ENVIRONMENT = 1 << 1, /* all of it, as anything that is traced may */
-    REACH_TRACED = 1 << 2,      /* something that has joined a trace of its own */
-    REACH_GAP = 1 << 3,         /* something whose reads and writes cannot be seen */
-} Reach;
-
 void program_note_reach(Program *program, Reach reach);
 
 /* why follows "it ", as in "starts a process that is not traced". The first of a run is kept. */

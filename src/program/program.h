@@ -7,6 +7,14 @@
 
 typedef struct Program Program;
 
+/* What a run depends on besides files. */
+typedef enum {
+    REACH_OUTSIDE = 1 << 0,     /* the network, or a daemon */
+    REACH_ENVIRONMENT = 1 << 1, /* all of it, as anything that is traced may */
+    REACH_TRACED = 1 << 2,      /* something that has joined a trace of its own */
+    REACH_GAP = 1 << 3,         /* something whose reads and writes cannot be seen */
+} Reach;
+
 typedef struct {
     const char *path;    /* NULL for a common program that has no module of its own */
     const char *project; /* the runner's project name */

@@ -1,8 +1,8 @@
 /* What program.c lends to compare.c, inputs.c and record.c. */
 #pragma once
 
-#include "program/inputs.h"
 #include "program/installed.h"
+#include "program/program.h"
 
 typedef struct {
     char *path; /* as the test named it */

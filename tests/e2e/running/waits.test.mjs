@@ -163,7 +163,7 @@ test('a key during a global teardown is obeyed after it', async (t) => {
   await terminal.keys('r');
   await terminal.waitFor('queued');
   open();
-  await terminal.waitFor('2 passed');
+  await terminal.waitFor(/^ ✓ 2 passed(?!.*stale)/m);
   await terminal.keys('q');
   assert.equal(await terminal.exitCode(), 0);
 });
