@@ -5,7 +5,12 @@ export const SEED = Number(process.env.PERCH_TEST_SEED ?? 1);
 export const steps = (byDefault) => Number(process.env.PERCH_TEST_STEPS ?? byDefault);
 
 export class Random {
-  #state = SEED;
+  #state;
+
+  /** Tests that share the seed make other choices if each has its own `stream`. */
+  constructor(stream = 0) {
+    this.#state = SEED + Math.imul(stream, 0x9e3779b9);
+  }
 
   /** From 0 up to 1, by a linear congruential generator, whose high bits are good enough. */
   next() {

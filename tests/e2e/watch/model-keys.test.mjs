@@ -6,8 +6,9 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { setTimeout as pause } from 'node:timers/promises';
 
-import { project, REPOSITORY } from '../support/index.mjs';
-import { act, begin, editConfig, START } from '../support/model.mjs';
+import { REPOSITORY } from '../support/index.mjs';
+import { MOCHARC, RUNNERS } from '../support/model-runners.mjs';
+import { Model } from '../support/model.mjs';
 import { Random, SEED, steps } from '../support/random.mjs';
 import { Seat } from '../support/seat.mjs';
 
@@ -28,6 +29,46 @@ const KEYS = [
   '2',
 ];
 const BINDINGS = { keys: { reload: '1', 'clear-results': '2' } };
+
+/** Its teardown takes a while, so that steps land in it. */
+const globalSetup = (value) => `export default () => {
+  process.env.FROM_SETUP = '${value}';
+  return () => new Promise((done) => setTimeout(done, 60));
+};`;
+
+/** Each gives a file of settings, or of a global setup, and a new content. */
+const CONFIG_EDITS = [
+  (random) => [
+    '.perchrc',
+    Object.fromEntries(
+      Object.entries({
+        jobs: 1 + random.below(3),
+        fgrep: random.pick(['imports', 'looks']),
+        env: { FROM_CONFIG: String(random.below(2)) },
+        globalSetup: './global.ts',
+        groups: { serial: { files: 'test', jobs: 1 } },
+      }).filter(() => random.chance(0.5)),
+    ),
+  ],
+  (random) => ['.perchrc', random.pick([null, null, { isolation: 'none' }, '{ "jobs": '])],
+  (random) => ['global.ts', globalSetup(random.below(3))],
+  (random) => [
+    '.mocharc.json',
+    {
+      ...MOCHARC,
+      require: random.pick([[], './setup.ts']),
+      spec: random.pick(['**/*.test.ts', 'test/*.test.ts']),
+    },
+  ],
+  (random) => ['package.json', { type: 'module', version: `1.${random.below(9)}.0` }],
+];
+
+/** Edits one random file of settings, and says what. */
+function editConfig(app, random) {
+  const [path, content] = random.pick(CONFIG_EDITS)(random);
+  app.write(path, content);
+  return `write ${path}: ${JSON.stringify(content)}`;
+}
 
 /** From the `json` reporter: each test with its failure's message and line. */
 function resultsIn(text) {
@@ -50,8 +91,13 @@ async function compare(app, seat) {
 
 test('whatever keys and config edits come between, a watch ends up as a fresh run', async (t) => {
   const random = new Random();
-  const app = project(t, { ...START, '../home/.perchrc': BINDINGS });
-  begin(app, random);
+  const withSetup = () => ({
+    files: { 'global.ts': globalSetup(0) },
+    shown: ['process.env.FROM_SETUP'],
+  });
+  const model = new Model(t, random, RUNNERS.builtin, [withSetup]);
+  const { app } = model;
+  app.write('../home/.perchrc', BINDINGS);
   const seat = await Seat.take(app, ['--reporter', `json=${app.path('../results')}`], {
     binary: join(REPOSITORY, 'build/asan/bin/perch'),
     env: {
@@ -73,7 +119,7 @@ test('whatever keys and config edits come between, a watch ends up as a fresh ru
     for (let step = 1; step <= count; step++) {
       const kind = random.next();
       if (kind < 0.3) story.push(await seat.press(random.pick(KEYS)));
-      else story.push(kind < 0.42 ? editConfig(app, random) : act(app, random));
+      else story.push(kind < 0.42 ? editConfig(app, random) : model.act());
       if (step < count && random.chance(0.88)) {
         // The next step lands while perch is settling, compiling, running or tearing down.
         if (random.chance(0.7)) await pause(random.below(80));
