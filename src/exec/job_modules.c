@@ -113,16 +113,33 @@ void job_modules_add_to(JobModules *given, cJSON *message)
     add_unsent(given, program_modules(given->program), message);
 }
 
+/* An import that no module names is not resolved again, so all that chose its target is an input:
+ * the links on the way, and the files of settings. */
+static void note_trail(Program *program, GHashTable *trail)
+{
+    Disk *disk = graph_resolver(program_graph(program))->disk;
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, trail);
+    for (const Entry *entry; g_hash_table_iter_next(&each, (gpointer *)&entry, NULL);) {
+        Aspect aspect = entry->kind == ENTRY_FILE ? ASPECT_CONTENT : ASPECT_EXISTS;
+        Hash seen = entry_input_fingerprint(disk_lookup(disk, entry->path), entry->path, aspect);
+        program_note_traced_input(program, entry->path, aspect, seen, g_get_monotonic_time());
+    }
+}
+
 cJSON *job_modules_answer_import(JobModules *given, const cJSON *request)
 {
     Graph *graph = program_graph(given->program);
     const char *from = json_string(request, "from"), *specifier = json_string(request, "specifier");
     g_autoptr(GPtrArray) missed = g_ptr_array_new();
+    g_autoptr(GHashTable) trail = g_hash_table_new(NULL, NULL);
     Resolution found = {0};
     if (specifier) {
         g_autofree char *importer = g_canonicalize_filename(from ? from : specifier, "/");
         gboolean is_require = g_strcmp0(json_string(request, "kind"), "require") == 0;
+        disk_keep_trail(graph_resolver(graph)->disk, trail);
         found = resolve_import(graph_resolver(graph), importer, specifier, is_require, missed);
+        disk_keep_trail(graph_resolver(graph)->disk, NULL);
     }
 
     g_autoptr(GPtrArray) reached =
@@ -132,6 +149,7 @@ cJSON *job_modules_answer_import(JobModules *given, const cJSON *request)
     for (guint i = 0; i < missed->len; i++)
         program_note_input(given->program, ((Entry *)missed->pdata[i])->path, ASPECT_EXISTS,
                            "absent", g_get_monotonic_time());
+    note_trail(given->program, trail);
 
     cJSON *answer = protocol_message("imported");
     if (found.entry && !found.left_to_node)

@@ -16,6 +16,7 @@ struct Disk {
     Entry *root;
     WatchFunc watch;
     gpointer data;
+    GHashTable *trail; /* may be NULL */
 };
 
 static void entry_free(gpointer data)
@@ -98,6 +99,17 @@ static Entry *child_of(Disk *disk, Entry *dir, const char *name, gboolean is_las
     return entry;
 }
 
+void disk_keep_trail(Disk *disk, GHashTable *trail)
+{
+    disk->trail = trail;
+}
+
+void disk_add_to_trail(Disk *disk, Entry *entry)
+{
+    if (disk->trail)
+        g_hash_table_add(disk->trail, entry);
+}
+
 Entry *disk_lookup(Disk *disk, const char *path)
 {
     g_autofree char *names = g_strdup(path);
@@ -109,6 +121,7 @@ Entry *disk_lookup(Disk *disk, const char *path)
         entry = child_of(disk, dir, name, !rest);
         if (!entry->target || ++links > MOST_LINKS)
             continue;
+        disk_add_to_trail(disk, entry);
         g_autofree char *onward = g_build_filename(entry->target, rest, NULL);
         g_free(names);
         names = g_canonicalize_filename(onward, dir->path);

@@ -63,6 +63,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Disk, disk_free)
 /* Follows symlinks. Never NULL: a path that is not there gives an absent entry. */
 Entry *disk_lookup(Disk *disk, const char *path);
 
+/* From now on, each link that a lookup follows is added to trail, a set of Entry. NULL ends it. */
+void disk_keep_trail(Disk *disk, GHashTable *trail);
+
+/* Adds an entry to the trail, if one is being kept. */
+void disk_add_to_trail(Disk *disk, Entry *entry);
+
 /* The entry at exactly path, if it has been looked up. */
 Entry *disk_known(const Disk *disk, const char *path);
 

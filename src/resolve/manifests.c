@@ -16,6 +16,8 @@ struct Manifests {
     Tsconfig *loose;       /* those options alone, for files under no tsconfig; may be NULL */
     GHashTable *packages;  /* a folder to its Package, or to NULL */
     GHashTable *tsconfigs; /* a path to its Tsconfig, or to NULL */
+    GHashTable *sources;   /* each key of those two to the Entry of every file that it claimed */
+    GPtrArray *claimed;    /* that array of the one being read */
 };
 
 static void package_free(gpointer data)
@@ -37,6 +39,8 @@ Manifests *manifests_new(Disk *disk, const char *root, const char *tsconfig)
     manifests->packages = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, package_free);
     manifests->tsconfigs =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)tsconfig_free);
+    manifests->sources =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
     return manifests;
 }
 
@@ -44,6 +48,7 @@ void manifests_free(Manifests *manifests)
 {
     g_hash_table_unref(manifests->packages);
     g_hash_table_unref(manifests->tsconfigs);
+    g_hash_table_unref(manifests->sources);
     cJSON_Delete(manifests->options);
     tsconfig_free(manifests->loose);
     g_free(manifests->root);
@@ -65,6 +70,20 @@ void manifests_forget(Manifests *manifests)
 {
     g_hash_table_remove_all(manifests->packages);
     g_hash_table_remove_all(manifests->tsconfigs);
+    g_hash_table_remove_all(manifests->sources);
+}
+
+static void begin_reading(Manifests *manifests, const char *key)
+{
+    manifests->claimed = g_ptr_array_new();
+    g_hash_table_insert(manifests->sources, g_strdup(key), manifests->claimed);
+}
+
+static void add_sources_to_trail(const Manifests *manifests, const char *key)
+{
+    const GPtrArray *sources = g_hash_table_lookup(manifests->sources, key);
+    for (guint i = 0; i < sources->len; i++)
+        disk_add_to_trail(manifests->disk, sources->pdata[i]);
 }
 
 /* Whether path is a file, which from now on counts as configuration. A file that is missing above
@@ -76,6 +95,7 @@ static gboolean claim(const char *path, gpointer data)
         return FALSE;
     Entry *entry = disk_lookup(manifests->disk, path);
     entry->is_config = TRUE;
+    g_ptr_array_add(manifests->claimed, entry);
     entry_fingerprint(entry, ASPECT_CONTENT);
     return entry->kind == ENTRY_FILE;
 }
@@ -93,18 +113,24 @@ static cJSON *read_json(const char *path, gpointer data, GError **error)
     return text ? json_parse_lenient(text, length, path, error) : NULL;
 }
 
-const Package *manifests_package_at(Manifests *manifests, const char *dir)
+static void read_package(Manifests *manifests, const char *dir)
 {
     Package *package = NULL;
-    if (g_hash_table_lookup_extended(manifests->packages, dir, NULL, (gpointer *)&package))
-        return package;
+    begin_reading(manifests, dir);
     g_autofree char *path = g_build_filename(dir, "package.json", NULL);
     if (claim(path, manifests)) {
         package = g_new0(Package, 1);
         *package = (Package){g_strdup(dir), read_json(path, manifests, NULL)};
     }
     g_hash_table_insert(manifests->packages, g_strdup(dir), package);
-    return package;
+}
+
+const Package *manifests_package_at(Manifests *manifests, const char *dir)
+{
+    if (!g_hash_table_contains(manifests->packages, dir))
+        read_package(manifests, dir);
+    add_sources_to_trail(manifests, dir);
+    return g_hash_table_lookup(manifests->packages, dir);
 }
 
 const Package *manifests_package_of(Manifests *manifests, const char *file)
@@ -115,17 +141,23 @@ const Package *manifests_package_of(Manifests *manifests, const char *file)
     return package;
 }
 
-static const Tsconfig *tsconfig_at(Manifests *manifests, const char *path)
+static void read_tsconfig(Manifests *manifests, const char *path)
 {
     Tsconfig *tsconfig = NULL;
-    if (g_hash_table_lookup_extended(manifests->tsconfigs, path, NULL, (gpointer *)&tsconfig))
-        return tsconfig;
+    begin_reading(manifests, path);
     if (claim(path, manifests) || g_strcmp0(path, manifests->chosen) == 0)
         tsconfig = tsconfig_read(path, claim, read_json, manifests);
     if (tsconfig)
         tsconfig_lay(tsconfig, manifests->options);
     g_hash_table_insert(manifests->tsconfigs, g_strdup(path), tsconfig);
-    return tsconfig;
+}
+
+static const Tsconfig *tsconfig_at(Manifests *manifests, const char *path)
+{
+    if (!g_hash_table_contains(manifests->tsconfigs, path))
+        read_tsconfig(manifests, path);
+    add_sources_to_trail(manifests, path);
+    return g_hash_table_lookup(manifests->tsconfigs, path);
 }
 
 static const Tsconfig *covering(Manifests *manifests, const Tsconfig *tsconfig, const char *file,

@@ -1,4 +1,5 @@
-/* The package.json and tsconfig files in force for a source file, read once and remembered. */
+/* The package.json and tsconfig files in force for a source file, read once and remembered. Each
+ * question adds the files that its answer came from to the disk's trail. */
 #pragma once
 
 #include "base/json.h"

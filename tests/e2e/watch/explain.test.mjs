@@ -108,6 +108,29 @@ test('a computed import is followed, also while its file is missing', async (t) 
   assert.equal((await session.save('plugin.ts', exporting(2))).idle.exitCode, 1);
 });
 
+test('a computed import follows a link and an alias to their new targets', async (t) => {
+  const loading = (from) =>
+    testing(from, `assert.equal((await import('${from}/' + 'n'.trim())).value, 1);`);
+  const aliasing = (dir) => ({ compilerOptions: { paths: { '@/*': [`./${dir}/*`] } } });
+  const app = project(t, {
+    'one/n.ts': exporting(1),
+    'two/n.ts': exporting(2),
+    'tsconfig.json': { extends: './base.json' },
+    'base.json': aliasing('one'),
+    'alias.test.ts': loading('@'),
+    'link.test.ts': loading('./current'),
+  });
+  app.symlink('one', 'current');
+  const session = await app.watch();
+  assert.deepEqual(session.counts, { passed: 2, exitCode: 0 });
+  const retargeted = await session.change(() => {
+    app.symlink('two', 'next');
+    app.rename('next', 'current');
+  });
+  assert.deepEqual(retargeted.statuses, { './current': 'failed' });
+  assert.deepEqual((await session.save('base.json', aliasing('two'))).statuses, { '@': 'failed' });
+});
+
 test('tests that keep changing their own input stop after three runs, stale', async (t) => {
   const body = "fs.writeFileSync('count', String(Number(fs.readFileSync('count', 'utf8')) + 1));";
   const app = project(t, { count: '0', 'a.test.ts': testing('a', body) });
