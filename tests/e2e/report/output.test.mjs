@@ -3,17 +3,17 @@ import assert from 'node:assert/strict';
 import { lstatSync, readdirSync, statSync } from 'node:fs';
 import { test } from 'node:test';
 
+import { gate } from '../support/gate.mjs';
 import { eventually, project } from '../support/index.mjs';
 import { exporting, testing, TWO_MODULES } from '../support/samples.mjs';
 
 const GREEN = { 'a.test.ts': testing('a') };
 
-/** Its second file passes once `go` exists. */
-const HELD = {
+/** Its second file waits at the gate. */
+const held = ({ wait }) => ({
   ...GREEN,
-  'b.test.js': `import { execSync } from 'node:child_process';
-    it('b', () => void execSync('touch held; until [ -e go ]; do sleep 0.02; done')).timeout(0);`,
-};
+  'b.test.js': `it('b', async () => { ${wait} }).timeout(0);`,
+});
 
 test("Mocha's output option names the file, which may be a symlink", async (t) => {
   const app = project(t, { ...GREEN, 'real.xml': 'old' });
@@ -52,9 +52,10 @@ test('a report that does not fit is an error, and leaves nothing half written', 
 });
 
 test('an interrupted run replaces an earlier green report', async (t) => {
-  const app = project(t, { ...HELD, 'out.tap': 'ok 1 earlier\n1..1\n' });
+  const hold = await gate(t);
+  const app = project(t, { ...held(hold), 'out.tap': 'ok 1 earlier\n1..1\n' });
   const perch = app.start(['run', '-R', 'tap=out.tap']);
-  await eventually(() => app.exists('held'));
+  await hold.reached();
   assert.match(app.read('out.tap'), /earlier/);
   assert.equal((await perch.stop('SIGINT')).code, 130);
   assert.match(app.read('out.tap'), /not ok \d The run did not pass\n {2}The run was cut short/);
@@ -92,10 +93,11 @@ for (const [reporter, during, after] of [
   ['progress', /\[▬+\.+\]/, /^\s*\[▬+\]\n\n +2 passing/],
 ]) {
   test(`in a terminal, ${reporter} shows how far a long run has come`, async (t) => {
-    const app = project(t, HELD);
+    const hold = await gate(t);
+    const app = project(t, held(hold));
     const terminal = await app.terminal(['run', '-R', reporter, '--jobs', '2']);
     await terminal.waitFor(during);
-    app.write('go', '');
+    hold.open();
     await terminal.waitFor(after);
     assert.equal(await terminal.exitCode(), 0);
   });
