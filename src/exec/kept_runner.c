@@ -246,6 +246,13 @@ static void finish(KeptRunner *kept)
         ask_for_list(kept);
 }
 
+static void restart(KeptRunner *kept, const char *why)
+{
+    g_autofree char *text = g_strdup_printf("Restarting %s: %s", kept->name, why);
+    log_line(kept, text);
+    finish(kept);
+}
+
 static void finish_if_retired(gpointer data)
 {
     KeptRunner *kept = data;
@@ -350,6 +357,8 @@ static void on_received(const cJSON *message, gpointer data)
         on_listed(kept, message);
     } else if (strcmp(type, "setup") == 0 && is_serving(kept)) {
         on_setup(kept, message);
+    } else if (strcmp(type, "outdated") == 0 && json_string(message, "why")) {
+        restart(kept, json_string(message, "why"));
     } else if (strcmp(type, "retire") == 0) {
         log_line(kept, "A runner has grown too large, and will be replaced");
         retire(kept);
@@ -520,11 +529,8 @@ void kept_runner_list(KeptRunner *kept, ListedFunc done, gpointer data)
 {
     g_assert(!kept->on_listed);
     if (kept->sources && is_serving(kept) &&
-        !hash_equal(kept->sources_hash, hash_files(kept->sources))) {
-        g_autofree char *text = g_strdup_printf("Restarting %s: its config changed", kept->name);
-        log_line(kept, text);
-        finish(kept);
-    }
+        !hash_equal(kept->sources_hash, hash_files(kept->sources)))
+        restart(kept, "its config changed");
     kept->on_listed = done;
     kept->listed_data = data;
     ask_for_list(kept);
@@ -537,12 +543,8 @@ Program *kept_runner_common(KeptRunner *kept)
 
 void kept_runner_verify(KeptRunner *kept)
 {
-    if (!kept->common || !common_is_outdated(kept->common))
-        return;
-    g_autofree char *text =
-        g_strdup_printf("Restarting %s: something that it has read may have changed", kept->name);
-    log_line(kept, text);
-    finish(kept);
+    if (kept->common && common_is_outdated(kept->common))
+        restart(kept, "something that it has read may have changed");
 }
 
 void kept_runner_tell(KeptRunner *kept, const cJSON *message)

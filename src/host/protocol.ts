@@ -257,9 +257,17 @@ export interface ListedFile {
   serial?: boolean;
 }
 
+export interface Trigger {
+  paths: string[];
+  /** The test files that depend on them. Without it, all do. */
+  files?: string[];
+}
+
 export interface Listing {
   files: ListedFile[];
   sources: string[];
+  triggers?: Trigger[];
+  mayGainTriggers?: boolean;
 }
 
 export interface Command {
@@ -276,6 +284,7 @@ export type FromRunner =
   | ({ type: 'listed' } & Listing)
   | { type: 'listed'; error: Failure; sources?: string[] }
   | { type: 'retire' }
+  | { type: 'outdated'; why: string }
   | { type: 'setup'; state: 'starting' | 'up' | 'stopping' | 'down'; error?: string }
   | { type: 'serving'; url: string }
   | { type: 'notice'; text: string; warning?: boolean }

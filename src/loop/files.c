@@ -150,7 +150,7 @@ FileChanges files_take_scan(Files *files, const Scan *scan, Targets *targets)
         g_clear_pointer(&file->lines, g_array_unref);
         file->lines = found->lines ? g_array_copy(found->lines) : NULL;
         schedule(files, file, scan->state->config);
-        if (file->settings == old && scan->triggered->len == 0)
+        if (file->settings == old && !scan_has_triggers(scan))
             continue;
         scan_apply(scan, &(TestFile){found->path, file->settings}, files->graph, &file->program,
                    file);

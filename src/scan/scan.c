@@ -4,6 +4,7 @@
 
 #include "base/path.h"
 #include "config/outputs.h"
+#include "scan/listed_triggers.h"
 #include "scan/shard.h"
 #include "scan/type_check.h"
 
@@ -38,15 +39,29 @@ typedef struct {
     const RunnerSettings *settings;
     gboolean answered;
     Hash sources;
+    ListedTriggers *triggers; /* may be NULL */
     AskedFunc done;
     gpointer data;
 } Listing;
+
+static void listing_free(gpointer data)
+{
+    Listing *listing = data;
+    g_clear_pointer(&listing->triggers, listed_triggers_free);
+    g_free(listing);
+}
+
+static gboolean lists_for(const Listing *listing, const RunnerSettings *settings)
+{
+    return strcmp(listing->settings->runner, settings->runner) == 0 &&
+           strcmp(listing->settings->dir, settings->dir) == 0;
+}
 
 Scan *scan_new(ProjectState *state)
 {
     Scan *scan = g_new0(Scan, 1);
     scan->state = project_state_ref(state);
-    scan->listings = g_ptr_array_new_with_free_func(g_free);
+    scan->listings = g_ptr_array_new_with_free_func(listing_free);
     return scan;
 }
 
@@ -57,6 +72,7 @@ static void on_listed(const cJSON *listed, Hash sources, gpointer data)
     scan->lacks_list |= json_get(listed, "error") != NULL;
     listing->answered = TRUE;
     listing->sources = sources;
+    listing->triggers = listed_triggers_new(listed);
     project_take_list(scan->state->project, listing->settings, listed);
     JSON_EACH (path, json_get(listed, "sources")) {
         if (cJSON_IsString(path) && g_path_is_absolute(path->valuestring))
@@ -125,11 +141,23 @@ void scan_ask_runners(Scan *scan, Pool *pool, gboolean watching, AskedFunc done,
         done(data);
 }
 
+static GStrv list_named_folders(const Scan *scan)
+{
+    g_autoptr(GStrvBuilder) folders = g_strv_builder_new();
+    g_strv_builder_addv(folders, (const char **)project_named_folders(scan->state->project));
+    for (guint i = 0; i < scan->listings->len; i++) {
+        const Listing *listing = scan->listings->pdata[i];
+        if (listing->triggers)
+            listed_triggers_add_folders(listing->triggers, scan->state->config->root, folders);
+    }
+    return g_strv_builder_end(folders);
+}
+
 void scan_find_files(Scan *scan)
 {
     const ProjectState *state = scan->state;
     scan->files = project_find_tests(state->project);
-    scan->named_folders = g_strdupv((char **)project_named_folders(state->project));
+    scan->named_folders = list_named_folders(scan);
     scan->warnings = g_strdupv((char **)project_warnings(state->project));
     scan->shortfall = describe_shortfall(state->project, scan->files);
     if (state->config->coverage)
@@ -173,6 +201,15 @@ void scan_free(Scan *scan)
     g_free(scan);
 }
 
+gboolean scan_has_triggers(const Scan *scan)
+{
+    for (guint i = 0; i < scan->listings->len; i++) {
+        if (((const Listing *)scan->listings->pdata[i])->triggers)
+            return TRUE;
+    }
+    return scan->triggered->len > 0;
+}
+
 static GStrv unseen_inputs_of(const Scan *scan, const TestFile *file)
 {
     g_autoptr(GStrvBuilder) inputs = g_strv_builder_new();
@@ -181,6 +218,11 @@ static GStrv unseen_inputs_of(const Scan *scan, const TestFile *file)
         const Trigger *trigger = scan->state->config->triggers->pdata[i];
         if (glob_list_matches(trigger->tests, file->path))
             g_strv_builder_addv(inputs, scan->triggered->pdata[i]);
+    }
+    for (guint i = 0; i < scan->listings->len; i++) {
+        const Listing *listing = scan->listings->pdata[i];
+        if (listing->triggers && lists_for(listing, file->settings))
+            listed_triggers_add_inputs(listing->triggers, file->path, inputs);
     }
     return g_strv_builder_end(inputs);
 }
@@ -197,8 +239,7 @@ static Hash environment_of(const Scan *scan, const RunnerSettings *settings)
         hash = hash_join(hash, coverage_sources_rule(scan->covered));
     for (guint i = 0; i < scan->listings->len; i++) {
         const Listing *listing = scan->listings->pdata[i];
-        if (strcmp(listing->settings->runner, settings->runner) == 0 &&
-            strcmp(listing->settings->dir, settings->dir) == 0)
+        if (lists_for(listing, settings))
             hash = hash_join(hash, listing->sources);
     }
     return hash;
@@ -259,6 +300,18 @@ static gboolean is_new_trigger(const Scan *scan, const char *path)
     return FALSE;
 }
 
+/* A new file may be a trigger, a manual mock, or a config that a glob in `projects` matches. */
+static gboolean may_be_news_to_runners(const Scan *scan, const char *path)
+{
+    for (guint i = 0; i < scan->listings->len; i++) {
+        const Listing *listing = scan->listings->pdata[i];
+        if (listing->triggers && listed_triggers_may_lack(listing->triggers, path))
+            return TRUE;
+    }
+    return scan->listings->len > 0 &&
+           (strstr(path, "/__mocks__/") || strstr(strrchr(path, '/'), ".config."));
+}
+
 gboolean scan_is_outdated_by(const Scan *scan, const char *path, gboolean was_file)
 {
     Project *project = scan->state->project;
@@ -271,6 +324,8 @@ gboolean scan_is_outdated_by(const Scan *scan, const char *path, gboolean was_fi
         return TRUE;
     if (holds_test_files(scan, path))
         return FALSE;
+    if (!was_file && may_be_news_to_runners(scan, path))
+        return TRUE;
     /* Under Vitest and Jest any script may be a test, and asking on each save would be slow. */
     gboolean was_passed_over =
         was_file && scan->listings->len > 0 && scan->state->config->poll_ms == 0;

@@ -39,6 +39,9 @@ void scan_dismiss_runners(const Scan *scan, Pool *pool);
 void scan_free(Scan *scan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scan, scan_free)
 
+/* Whether it may give a file other inputs than an earlier scan of the same state did. */
+gboolean scan_has_triggers(const Scan *scan);
+
 /* Makes the file's program, or gives it the scan's settings if *program is not NULL. */
 void scan_apply(const Scan *scan, const TestFile *file, Graph *graph, Program **program,
                 gpointer owner);

@@ -1,1 +1,1 @@
-export { begin, finishRecording, holdingWritesTo } from '../vitest/worker/node-side';
+export { begin, finishRecording, hasJoined, holdingWritesTo } from '../vitest/worker/node-side';

@@ -4,6 +4,7 @@ import { Tracer } from '../inputs/tracer';
 import { projectVariables } from '../inputs/variables';
 import { type Adapter, checkExitCode, failureOf, Refusal, type Session } from '../kept/adapter';
 import { type Job, warnOfThresholds } from '../kept/job';
+import { ProjectGlobs } from '../kept/project-globs';
 import type { Listing } from '../protocol';
 import { GlobalHooks } from './global-hooks';
 import { HookedRuns } from './hooked-runs';
@@ -22,6 +23,7 @@ class JestAdapter implements Adapter {
   private readonly runs: HookedRuns;
   /** The values of JEST_WORKER_ID. Suites keep a database for each, up to `maxWorkers`. */
   private readonly slots: Slots;
+  private readonly globs?: ProjectGlobs;
   private sourcePaths?: string[];
 
   constructor(
@@ -40,17 +42,21 @@ class JestAdapter implements Adapter {
       // A connection that a test left open could keep it waiting.
       beforeTeardown: () => pool.endRun(),
     });
+    if (session.start.watching) {
+      this.globs = new ProjectGlobs(session, settings.expandProjects, performance.timeOrigin);
+    }
     this.runs = new HookedRuns(this.hooks);
     this.slots = new Slots(settings.globalConfig.maxWorkers);
   }
 
   async list(): Promise<Listing> {
+    await this.globs?.check();
     const files = await this.projects.list();
     if (!this.sourcePaths) {
       await this.hooks.load(this.projects.withTests());
       this.sourcePaths = this.sources.list(this.settings);
     }
-    return { files, sources: this.sourcePaths };
+    return { files, sources: this.sourcePaths, triggers: this.projects.triggers() };
   }
 
   async changed(paths: string[]): Promise<void> {
@@ -152,7 +158,7 @@ class JestAdapter implements Adapter {
 export async function startJest(session: Session): Promise<Adapter> {
   process.env.NODE_ENV ??= 'test';
   const tracer = new Tracer();
-  const sources = new Sources(session.start.root, tracer);
+  const sources = new Sources(session, tracer);
   const jest = new Installation(process.cwd());
   if (!jest.isKnown) {
     session.log(`Jest ${jest.version} is newer than perch knows, so only its public API is used.`);

@@ -1,5 +1,6 @@
 // Finds the project's own Jest, and loads its packages as they find each other.
 
+import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { Refusal } from '../kept/adapter';
 import { findPackage } from '../util/packages';
@@ -13,7 +14,12 @@ interface Packages {
   'jest-runner': typeof import('jest-runner');
   'jest-runtime': typeof import('jest-runtime');
   'jest-snapshot': typeof import('jest-snapshot');
+  'jest-util': typeof import('jest-util');
   'jest-watcher': typeof import('jest-watcher');
+}
+
+interface Glob {
+  sync(pattern: string, options: object): string[];
 }
 
 type Cli = Pick<typeof import('jest-cli'), 'buildArgv'>;
@@ -53,6 +59,11 @@ export class Installation {
 
   load<Name extends keyof Packages>(name: Name): Packages[Name] {
     return this.require(name) as Packages[Name];
+  }
+
+  /** The library with which Jest expands the globs in `projects`. */
+  loadGlob(): Glob {
+    return createRequire(this.require.resolve('jest-config'))('glob') as Glob;
   }
 
   /** Jest 29 has the parser of its command line in a file that it does not export. */

@@ -5,10 +5,11 @@ import { basename, extname } from 'node:path';
 import type { TestContext } from '@jest/test-result';
 import type { Config } from '@jest/types';
 import type { SerializableModuleMap } from 'jest-haste-map';
-import type { ListedFile } from '../protocol';
+import type { ListedFile, Trigger } from '../protocol';
 import { statOf } from '../util/disk';
 import { isWithin } from '../util/paths';
 import type { Installation } from './installation';
+import { mockFoldersOf } from './mock-folders';
 import { findOrphans, type Orphan } from './orphans';
 import type { Settings } from './settings';
 
@@ -88,6 +89,15 @@ export class Projects {
     const key = `${project}\0${path}`;
     if (!this.owners.has(key)) await this.list();
     return this.owners.get(key);
+  }
+
+  /** A new folder of mocks may stand in for any package, and no file has looked there. */
+  triggers(): Trigger[] | undefined {
+    const paths = this.settings.configs.flatMap((config, index) => {
+      const moduleMap = this.moduleMaps[index];
+      return moduleMap ? mockFoldersOf(config, moduleMap) : [];
+    });
+    return paths.length > 0 ? [{ paths }] : undefined;
   }
 
   /** How many test files were last listed. */

@@ -1,5 +1,6 @@
 // Reads Jest's flags and config as its command line does, less what perch decides itself.
 
+import { resolve } from 'node:path';
 import type { Config } from '@jest/types';
 import { Refusal, type Session } from '../kept/adapter';
 import { JestCache } from './cache';
@@ -10,6 +11,8 @@ export interface Settings {
   globalConfig: Config.GlobalConfig;
   configs: Config.ProjectConfig[];
   cache: JestCache;
+  /** What the globs in `projects` match by now. */
+  expandProjects: () => string[];
   /** Whether Jest would run that many files in its own process, on this machine. */
   isInBand: (fileCount: number) => boolean;
 }
@@ -46,13 +49,27 @@ async function parseFlags(jest: Installation, args: string[]): Promise<Config.Ar
   }
 }
 
-/** Jest's own default depends on the machine, so only the user's choice is a limit. */
-async function limitsWorkers(jest: Installation, argv: Config.Argv): Promise<boolean> {
-  if (argv.runInBand || argv.maxWorkers || argv.detectOpenHandles) return true;
+/** The config as the user wrote it, if that can be had. */
+async function readAsWritten(
+  jest: Installation,
+  argv: Config.Argv,
+): Promise<Config.InitialOptions | undefined> {
   const { readInitialOptions } = jest.load('jest-config') as Partial<typeof import('jest-config')>;
   const options = { packageRootOrConfig: process.cwd(), skipMultipleConfigError: true };
-  const read = await readInitialOptions?.(argv.config, options).catch(() => undefined);
-  return !read || read.config.maxWorkers !== undefined;
+  return (await readInitialOptions?.(argv.config, options).catch(() => undefined))?.config;
+}
+
+/** Jest's own default depends on the machine, so only the user's choice is a limit. */
+function limitsWorkers(argv: Config.Argv, written?: Config.InitialOptions): boolean {
+  if (argv.runInBand || argv.maxWorkers || argv.detectOpenHandles) return true;
+  return !written || written.maxWorkers !== undefined;
+}
+
+function globsAmong(projects: unknown[], rootDir: string): string[] {
+  return projects
+    .filter((each) => typeof each === 'string')
+    .filter((name) => /[*?[{(]/.test(name))
+    .map((name) => resolve(name.replace(/^<rootDir>/, () => `${rootDir}/`)));
 }
 
 function isChosen({ displayName }: Config.ProjectConfig, argv: Config.Argv): boolean {
@@ -67,6 +84,8 @@ export async function readSettings(jest: Installation, session: Session): Promis
   const folders = argv.projects?.length ? argv.projects : [process.cwd()];
   const read = await jest.load('jest-config').readConfigs(argv, folders);
   const own = read.globalConfig;
+  const written = await readAsWritten(jest, argv);
+  const globs = globsAmong(argv.projects ?? written?.projects ?? [], own.rootDir);
   const ignored = Object.keys(OVERRIDDEN).filter((key) => Reflect.get(own, key));
   if (ignored.length > 0) session.log(`These Jest options have no effect: ${ignored.join(', ')}`);
   const limit = own.detectOpenHandles ? 1 : own.maxWorkers;
@@ -80,13 +99,15 @@ export async function readSettings(jest: Installation, session: Session): Promis
       : config;
   return {
     cache,
+    expandProjects: () =>
+      globs.flatMap((glob) => jest.loadGlob().sync(glob, { windowsPathsNoEscape: true })),
     configs: read.configs.filter((config) => isChosen(config, argv)).map(withCache),
     isInBand: (fileCount) => isToldInBand || (maySpareWorkers && (limit === 1 || fileCount === 1)),
     globalConfig: {
       ...own,
       ...OVERRIDDEN,
       // A save gets a job of its own beside those of a long run.
-      maxWorkers: (await limitsWorkers(jest, argv)) ? limit : jobs + 1,
+      maxWorkers: limitsWorkers(argv, written) ? limit : jobs + 1,
       testTimeout: timeout === undefined ? own.testTimeout : timeout || ENDLESS_MS,
       // So that each line is printed at once, and belongs to the test that is running.
       verbose: true,

@@ -1,21 +1,26 @@
 // Finds the files that Jest's configuration is made of.
 
-import { Session } from 'node:inspector';
+import { Session as Inspector } from 'node:inspector';
 import { isAbsolute, join } from 'node:path';
-import { fileCollector, scratchFilter } from '../inputs/recorder';
 import type { Tracer } from '../inputs/tracer';
+import type { Session } from '../kept/adapter';
+import { type Author, Startup } from '../kept/startup';
 import { entriesOf, statOf } from '../util/disk';
-import { isInstalled, isOwnFile, isTypeScript, isWithin, toPath } from '../util/paths';
+import { isInstalled, isOwnFile, isTypeScript, toPath } from '../util/paths';
 import type { Settings } from './settings';
 
 const CONVENTIONAL =
   /^(package\.json|(jest|babel)\.config\.\w+|\.babelrc(\.\w+)?|\.swcrc|tsconfig(\..+)?\.json)$/;
 const CONFIG_ENDINGS = ['js', 'ts', 'mjs', 'mts', 'cjs', 'cts', 'json'];
+/** With the compilers behind a config in TypeScript. */
+const OWN_PACKAGES = /^(jest|jest-.*|@jest\/.*|typescript|ts-node|esbuild|esbuild-register)$/;
+
+const authorOf = (name: string): Author => (OWN_PACKAGES.test(name) ? 'runner' : 'library');
 
 /** The debugger knows every script, which is the one way to see the imports of an ES module. */
 function loadedScripts(): string[] {
   const paths: string[] = [];
-  const session = new Session();
+  const session = new Inspector();
   session.connect();
   session.on('Debugger.scriptParsed', ({ params }) => paths.push(toPath(params.url)));
   session.post('Debugger.enable');
@@ -31,7 +36,8 @@ function conventionalIn(folder: string): string[] {
 
 /** The files that would be the config of a folder, if they were there. */
 function configCandidates(folder: string): string[] {
-  return CONFIG_ENDINGS.map((ending) => join(folder, `jest.config.${ending}`));
+  const names = ['package.json', ...CONFIG_ENDINGS.map((ending) => `jest.config.${ending}`)];
+  return names.map((name) => join(folder, name));
 }
 
 function namedBy({ globalConfig, configs }: Settings): (string | undefined)[] {
@@ -51,21 +57,29 @@ function namedBy({ globalConfig, configs }: Settings): (string | undefined)[] {
 }
 
 export class Sources {
-  private readonly read = new Set<string>();
+  private readonly startup: Startup;
+  private readonly root: string;
 
   constructor(
-    private readonly root: string,
+    session: Session,
     private readonly tracer: Tracer,
-  ) {}
+  ) {
+    this.root = session.start.root;
+    this.startup = new Startup(session, authorOf);
+  }
 
-  /** Notes the files that `work` reads. */
+  /** Notes what `work` reads. */
   async during<T>(work: () => Promise<T>): Promise<T> {
     this.tracer.prepareAll();
-    this.tracer.recorder = fileCollector(this.read, scratchFilter(this.root, process.cwd()));
+    Object.defineProperty(this.tracer, 'recorder', {
+      get: this.startup.recorder,
+      configurable: true,
+    });
     try {
       return await work();
     } finally {
-      this.tracer.recorder = undefined;
+      Reflect.deleteProperty(this.tracer, 'recorder');
+      this.startup.finish();
     }
   }
 
@@ -78,7 +92,7 @@ export class Sources {
       !isOwnFile(path) &&
       !!statOf(path)?.isFile();
     // The type checker behind a config in TypeScript reads far more than the config imports.
-    const data = [...this.read].filter((path) => isWithin(this.root, path) && !isTypeScript(path));
+    const data = [...this.startup.files].filter((path) => !isTypeScript(path));
     const all = [
       ...data,
       ...Object.keys(require.cache),
@@ -86,7 +100,12 @@ export class Sources {
       ...conventionalIn(process.cwd()),
       ...(settings ? namedBy(settings) : []),
     ];
-    const folders = [process.cwd(), ...(settings?.configs ?? []).map(({ rootDir }) => rootDir)];
+    const folders = [
+      process.cwd(),
+      ...(settings?.configs ?? []).map(({ rootDir }) => rootDir),
+      // One without a config takes that of a folder above it.
+      ...(settings?.expandProjects() ?? []).filter((path) => statOf(path)?.isDirectory()),
+    ];
     return [...new Set([...all.filter(isSource), ...folders.flatMap(configCandidates)])].sort();
   }
 }

@@ -4,17 +4,21 @@
 import { projectVariables } from '../inputs/variables';
 import { type Adapter, failureOf, type Session } from '../kept/adapter';
 import type { Job } from '../kept/job';
+import { ProjectGlobs } from '../kept/project-globs';
 import { RetryLimit } from '../kept/retry-limit';
 import type { Listing } from '../protocol';
 import { createVitest } from './create';
 import { type Installation, loadVitest } from './installation';
 import { Instance } from './instance';
+import { projectExpander } from './project-globs';
 
 class VitestAdapter implements Adapter {
   /** Settles with the instance, or with nothing if there is none yet or it could not start. */
   private latest: Promise<Instance | undefined> = Promise.resolve(undefined);
   private readonly starts: RetryLimit;
   private readonly setups: RetryLimit;
+  /** As the first instance found them, whose config files perch was told of. */
+  private globs?: ProjectGlobs;
 
   constructor(
     private readonly installation: Installation,
@@ -25,7 +29,9 @@ class VitestAdapter implements Adapter {
   }
 
   async list(): Promise<Listing> {
-    return this.withInstance((instance) => instance.list());
+    const listing = await this.withInstance((instance) => instance.list());
+    await this.globs?.check();
+    return listing;
   }
 
   async changed(paths: string[]): Promise<void> {
@@ -64,9 +70,12 @@ class VitestAdapter implements Adapter {
     await old?.close().catch((error: unknown) => {
       this.session.log(`The global teardown failed: ${failureOf(error).message}`);
     });
-    const created = await this.starts.attempt(() =>
-      createVitest(this.installation, this.session.start),
-    );
+    const startMs = Date.now();
+    const created = await this.starts.attempt(() => createVitest(this.installation, this.session));
+    if (this.session.start.watching && !this.globs) {
+      const expand = await projectExpander(created.vitest, this.installation);
+      this.globs = new ProjectGlobs(this.session, expand, startMs);
+    }
     return new Instance(created, this.installation, this.session, this.setups);
   }
 }

@@ -64,11 +64,9 @@ export interface ModuleNode {
 
 export type Hook = (this: unknown, ...parameters: unknown[]) => unknown;
 
-export interface Plugin {
-  name: string;
-  load?: Hook | { handler: Hook };
-  transform?: Hook | { handler: Hook };
-}
+export type HookName = 'load' | 'transform' | 'resolveId' | 'buildStart' | 'watchChange';
+
+export type Plugin = { name: string } & Partial<Record<HookName, Hook | { handler: Hook }>>;
 
 /** One of Vite's environments. In Vite 5 the server plays this part. */
 export interface Environment {
@@ -81,6 +79,8 @@ export interface Environment {
     _unresolvedUrlToModuleMap?: Map<string, unknown>;
   };
   pluginContainer: {
+    /** What plugins have given to `addWatchFile`. */
+    watchFiles?: Set<string>;
     load(id: string, ...rest: unknown[]): Promise<unknown>;
     resolveId(id: string, importer?: string, ...rest: unknown[]): Promise<{ id: string } | null>;
   };
@@ -116,12 +116,18 @@ export interface Config {
   snapshotOptions: { updateSnapshot: string };
   silent?: unknown;
   shard?: unknown;
+  projects?: unknown;
+  forceRerunTriggers: string[];
+  watchTriggerPatterns?: {
+    pattern: RegExp;
+    testsToRun: (path: string, match: RegExpExecArray) => unknown;
+  }[];
   coverage?: { thresholds?: object };
   dangerouslyIgnoreUnhandledErrors?: boolean;
   onConsoleLog?: (content: string, type: string, author: unknown) => unknown;
   onUnhandledError?: unknown;
-  experimental?: { viteModuleRunner?: boolean };
   /** These are Vitest 3's. */
+  workspace?: unknown;
   poolOptions?: Record<string, Record<string, unknown> | undefined>;
   environmentMatchGlobs?: unknown[];
   poolMatchGlobs?: unknown[];
@@ -166,6 +172,7 @@ export interface Vitest {
   _testRun: object;
   standalone?(): Promise<void>;
   init(): Promise<void>;
+  import(path: string): Promise<{ default?: unknown }>;
   getRootProject(): Project;
   globTestSpecifications(filters: string[]): Promise<Specification[]>;
   clearSpecificationsCache(): void;

@@ -2,25 +2,29 @@
 // and caching.
 
 import { resolve } from 'node:path';
-import { fileCollector } from '../inputs/recorder';
-import { failureOf, Refusal } from '../kept/adapter';
+import { failureOf, Refusal, type Session } from '../kept/adapter';
+import { type Author, Startup } from '../kept/startup';
 import type { Start } from '../protocol';
-import { isInstalled, isScript, isWithin } from '../util/paths';
+import { isScript } from '../util/paths';
 import { Scratch } from '../util/scratch';
 import { allProjects, type Vitest } from './api';
 import type { Installation } from './installation';
-import { recordingAll } from './plugins';
+import { recordingStartup } from './plugins';
 import { divertTemporaryFiles } from './scratch';
 import { configCandidates } from './sources';
 
 const DEAD_WORKER = ['ERR_IPC_CHANNEL_CLOSED', 'EPIPE', 'Worker exited unexpectedly'];
+/** They look for tests, and for the files that `settingsFor` names. */
+const OWN_PACKAGES =
+  /^(vitest|vite|vite-node|rolldown|rolldown-vite|rollup|esbuild|tsconfck|tinypool|@(vitest|rolldown)\/.*)$/;
+const LIBRARIES = ['fdir', 'tinyglobby', 'tinyexec'];
 
 export interface Created {
   vitest: Vitest;
   /** The words of the command line that select files. */
   filters: string[];
   /** The project's files, other than scripts, that were read while the config ran. */
-  data: Set<string>;
+  data: string[];
   scratch: Scratch;
 }
 
@@ -72,35 +76,43 @@ function surviveDeadWorkers(): void {
   });
 }
 
-/** Scripts are left out: Vite names those that a config imports, and reads others to find tests. */
-function isData(root: string, path: string): boolean {
-  return isWithin(root, path) && !isInstalled(root, path) && !isScript(path);
+function authorOf(name: string): Author {
+  if (OWN_PACKAGES.test(name)) return 'runner';
+  return LIBRARIES.includes(name) ? 'library' : 'project';
 }
 
-export async function createVitest(installation: Installation, start: Start): Promise<Created> {
+/** Scripts are left out: Vite names those that a config imports, and reads others to find tests. */
+function dataOf({ files }: Startup): string[] {
+  return [...files].filter((path) => !isScript(path));
+}
+
+export async function createVitest(installation: Installation, session: Session): Promise<Created> {
   const { api, major } = installation;
+  const { start } = session;
   const scratch = new Scratch(start.cacheDir);
   divertTemporaryFiles(installation, scratch);
   const sources = configCandidates(process.cwd());
-  const data = new Set<string>();
+  const startup = new Startup(session, authorOf);
   try {
     const { filter, options } = api.parseCLI(['vitest', 'run', ...(start.args ?? [])]);
     if (typeof options.config === 'string') sources.push(resolve(options.config));
     const settings = optionsFor(options, start, major);
-    const collector = fileCollector(data, (path) => !isData(start.root, path));
-    const vitest = await recordingAll(collector, () =>
+    const vitest = await recordingStartup(startup, () =>
       major < 5 ? api.createVitest('test', settings) : api.createVitest(settings),
     );
     adjust(vitest, start);
     if (major < 4) surviveDeadWorkers();
     await (vitest.standalone ? vitest.standalone() : vitest.init());
-    return { vitest, filters: filter, data, scratch };
+    return { vitest, filters: filter, data: dataOf(startup), scratch };
   } catch (error) {
     scratch.remove();
     const causes =
       error instanceof AggregateError ? [error, ...(error.errors as Error[])] : [error];
     const reason = causes.map((cause) => failureOf(cause).message).join('\n');
     const advice = 'Mend its config or flags; `npx vitest run` shows the same problem.';
-    throw new Refusal(`Vitest could not start: ${reason}\n${advice}`, [...sources, ...data]);
+    throw new Refusal(`Vitest could not start: ${reason}\n${advice}`, [
+      ...sources,
+      ...dataOf(startup),
+    ]);
   }
 }

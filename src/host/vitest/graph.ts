@@ -3,9 +3,11 @@
 import { dirname, relative } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { unrecorded } from '../inputs/fs-calls';
-import { Recorder, scratchFilter } from '../inputs/recorder';
+import { Recorder } from '../inputs/recorder';
 import { holds, keyOf } from '../inputs/stamps';
-import type { Input, Trace } from '../protocol';
+import type { Session } from '../kept/adapter';
+import { toolRecorder } from '../kept/common';
+import type { Input } from '../protocol';
 import { statOf } from '../util/disk';
 import { isInstalled, isScript, isWithin } from '../util/paths';
 import {
@@ -17,11 +19,14 @@ import {
   type Vitest,
 } from './api';
 import { fileOf, importsIn, rivalsOf } from './candidates';
-import { outsidePlugins, PluginWatch, recording } from './plugins';
+import { noteWatched, outsidePlugins, PluginWatch, recording } from './plugins';
 import { settingsFor } from './settings-files';
 import { ViteStamps } from './vite-stamps';
 
 type Use = Pick<Input, 'path' | 'aspect'>;
+
+/** Names of files that hold settings, as against modules of any language. */
+const TABLE = /\.(json[c5]?|ya?ml|toml|ini|txt)$|\/\.?[^./]*$/;
 
 export class Graph {
   /** Set once the instance holds something outdated that it cannot be made to forget. */
@@ -38,15 +43,30 @@ export class Graph {
   private readonly pinned = new Set<string>();
   /** The files from which custom pools have read their settings. */
   readonly poolSettings = new Set<Input>();
+  /** The data files that plugins have read while compiling, and may remember. */
+  private readonly pluginData = new Set<string>();
   private readonly plugins: PluginWatch;
+  private readonly common: Recorder;
+  private readonly root: string;
 
   constructor(
     private readonly vitest: Vitest,
-    private readonly root: string,
-    private readonly trace: Trace | undefined,
+    private readonly session: Session,
   ) {
-    this.plugins = new PluginWatch(this.isOwn, this.recorderFor.bind(this), (plugin, file) => {
-      this.outdatedBy ??= `the plugin "${plugin}" did not follow a change to ${relative(root, file)}`;
+    this.root = session.start.root;
+    this.common = toolRecorder(session);
+    this.plugins = new PluginWatch({
+      isOwn: this.isOwn,
+      compiling: this.compiling.bind(this),
+      resolving: this.resolving.bind(this),
+      common: this.common,
+      remembered: (file, memory) => {
+        for (const path of memory) this.use(file, { path, aspect: 'content' });
+      },
+      stale: (plugin, file) => {
+        const name = relative(this.root, file);
+        this.replaceProcess(`the plugin "${plugin}" did not follow a change to ${name}`);
+      },
     });
     const projects = new Map(allProjects(vitest).map((project) => [project.vite, project]));
     for (const project of projects.values()) {
@@ -148,18 +168,34 @@ export class Graph {
     this.stamps.note(use.path, use.aspect);
   }
 
-  private recorderFor(file: string): Recorder {
-    return new Recorder(
-      (message) => {
-        if (message.type === 'input' && message.path !== file) this.use(file, message);
-      },
-      scratchFilter(this.root, this.root),
-      { trace: this.trace },
-    );
+  private compiling(file: string, memory?: Set<string>): Recorder {
+    return toolRecorder(this.session, (message) => {
+      if (message.type !== 'input') return false;
+      const { path, aspect } = message;
+      if (path === file) return true;
+      this.use(file, message);
+      if (memory && aspect === 'content') {
+        this.pluginData.add(path);
+        if (!isScript(path)) memory.add(path);
+      }
+      return true;
+    });
+  }
+
+  /** A look at a module concerns its importer. A table of aliases is mostly read once, for all. */
+  private resolving(importer: string): Recorder {
+    return toolRecorder(this.session, (message) => {
+      if (message.type !== 'input') return false;
+      const { path, aspect } = message;
+      if (aspect === 'content' && TABLE.test(path)) return false;
+      this.use(importer, message);
+      return true;
+    });
   }
 
   private observe(environment: Environment, { vite }: Project): void {
     const container = environment.pluginContainer;
+    for (const path of container.watchFiles ?? []) noteWatched(this.common, path);
     const load = container.load.bind(container);
     const resolveId = container.resolveId.bind(container);
     const transformRequest = environment.transformRequest.bind(environment);
@@ -200,6 +236,9 @@ export class Graph {
       else for (const [file, uses] of this.uses) if (uses.has(key)) modules.add(file);
       hasMoved ||= input.aspect === 'exists' || input.stamp === 'absent' || !statOf(input.path);
     }
+    const data = [...inputs].filter(
+      ({ path, aspect }) => aspect === 'content' && this.pluginData.delete(path),
+    );
     await this.tellPlugins(paths);
     if (hasMoved) this.forgetResolutions();
     for (const file of modules) {
@@ -208,6 +247,13 @@ export class Graph {
       else this.forgetResolutions();
     }
     await this.recompile([...modules].filter((file) => this.plugins.handled.has(file)));
+    const unread = data.find(({ path }) => !this.pluginData.has(path));
+    if (unread) this.replaceProcess(`no plugin read ${relative(this.root, unread.path)} again`);
+  }
+
+  /** What a plugin's own module remembers would outlive a new instance. */
+  private replaceProcess(why: string): void {
+    void this.session.announce({ type: 'outdated', why });
   }
 
   /** Plugins that keep state hear of changes from Vite's watcher, which is otherwise off. */

@@ -13,6 +13,8 @@ const NEWEST_KNOWN = 5;
 export interface Installation {
   api: NodeApi;
   folder: string;
+  /** Loads one of Vitest's own dependencies. */
+  require: (name: string) => unknown;
   version: string;
   major: number;
   /** Whether its internals are those that overlays lean on. */
@@ -45,6 +47,7 @@ export async function loadVitest(folder: string): Promise<Installation> {
   return {
     api: (await import(toUrl(join(dist, 'node.js')))) as NodeApi,
     folder: found.folder,
+    require: found.require,
     version,
     major,
     isKnown: major <= NEWEST_KNOWN,

@@ -24,6 +24,7 @@ import { isSerial, needsPublicApi } from './policy';
 import { PublicRuns } from './public-runs';
 import { Report } from './report';
 import { sourcesOf } from './sources';
+import { findTriggers } from './triggers';
 import { Workers } from './workers';
 
 export class Instance {
@@ -45,7 +46,7 @@ export class Instance {
     private readonly setups: RetryLimit,
   ) {
     this.vitest = created.vitest;
-    this.graph = new Graph(this.vitest, session.start.root, session.start.tracer);
+    this.graph = new Graph(this.vitest, session);
     this.coverage = new ViteCoverage(allProjects(this.vitest).flatMap(environmentsOf));
     this.workers = new Workers(
       created,
@@ -82,7 +83,12 @@ export class Instance {
       files.push({ path, project: project.name, serial });
     }
     this.specifications = found;
-    return { files, sources: sourcesOf(this.vitest, this.created.data) };
+    const sources = sourcesOf(this.vitest, this.created.data);
+    return {
+      files,
+      sources,
+      ...findTriggers(this.vitest.config, this.installation, this.session.start),
+    };
   }
 
   async changed(paths: string[]): Promise<void> {

@@ -15,6 +15,7 @@ export type Notice =
   | { type: 'begin'; id: string; timeout: number; hook?: HookKind }
   | { type: 'result'; id: string; mode: string; result?: TaskResult }
   | { type: 'snapshot'; path: string; text?: string }
+  | { type: 'spent' }
   | { type: 'forward'; message: JobMessage };
 
 export type Question = { type: 'next'; pid?: number } | { type: 'select'; file: Outline };

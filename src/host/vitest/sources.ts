@@ -1,7 +1,7 @@
 // Finds the files that a Vitest is made from, a change to which needs a new process.
 
 import { join, resolve } from 'node:path';
-import { allProjects, globalSetupOf, type Project, type Vitest } from './api';
+import { allProjects, type Project, type Vitest } from './api';
 import { importsIn } from './candidates';
 
 const SCRIPT_ENDINGS = ['ts', 'mts', 'cts', 'js', 'mjs', 'cjs'];
@@ -24,14 +24,11 @@ function withImports(roots: string[]): string[] {
 function sourcesOfProject(project: Project): string[] {
   const { configFile, configFileDependencies, envDir, mode } = project.vite.config;
   const envFiles = ['.env', '.env.local', `.env.${mode}`, `.env.${mode}.local`];
-  // Node never forgets a module that it has imported.
-  const isNative = project.config.experimental?.viteModuleRunner === false;
   return [
     ...(configFile ? [configFile] : []),
     ...configFileDependencies.map((path) => resolve(path)),
     ...configCandidates(project.config.root),
     ...(envDir ? envFiles.map((name) => join(envDir, name)) : []),
-    ...(isNative ? withImports(globalSetupOf(project)) : []),
   ];
 }
 
@@ -44,7 +41,7 @@ function sourcesOfWorkspace(vitest: Vitest): string[] {
 }
 
 /** Those whose creation would change it are among them. `data` is what the config read. */
-export function sourcesOf(vitest: Vitest, data: Set<string>): string[] {
+export function sourcesOf(vitest: Vitest, data: string[]): string[] {
   const sources = [
     ...allProjects(vitest).flatMap(sourcesOfProject),
     ...sourcesOfWorkspace(vitest),

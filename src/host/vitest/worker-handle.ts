@@ -77,6 +77,7 @@ export class WorkerHandle implements Listener {
       if (notice.type === 'forward') this.active?.inputs.forward(notice.message);
       else if (notice.type === 'begin') this.active?.report.begin(notice);
       else if (notice.type === 'result') this.active?.report.result(notice);
+      else if (notice.type === 'spent') this.isOver = true;
       else this.active?.job.send(snapshotMessage(notice.path, notice.text));
     }
     if (question?.type === 'next') return this.next(question.pid);

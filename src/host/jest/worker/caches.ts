@@ -8,6 +8,7 @@ import { isInstalled } from '../../util/paths';
 import type { Installation } from '../installation';
 import type { Configure, RunFile } from '../messages';
 import type { AdapterChannel } from './channel';
+import { watchCustomResolver } from './custom-resolver';
 import { Inputs } from './inputs';
 import { Probes, watchResolver } from './probes';
 import { ScriptCache } from './scripts';
@@ -90,13 +91,15 @@ export class WorkerCaches {
     const config = this.hookedConfigs[index];
     const serialized = this.moduleMaps[index];
     if (!config || !serialized) throw new Error(`There is no project ${String(index)}.`);
-    return (this.projects[index] ??= await this.openProject(config, serialized));
+    const project = (this.projects[index] ??= this.openProject(config, serialized));
+    if (config.resolver) {
+      await watchCustomResolver(this.jest, config.resolver, project.probes.noteAttempt);
+    }
+    return project;
   }
 
-  private async openProject(config: Config.ProjectConfig, serialized: SerializableModuleMap) {
+  private openProject(config: Config.ProjectConfig, serialized: SerializableModuleMap): Project {
     const { jest, inputs } = this;
-    const { preloadResolver } = jest.load('jest-resolve') as Partial<typeof import('jest-resolve')>;
-    await preloadResolver?.(config.resolver);
     const moduleMap = jest
       .load('jest-haste-map')
       .default.getStatic(config)

@@ -3,19 +3,32 @@
 // file, and a change to it needs a new worker.
 
 import { AsyncLocalStorage } from 'node:async_hooks';
-import { resolve } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { unrecorded } from '../../inputs/fs-calls';
-import { hasJoined, joinTrace } from '../../inputs/kernel';
 import { Recorder, scratchFilter, type Sink } from '../../inputs/recorder';
 import { holds, keyOf } from '../../inputs/stamps';
 import { Tracer } from '../../inputs/tracer';
 import type { Input, InputMessage, Trace } from '../../protocol';
+import { callersOf } from '../../util/call-sites';
 import { isOwnFile, isScript, isWithin } from '../../util/paths';
 import type { Configure, RunFile } from '../messages';
 import type { AdapterChannel } from './channel';
 
-/** Sees each read of a tool first, and returns true if it has dealt with it. */
-export type Claim = (input: Input) => boolean;
+/**
+ * Sees each read of a tool first, and returns true if it has dealt with it. With `remembered` it has
+ * told the files that it concerns, but the tool may not look again.
+ */
+export type Claim = (input: Input) => boolean | 'remembered';
+
+/** From the recorder's sink to the code that called node:fs. */
+const FRAMES_TO_CALLER = 10;
+
+/** TypeScript lists all that a tsconfig includes, and `TypedTsJest` knows when that matters. */
+function isCalledByTypeScript(): boolean {
+  return callersOf(isCalledByTypeScript, FRAMES_TO_CALLER).some((site) =>
+    site.getFileName()?.includes('/node_modules/typescript/'),
+  );
+}
 
 interface Job {
   recorder: Recorder;
@@ -33,7 +46,7 @@ export class Inputs {
   private tool?: Recorder;
   private readonly asyncTool = new AsyncLocalStorage<Recorder>();
   private readonly toolFiles = new Map<string, Input>();
-  /** Where tools looked for a config file, mostly in vain. */
+  /** What tools read for some modules only, or what is followed in another way. */
   private readonly toolProbes = new Map<string, Input>();
   /** Set once a tool has started a process that is not traced. */
   private toolEffect?: InputMessage;
@@ -70,8 +83,6 @@ export class Inputs {
       recorder.read(file, 'content');
     });
     this.addSource(file);
-    // An addon or a thread of an earlier file's is still there.
-    if (hasJoined() && !joinTrace(trace)) recorder.effect('addon');
   }
 
   finish(): void {
@@ -113,6 +124,11 @@ export class Inputs {
     };
   }
 
+  /** The tool that is at work looks for a path in a way that cannot be seen. */
+  probeAsTool(path: string): void {
+    unrecorded(() => (this.tool ?? this.asyncTool.getStore())?.read(path, 'exists'));
+  }
+
   /** For a tool that works while nothing else does. */
   async asTools<T>(work: () => Promise<T>): Promise<T> {
     const leave = this.enterTools();
@@ -128,7 +144,8 @@ export class Inputs {
     if (changes.length === 0) return false;
     if (this.toolEffect) return true;
     const isOutdated = (input: Input): boolean =>
-      changes.some((change) => isWithin(change, input.path)) && !holds(input);
+      changes.some((change) => isWithin(change, input.path) || dirname(change) === input.path) &&
+      !holds(input);
     return [...this.toolFiles.values(), ...this.toolProbes.values()].some(isOutdated);
   }
 
@@ -144,10 +161,12 @@ export class Inputs {
   private toolRecorder(claim?: Claim): Recorder {
     const sink: Sink = (message) => {
       if (message.type === 'effect' && message.kind === 'process') this.toolEffect = message;
-      if (message.type !== 'input' || message.aspect === 'listing' || claim?.(message)) return;
-      const isFile = message.aspect === 'content' && message.stamp !== 'absent';
-      const known = isFile ? this.toolFiles : this.toolProbes;
-      if (!known.has(message.path)) known.set(message.path, message);
+      if (message.type !== 'input') return;
+      if (message.aspect === 'listing' && isCalledByTypeScript()) return;
+      const claimed = claim?.(message);
+      if (claimed === true) return;
+      const known = claimed ? this.toolProbes : this.toolFiles;
+      if (!known.has(keyOf(message))) known.set(keyOf(message), message);
     };
     return new Recorder(sink, this.isScratch, { trace: this.toolTrace });
   }

@@ -49,15 +49,16 @@ class Worker {
   }
 
   private async run(request: RunFile, caches: WorkerCaches): Promise<Condition> {
-    // The filter cannot be taken off for a file that must run without it.
-    if ((hasJoined() && !request.trace) || !caches.catchUp(request)) return 'stale';
+    if (!caches.catchUp(request)) return 'stale';
     const run = (this.current = new FileRun(request, caches));
     await run.execute();
     this.current = undefined;
     const limit = caches.globalConfig.workerIdleMemoryLimit ?? Infinity;
     const { rss, heapUsed } = process.memoryUsage();
     const isTooLarge = this.growth.isExcessive(rss) || heapUsed > limit;
-    if (isTooLarge || request.inspect || run.cancellation.hasAbandoned) return 'spent';
+    // The tracer's filter cannot be taken off for the next file.
+    if (isTooLarge || request.inspect || run.cancellation.hasAbandoned || hasJoined())
+      return 'spent';
     chdir(this.folder);
     return 'fit';
   }

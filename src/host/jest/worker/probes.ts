@@ -6,12 +6,13 @@ import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import type { Config } from '@jest/types';
 import type { SerializableModuleMap } from 'jest-haste-map';
 import type Resolver from 'jest-resolve';
-import { inputNow } from '../../inputs/stamps';
+import { inputNow, keyOf } from '../../inputs/stamps';
 import type { Input } from '../../protocol';
 import { isPathSpecifier, isScript, isWithin } from '../../util/paths';
+import { MOCKS, mockFoldersOf, rootMockFolders } from '../mock-folders';
+import type { OnAttempt } from './custom-resolver';
 import type { Claim, Inputs } from './inputs';
 
-const MOCKS = '__mocks__';
 /** The resolver's methods, with the place of `from` among their parameters. The name follows it. */
 const RESOLVING = {
   resolveModule: 0,
@@ -25,14 +26,16 @@ const RESOLVING = {
 /** The probes of one project. They are as old as its resolver's answers, and are dropped with them. */
 export class Probes {
   private readonly byImport = new Map<string, Input[]>();
+  /** What the project's own resolver looked for. It may remember that for any import so named. */
+  private readonly byLastName = new Map<string, Map<string, Input>>();
   private readonly manifests = new Map<string, Input[]>();
   private readonly suffixes: string[];
   private readonly mapper: [RegExp, string[]][];
   private readonly mockFolders: Set<string>;
 
   constructor(
-    private readonly config: Config.ProjectConfig,
-    { mocks }: SerializableModuleMap,
+    readonly config: Config.ProjectConfig,
+    moduleMap: SerializableModuleMap,
     private readonly inputs: Inputs,
   ) {
     const { defaultPlatform, platforms } = config.haste;
@@ -45,10 +48,7 @@ export class Probes {
       new RegExp(pattern),
       [targets].flat(),
     ]);
-    const inUse = [...mocks].map(
-      ([, path]) => resolve(config.rootDir, path).split(`/${MOCKS}/`)[0],
-    );
-    this.mockFolders = new Set([...config.roots, ...inUse].map((each = '') => join(each, MOCKS)));
+    this.mockFolders = new Set([...rootMockFolders(config), ...mockFoldersOf(config, moduleMap)]);
   }
 
   noteImport(from: string, name: string): void {
@@ -58,7 +58,31 @@ export class Probes {
     let probes = this.byImport.get(key);
     if (!probes) this.byImport.set(key, (probes = this.probeImport(folder, name)));
     this.inputs.add(probes);
+    this.inputs.add(this.byLastName.get(basename(name))?.values() ?? []);
   }
+
+  /** For the reads of the resolver while it looks for `name`. */
+  claimFor(name: string): Claim {
+    return (input) => {
+      const { path, aspect, stamp } = input;
+      const isFile = aspect === 'content' && stamp !== 'absent';
+      if (isFile && !isScript(path) && basename(path).includes('config')) return false;
+      if (!this.config.resolver) return true;
+      // A module's text is no concern of a resolver, though it has asked for its size and times.
+      const probe = isFile && isScript(path) ? inputNow(path, 'exists') : input;
+      const known = this.byLastName.get(basename(name)) ?? new Map<string, Input>();
+      this.byLastName.set(basename(name), known.set(keyOf(probe), probe));
+      this.inputs.add([probe]);
+      return probe === input ? 'remembered' : true;
+    };
+  }
+
+  readonly noteAttempt: OnAttempt = (name, { basedir, extensions = this.suffixes }) => {
+    if (this.inputs.isScratch(basedir)) return;
+    const probes: Input[] = [];
+    this.basesOf(basedir, name).some((base) => this.probeBase(base, probes, extensions));
+    for (const { path } of probes) this.inputs.probeAsTool(path);
+  };
 
   /** The nearest package.json says whether a file is an ES module, and what `#name` means in it. */
   noteModule(path: string): void {
@@ -113,17 +137,17 @@ export class Probes {
   }
 
   /** Probes in the resolver's order, and returns true at the first file. */
-  private probeBase(base: string, probes: Input[]): boolean {
+  private probeBase(base: string, probes: Input[], suffixes = this.suffixes): boolean {
     if (this.inputs.isScratch(base)) return false;
     const kind = this.probe(base, probes);
-    if (kind === 'file' || this.probeFile(base, probes)) return true;
+    if (kind === 'file' || this.probeFile(base, probes, suffixes)) return true;
     if (kind !== 'dir') return false;
     probes.push(inputNow(join(base, 'package.json'), 'content'));
-    return this.probeFile(join(base, 'index'), probes);
+    return this.probeFile(join(base, 'index'), probes, suffixes);
   }
 
-  private probeFile(stem: string, probes: Input[]): boolean {
-    return this.suffixes.some((suffix) => this.probe(stem + suffix, probes) === 'file');
+  private probeFile(stem: string, probes: Input[], suffixes = this.suffixes): boolean {
+    return suffixes.some((suffix) => this.probe(stem + suffix, probes) === 'file');
   }
 
   private probe(path: string, probes: Input[]): string {
@@ -133,23 +157,19 @@ export class Probes {
   }
 }
 
-/** Of what a resolver reads, only a config of its own, such as a tsconfig.json, is not probed here. */
-const isProbed: Claim = ({ path, aspect, stamp }) =>
-  aspect !== 'content' ||
-  stamp === 'absent' ||
-  isScript(path) ||
-  !basename(path).includes('config');
-
 export function watchResolver(resolver: Resolver, probes: Probes, inputs: Inputs): void {
+  const isCustom = !!probes.config.resolver;
   for (const [method, index] of Object.entries(RESOLVING)) {
     const original = Reflect.get(resolver, method) as (...parameters: unknown[]) => unknown;
     Reflect.set(resolver, method, (...parameters: unknown[]) => {
       const [from, name] = parameters.slice(index);
       if (typeof from === 'string' && typeof name === 'string' && name)
         probes.noteImport(from, name);
-      const leave = inputs.enterTools(isProbed);
+      const claim = probes.claimFor(String(name));
+      const resolve = (): unknown => original.apply(resolver, parameters);
+      const leave = inputs.enterTools(claim);
       try {
-        return original.apply(resolver, parameters);
+        return isCustom && method.endsWith('Async') ? inputs.alongside(claim, resolve) : resolve();
       } finally {
         leave();
       }

@@ -2,6 +2,7 @@
 
 import type { ScriptTransformer, TransformResult } from '@jest/transform';
 import type { Config } from '@jest/types';
+import { keyOf } from '../../inputs/stamps';
 import type { Input } from '../../protocol';
 import { isWithin } from '../../util/paths';
 import type { Installation } from '../installation';
@@ -21,7 +22,7 @@ export interface TransformWatch {
 
 export class Transforms {
   private readonly memories = new Set<Memory>();
-  /** For each module, where its transformer looked for a config. */
+  /** For each module, where its transformer looked, as for a config. */
   private readonly probesOf = new Map<string, Input[]>();
   private readonly tsJest: TypedTsJest;
   private isMemoryHidden = false;
@@ -125,12 +126,13 @@ export class Transforms {
   private claimFor(module: string): Claim {
     return (input) => {
       if (input.path === module || this.tsJest.claim(input)) return true;
-      if (input.stamp === 'absent' && !this.inputs.isScratch(module)) {
+      if (input.aspect === 'content' && input.stamp !== 'absent') return false;
+      if (!this.inputs.isScratch(module)) {
         const known = this.probesOf.get(module) ?? [];
-        if (!known.some(({ path }) => path === input.path)) known.push(input);
+        if (!known.some((other) => keyOf(other) === keyOf(input))) known.push(input);
         this.probesOf.set(module, known);
       }
-      return false;
+      return 'remembered';
     };
   }
 }

@@ -81,6 +81,8 @@ class Agent {
     this.deadlines.stop();
     for (const message of takeCoverage()) this.forward(message);
     this.nodeSide?.finishRecording();
+    // The tracer's filter cannot be taken off for the next file.
+    if (this.nodeSide?.hasJoined()) this.channel.send({ type: 'spent' });
   }
 
   private apply(assignment: Assignment): void {

@@ -4,7 +4,6 @@ import Module, { syncBuiltinESMExports } from 'node:module';
 import { dirname, resolve } from 'node:path';
 import { isMainThread } from 'node:worker_threads';
 import { unrecorded } from '../../inputs/fs-calls';
-import { hasJoined } from '../../inputs/kernel';
 import { Recorder, scratchFilter } from '../../inputs/recorder';
 import { Tracer } from '../../inputs/tracer';
 import { Variables } from '../../inputs/variables';
@@ -15,6 +14,7 @@ import { candidatesFor } from '../candidates';
 import type { Assignment } from '../messages';
 import { type Mocker, traceManualMocks } from './manual-mocks';
 
+export { hasJoined } from '../../inputs/kernel';
 export { holdingWritesTo } from '../../snapshots/held-writes';
 
 type Resolve = (request: string, parent?: { filename?: string }, ...rest: unknown[]) => string;
@@ -81,8 +81,8 @@ export function begin(
     installed,
     onProcess: () => (hasStartedProcess = true),
   });
-  // A module that it shares with an earlier file may hold what that file's trace saw.
-  if (hasStartedProcess || hasJoined()) tracer.recorder.effect('pool');
+  // A module that it shares with an earlier file may hold a process that is traced for that file.
+  if (hasStartedProcess) tracer.recorder.effect('pool');
   if (mocker) traceManualMocks(mocker, tracer);
   reportVariables = assignment.variables && watchVariables(assignment.variables, send);
   if (!assignment.inspect) return;
