@@ -25,6 +25,7 @@ typedef struct {
     gboolean retry_alone; /* the files were written for Mocha, which takes one at a time */
     gboolean serial;   /* the runner is set to take one at a time: never run two of the package's */
     gboolean preloads; /* Node itself loads a module first, and no tracer sees what that reads */
+    guint place;       /* in the runner's own order of files, from 1; 0 if it has none */
     int retries, repeat;
     gboolean bail, waive_hooks, trace, forbid_only, shuffle;
     guint32 seed;

@@ -48,8 +48,6 @@ typedef struct {
 
 /* A foreign runner's command line. */
 typedef struct {
-    const char *modes[4];       /* commands that say whether to watch */
-    const char *watch;          /* a flag of its own that says so */
     const char *shuffle, *seed; /* the next three are given as FLAG=value */
     const char *retries, *allow_only;
 } RunnerFlags;

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/wait.h"
+#include "config/runners.h"
 #include "exec/link_kept.h"
 #include "exec/protocol.h"
 
@@ -11,6 +12,7 @@ enum {
     LIST_DEADLINE_S = 120,
     SETUP_DEADLINE_S = 120, /* once its run has been cancelled, and no job's deadline covers it */
     TEARDOWN_DEADLINE_S = 15,
+    LAST_TEARDOWN_DEADLINE_S = 600, /* in a single run, since Vitest and Jest have none */
     MOST_FAILED_STARTS = 2,
 };
 
@@ -61,6 +63,7 @@ struct KeptRunner {
     RunSetupState setup;
     guint setup_timer;
     char *run_teardown_failure; /* of the last run; may be NULL */
+    char *fault;                /* why its reporters or its coverage fail the run; may be NULL */
 
     guint failed_starts;               /* in a row, with no change between */
     char *start_failure;               /* why the last one failed */
@@ -90,6 +93,13 @@ static void move(KeptRunner *kept, KeptState state)
 static gboolean is_serving(const KeptRunner *kept)
 {
     return kept->worker && kept->state != KEPT_FINISHING;
+}
+
+static guint teardown_deadline_s(const KeptRunner *kept)
+{
+    gboolean is_foreign = (runner_named(kept->name)->traits & RUNNER_IS_FOREIGN) != 0;
+    return is_foreign && !json_bool(kept->start, "watching") ? LAST_TEARDOWN_DEADLINE_S
+                                                             : TEARDOWN_DEADLINE_S;
 }
 
 static void send_message(KeptRunner *kept, const cJSON *message);
@@ -151,6 +161,7 @@ static void destroy(KeptRunner *kept)
     g_free(kept->start_failure);
     g_free(kept->last_log);
     g_free(kept->run_teardown_failure);
+    g_free(kept->fault);
     g_free(kept->harm);
     g_free(kept->name);
     g_free(kept);
@@ -239,7 +250,7 @@ static void finish(KeptRunner *kept)
     g_clear_pointer(&kept->last_log, g_free);
     g_clear_pointer(&kept->common, common_free);
     g_clear_handle_id(&kept->timer, g_source_remove);
-    kept->timer = deadline_add(TEARDOWN_DEADLINE_S, on_teardown_overdue, kept);
+    kept->timer = deadline_add(teardown_deadline_s(kept), on_teardown_overdue, kept);
     move(kept, KEPT_FINISHING);
     forget_run(kept);
     if (kept->on_listed && kept->lists_asked > 0)
@@ -292,7 +303,7 @@ static void arm_setup_timer(KeptRunner *kept)
 {
     g_clear_handle_id(&kept->setup_timer, g_source_remove);
     if (kept->setup == RUN_SETUP_STOPPING)
-        kept->setup_timer = deadline_add(TEARDOWN_DEADLINE_S, on_run_teardown_overdue, kept);
+        kept->setup_timer = deadline_add(teardown_deadline_s(kept), on_run_teardown_overdue, kept);
     else if (kept->setup != RUN_SETUP_DOWN && kept->told == TOLD_NO_RUN)
         kept->setup_timer = deadline_add(SETUP_DEADLINE_S, on_run_teardown_overdue, kept);
 }
@@ -359,6 +370,9 @@ static void on_received(const cJSON *message, gpointer data)
         on_setup(kept, message);
     } else if (strcmp(type, "outdated") == 0 && json_string(message, "why")) {
         restart(kept, json_string(message, "why"));
+    } else if (strcmp(type, "fault") == 0 && json_string(message, "text")) {
+        g_free(kept->fault);
+        kept->fault = g_utf8_make_valid(json_string(message, "text"), -1);
     } else if (strcmp(type, "retire") == 0) {
         log_line(kept, "A runner has grown too large, and will be replaced");
         retire(kept);
@@ -610,6 +624,9 @@ gboolean kept_runner_is_tearing_down(const KeptRunner *kept)
 
 char *kept_runner_teardown_failure(const KeptRunner *kept)
 {
+    if (kept->fault)
+        return g_strdup_printf("%s fails the run.\n%s", runner_named(kept->name)->title,
+                               kept->fault);
     const char *why = kept->run_teardown_failure;
     if (!why && kept->teardown_failed)
         why = kept->last_log ? kept->last_log : "It crashed, or did not end.";

@@ -74,7 +74,8 @@ void kept_runner_forget_failures(KeptRunner *kept);
 void kept_runner_tear_down(KeptRunner *kept);
 gboolean kept_runner_is_tearing_down(const KeptRunner *kept);
 
-/* Why the last teardown failed, or NULL. The caller frees it. */
+/* Why it fails the run though no file does, as for a coverage threshold or the last teardown, or
+ * NULL. The caller frees it. */
 char *kept_runner_teardown_failure(const KeptRunner *kept);
 
 /* What it has yet to do that a caller is waiting for, as in "list its test files", or NULL. */

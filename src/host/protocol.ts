@@ -255,6 +255,8 @@ export interface ListedFile {
   path: string;
   project: string;
   serial?: boolean;
+  /** From 1. Files with a lower one start first. */
+  place?: number;
 }
 
 export interface Trigger {
@@ -265,6 +267,8 @@ export interface Trigger {
 
 export interface Listing {
   files: ListedFile[];
+  /** The runner passes if it finds no test. */
+  mayBeEmpty?: boolean;
   sources: string[];
   triggers?: Trigger[];
   mayGainTriggers?: boolean;
@@ -284,6 +288,7 @@ export type FromRunner =
   | ({ type: 'listed' } & Listing)
   | { type: 'listed'; error: Failure; sources?: string[] }
   | { type: 'retire' }
+  | { type: 'fault'; text: string }
   | { type: 'outdated'; why: string }
   | { type: 'setup'; state: 'starting' | 'up' | 'stopping' | 'down'; error?: string }
   | { type: 'serving'; url: string }

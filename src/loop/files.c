@@ -94,8 +94,9 @@ static void schedule(const Files *files, TrackedFile *file, const Config *config
         .continues = !settings->shared && !settings->bail,
         .bails = !is_check && (settings->bail || config->bail),
         .shared_process = settings->shared ? g_quark_from_string(settings->dir) : 0,
-        .shuffle_place =
-            config->shuffle ? (guint32)hash_join_int((Hash){node->id}, config->seed).low : 0,
+        .shuffle_place = config->shuffle
+                             ? (guint32)hash_join_int((Hash){node->id}, config->seed).low
+                             : settings->place,
         .limits = (const Limit *)(void *)limits->data,
         .limit_count = limits->len,
     };

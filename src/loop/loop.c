@@ -165,8 +165,8 @@ static Verdict judge(const Loop *loop, const char *fault, char **note)
     Expectation expectation = {.fault = fault, .uncovered = uncovered};
     if (scan) {
         gboolean is_a_share = config->shard.total > 0 || selection_has_no_cases(loop->selection);
-        expectation.may_be_empty =
-            loop->is_unaffected || config->pass_with_no_tests || (is_a_share && !scan->shortfall);
+        expectation.may_be_empty = loop->is_unaffected || config->pass_with_no_tests ||
+                                   scan->may_be_empty || (is_a_share && !scan->shortfall);
         expectation.shortfall = scan->shortfall;
         expectation.broken = find_obstacle(loop, scan);
     }

@@ -7,20 +7,27 @@
 
 static const char *const config_endings[] = {".ts", ".mts", ".cts", ".js", ".mjs", ".cjs", ".json"};
 
-char *tool_check_installed(Tool tool, const char *dir)
+char *tool_find_manifest(Tool tool, const char *dir)
 {
-    const char *name = tool_runner(tool)->name;
     g_autofree char *folder = g_strdup(dir);
     do {
         g_autofree char *path =
-            g_build_filename(folder, "node_modules", name, "package.json", NULL);
+            g_build_filename(folder, "node_modules", tool_runner(tool)->name, "package.json", NULL);
         if (g_file_test(path, G_FILE_TEST_EXISTS))
-            return NULL;
+            return g_steal_pointer(&path);
     } while (path_climb(folder));
+    return NULL;
+}
+
+char *tool_check_installed(Tool tool, const char *dir)
+{
+    g_autofree char *manifest = tool_find_manifest(tool, dir);
+    if (manifest)
+        return NULL;
     return g_strdup_printf(
         "the tests in %s need %s, which is not in node_modules\n"
         "Install the project's packages, or choose another runner with --runner.",
-        dir, name);
+        dir, tool_runner(tool)->name);
 }
 
 gboolean manifest_depends_on(const Manifest *manifest, const char *package)

@@ -11,6 +11,10 @@ typedef struct {
     const cJSON *json; /* likewise */
 } Manifest;
 
+/* The package.json of the foreign tool that Node would find from dir, or NULL. The caller frees it.
+ */
+char *tool_find_manifest(Tool tool, const char *dir);
+
 /* NULL if Node would find the foreign tool from dir; else what to tell the user, which the caller
  * frees. */
 char *tool_check_installed(Tool tool, const char *dir);

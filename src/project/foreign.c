@@ -2,32 +2,51 @@
 
 #include <string.h>
 
-#include "config/values.h"
+#include "base/json_file.h"
 
 struct FileList {
     const RunnerSettings *settings;
     GHashTable *files;
     GHashTable *projects; /* to RunnerSettings, kept so that their addresses last */
     RunnerSettings *failure;
+    gboolean may_be_empty;
 };
 
-void foreign_filter_args(Tool tool, char *const *args, GStrv *kept)
-{
-    static const char *const switches[] = {
-        "--run", "--watch",    "--no-watch",    "--watchAll",         "--no-watchAll",     "--ci",
-        "--ui",  "--coverage", "--no-coverage", "--coverage.enabled", "--collectCoverage", NULL};
+/* What cannot be driven, for each runner. */
+static const struct {
+    int major, minor;      /* of the oldest version that can */
+    const char *flags[12]; /* with which it runs no test, or none in a way that perch can follow */
+} limits[TOOL_COUNT] = {
+    [TOOL_VITEST] = {3,
+                     2,
+                     {"--version", "-v", "--help", "-h", "--clearCache", "--listTags",
+                      "--list-tags", "--mergeReports", "--merge-reports", "--standalone"}},
+    [TOOL_JEST] = {29,
+                   0,
+                   {"--version", "-v", "--help", "-h", "--clearCache", "--listTests",
+                    "--showConfig", "--init", "--collectTests", "--onlyFailures", "-f"}},
+};
 
-    const RunnerFlags *flags = &tool_runner(tool)->flags;
-    for (char *const *arg = args; *arg; arg++) {
-        g_autofree char *flag = g_strndup(*arg, strcspn(*arg, "="));
-        gboolean may_be_mode = arg == args || g_strv_contains(switches, arg[-1]);
-        gboolean is_mode = (may_be_mode && g_strv_contains(flags->modes, *arg)) ||
-                           g_strcmp0(*arg, flags->watch) == 0;
-        if (!is_mode && !g_strv_contains(switches, flag))
-            strv_take(kept, g_strdup(*arg));
-        else if (g_strcmp0(arg[1], "true") == 0 || g_strcmp0(arg[1], "false") == 0)
-            arg++;
+char *foreign_find_obstacle(Tool tool, const char *dir, char *const *args)
+{
+    const Runner *runner = tool_runner(tool);
+    for (; args && *args; args++) {
+        g_autofree char *flag = g_strndup(*args, strcspn(*args, "="));
+        if (g_strv_contains(limits[tool].flags, flag))
+            return g_strdup_printf("%s is called with %s", runner->title, flag);
     }
+    g_autofree char *path = tool_find_manifest(tool, dir);
+    g_autoptr(cJSON) manifest = path ? json_read_file(path, NULL) : NULL;
+    const char *version = json_string(manifest, "version");
+    if (!version)
+        return NULL;
+    char *rest = NULL;
+    gint64 major = g_ascii_strtoll(version, &rest, 10);
+    gint64 minor = *rest == '.' ? g_ascii_strtoll(rest + 1, NULL, 10) : 0;
+    if (major > limits[tool].major || (major == limits[tool].major && minor >= limits[tool].minor))
+        return NULL;
+    return g_strdup_printf("%s %s is older than %d.%d", runner->title, version, limits[tool].major,
+                           limits[tool].minor);
 }
 
 static void unref_settings(gpointer settings)
@@ -71,15 +90,20 @@ void file_list_free(FileList *list)
     g_free(list);
 }
 
-static RunnerSettings *project_settings(FileList *list, const char *project, gboolean serial)
+static RunnerSettings *project_settings(FileList *list, const cJSON *file)
 {
-    g_autofree char *key = g_strdup_printf("%d%s", serial, project);
+    const char *project = json_string(file, "project");
+    project = project ? project : "";
+    gboolean serial = json_bool(file, "serial");
+    guint place = json_uint(file, "place");
+    g_autofree char *key = g_strdup_printf("%d %u %s", serial, place, project);
     RunnerSettings *settings = g_hash_table_lookup(list->projects, key);
     if (!settings) {
         settings = runner_settings_copy(list->settings);
         g_free(settings->project);
         settings->project = g_strdup(project);
         settings->serial = serial;
+        settings->place = place;
         g_hash_table_insert(list->projects, g_steal_pointer(&key), settings);
     }
     return settings;
@@ -87,7 +111,7 @@ static RunnerSettings *project_settings(FileList *list, const char *project, gbo
 
 static void add_file(FileList *list, const cJSON *file)
 {
-    const char *given = json_string(file, "path"), *project = json_string(file, "project");
+    const char *given = json_string(file, "path");
     if (!given)
         return;
     g_autofree char *path = g_canonicalize_filename(given, list->settings->dir);
@@ -96,8 +120,7 @@ static void add_file(FileList *list, const cJSON *file)
         projects = g_ptr_array_new();
         g_hash_table_insert(list->files, g_steal_pointer(&path), projects);
     }
-    g_ptr_array_add(projects,
-                    project_settings(list, project ? project : "", json_bool(file, "serial")));
+    g_ptr_array_add(projects, project_settings(list, file));
 }
 
 void file_list_take(FileList *list, const cJSON *listed)
@@ -108,6 +131,7 @@ void file_list_take(FileList *list, const cJSON *listed)
         why = json_string(json_get(listed, "error"), "message");
 
     g_hash_table_remove_all(list->files);
+    list->may_be_empty = json_bool(listed, "mayBeEmpty");
     if (why || !cJSON_IsArray(files)) {
         fail(list, why ? why : "it gave no reason");
         return;
@@ -125,4 +149,9 @@ GHashTable *file_list_files(const FileList *list)
 RunnerSettings *file_list_failure(const FileList *list)
 {
     return list->failure;
+}
+
+gboolean file_list_may_be_empty(const FileList *list)
+{
+    return list->may_be_empty;
 }

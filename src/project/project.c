@@ -149,6 +149,32 @@ void project_take_list(Project *project, const RunnerSettings *settings, const c
     }
 }
 
+gboolean project_may_be_empty(const Project *project)
+{
+    const GPtrArray *setups = project->packages->setups;
+    for (guint i = 0; i < setups->len; i++) {
+        const Setup *setup = setups->pdata[i];
+        if (setup->is_configured && discovery_reaches(project->discovery, setup) &&
+            !(setup->list && file_list_may_be_empty(setup->list)))
+            return FALSE;
+    }
+    return project->foreign->len > 0;
+}
+
+const char *project_idle_runner(const Project *project)
+{
+    const GPtrArray *setups = project->packages->setups;
+    for (guint i = 0; i < setups->len; i++) {
+        const Setup *setup = setups->pdata[i];
+        if (setup->list && setup->has_spec && !file_list_failure(setup->list) &&
+            !file_list_may_be_empty(setup->list) &&
+            g_hash_table_size(file_list_files(setup->list)) == 0 &&
+            g_str_equal(setup->settings->dir, project->config->root))
+            return tool_runner(setup->tool)->title;
+    }
+    return NULL;
+}
+
 gboolean project_runner_changed(Project *project, const char *path)
 {
     if (root_hook_files_has(project->root_hook_files, path))

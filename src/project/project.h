@@ -29,6 +29,13 @@ const GPtrArray *project_foreign(Project *project);
  * Call it for each of them before project_find_tests. */
 void project_take_list(Project *project, const RunnerSettings *settings, const cJSON *listed);
 
+/* Whether each package that has test settings has a runner that passes when it finds no test. */
+gboolean project_may_be_empty(const Project *project);
+
+/* The title of a runner that the root's test script calls, and that fails since it has listed no
+ * file; or NULL. */
+const char *project_idle_runner(const Project *project);
+
 /* Whether path is a test file whose imports now call for another runner than at the last
  * project_find_tests. It reads the file. */
 gboolean project_runner_changed(Project *project, const char *path);

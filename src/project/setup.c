@@ -143,7 +143,8 @@ static gboolean read_runner(Setup *setup, const SetupPlan *plan, Doubts *doubts,
     if (is_called && plan->tool == TOOL_NODE)
         return read_node_test(setup, plan, doubts, diagnostics, error);
     if (is_called) {
-        foreign_filter_args(plan->tool, plan->call->args, &setup->settings->args);
+        g_strfreev(setup->settings->args);
+        setup->settings->args = g_strdupv(plan->call->args);
         doubts->values = refusal_drop_unknown(setup->settings->args);
         setup->has_spec = TRUE;
     }

@@ -22,8 +22,17 @@ static void add_matches(GStrvBuilder *matches, const Glob *glob, const char *pat
     }
 }
 
-static char *describe_shortfall(const Project *project, const GPtrArray *files)
+static gboolean names_tests(const Config *config)
 {
+    return *config->patterns || *config->grep || *config->fgrep || *config->scope || config->plan;
+}
+
+static char *describe_shortfall(const ProjectState *state, const GPtrArray *files)
+{
+    const Project *project = state->project;
+    if (files->len > 0 && !names_tests(state->config) && project_idle_runner(project))
+        return g_strdup_printf("The test script runs %s, which finds no test files.",
+                               project_idle_runner(project));
     if (files->len > 0) {
         const char *pattern = project_unmatched_pattern(project);
         return pattern ? g_strdup_printf("No test file matches \"%s\".", pattern) : NULL;
@@ -159,7 +168,8 @@ void scan_find_files(Scan *scan)
     scan->files = project_find_tests(state->project);
     scan->named_folders = list_named_folders(scan);
     scan->warnings = g_strdupv((char **)project_warnings(state->project));
-    scan->shortfall = describe_shortfall(state->project, scan->files);
+    scan->shortfall = describe_shortfall(state, scan->files);
+    scan->may_be_empty = !names_tests(state->config) && project_may_be_empty(state->project);
     if (state->config->coverage)
         scan->covered = coverage_sources_find(state->config, scan->files);
     if (state->config->shard.total > 0)

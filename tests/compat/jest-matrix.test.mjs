@@ -12,6 +12,7 @@ import { CACHE, nodeOf } from '../e2e/support/nodes.mjs';
 const TYPESCRIPT = ['ts-jest@29.4.15', 'typescript@5.9.3'];
 const FILES = [
   'tests/e2e/jest/run.test.mjs',
+  'tests/e2e/jest/verdict.test.mjs',
   'tests/e2e/jest/snapshots.test.mjs',
   'tests/e2e/jest/watch.test.mjs',
   'tests/e2e/jest/workers.test.mjs',

@@ -9,6 +9,7 @@ import { test } from 'node:test';
 import { project, REPOSITORY } from '../e2e/support/index.mjs';
 import { CACHE, nodeOf } from '../e2e/support/nodes.mjs';
 
+const VITEST = ['vitest', '@vitest/coverage-v8', '@vitest/coverage-istanbul'];
 const JSDOM = 'jsdom@26.1.0';
 const CLOUDFLARE = '@cloudflare/vitest-plugin@1.11.3';
 /** Vitest 5 and Cloudflare's pool need Node 22. */
@@ -36,9 +37,9 @@ for (const [version, majors] of Object.entries(MATRIX)) {
         ...process.env,
         NODE_TEST_CONTEXT: undefined,
         PERCH_TEST_NODE: nodeOf(major),
-        PERCH_TEST_VITEST: installed(`vitest@${version}`, JSDOM),
+        PERCH_TEST_VITEST: installed(...VITEST.map((name) => `${name}@${version}`), JSDOM),
       };
-      const files = ['run', 'snapshots', 'watch'].map(
+      const files = ['run', 'verdict', 'snapshots', 'watch'].map(
         (name) => `tests/e2e/vitest/${name}.test.mjs`,
       );
       const options = { cwd: REPOSITORY, env, encoding: 'utf8' };

@@ -1,24 +1,30 @@
 // The Jest runner: it holds the config and the map of files, and hands each job to a worker.
 
+import type { Test, TestResult } from '@jest/test-result';
 import { Tracer } from '../inputs/tracer';
 import { projectVariables } from '../inputs/variables';
 import { type Adapter, checkExitCode, failureOf, Refusal, type Session } from '../kept/adapter';
 import { type Job, warnOfThresholds } from '../kept/job';
 import { ProjectGlobs } from '../kept/project-globs';
+import { Reviewer } from '../kept/review';
 import type { Listing } from '../protocol';
+import { Choice } from './choice';
 import { GlobalHooks } from './global-hooks';
 import { HookedRuns } from './hooked-runs';
 import { Installation } from './installation';
-import type { RunFile } from './messages';
+import type { Reviewed, RunFile } from './messages';
 import { runOrphan } from './orphans';
 import { Pool } from './pool';
 import { Projects } from './projects';
+import { JestReview } from './review';
 import { readSettings, type Settings } from './settings';
 import { Slots } from './slots';
 import { Sources } from './sources';
 
 class JestAdapter implements Adapter {
+  private readonly choice: Choice;
   private readonly projects: Projects;
+  private readonly reviewer: Reviewer<JestReview>;
   private readonly hooks: GlobalHooks;
   private readonly runs: HookedRuns;
   /** The values of JEST_WORKER_ID. Suites keep a database for each, up to `maxWorkers`. */
@@ -28,13 +34,15 @@ class JestAdapter implements Adapter {
 
   constructor(
     private readonly session: Session,
-    jest: Installation,
+    private readonly jest: Installation,
     private readonly settings: Settings,
     private readonly sources: Sources,
     private readonly pool: Pool,
     tracer: Tracer,
   ) {
-    this.projects = new Projects(jest, settings);
+    this.choice = new Choice(jest, settings.ownConfig);
+    this.projects = new Projects(jest, settings, this.choice);
+    this.reviewer = new Reviewer(session);
     this.hooks = new GlobalHooks(jest, settings.globalConfig, session, tracer, {
       afterSetup: async (wrote) => {
         if (wrote.length > 0) await this.changed(wrote);
@@ -56,7 +64,8 @@ class JestAdapter implements Adapter {
       await this.hooks.load(this.projects.withTests());
       this.sourcePaths = this.sources.list(this.settings);
     }
-    return { files, sources: this.sourcePaths, triggers: this.projects.triggers() };
+    const { mayBeEmpty } = this.choice;
+    return { files, mayBeEmpty, sources: this.sourcePaths, triggers: this.projects.triggers() };
   }
 
   async changed(paths: string[]): Promise<void> {
@@ -67,6 +76,8 @@ class JestAdapter implements Adapter {
   openRun(files: string[]): void {
     void this.pool.endRun();
     this.runs.open(this.projects.withTests(files));
+    const { files: listed, orphans } = this.projects;
+    this.reviewer.open(files, listed.filter(({ path }) => !orphans.has(path)));
   }
 
   closeRun(): void {
@@ -91,12 +102,20 @@ class JestAdapter implements Adapter {
     const { outputs } = this.hooks;
     job.isOutput = (path) => outputs.has(path);
     for (const path of outputs.modules) job.send({ type: 'wrote', path, module: true });
-    // perch's deadline for the first `begin` covers the setup, and the waits for a slot and a worker.
+    // In a watch, perch's deadline for the first `begin` covers the setup, and the waits for a slot
+    // and a worker.
+    if (!this.session.start.watching) job.liftFirstDeadline();
     await this.runs.within(job, config, async () => {
       const slot = await this.slots.take(job.cancelled);
       if (slot === undefined) return;
       try {
-        await this.execute(job, project, slot);
+        await this.reviewer.around(job, this.startReview.bind(this, job), async (review) => {
+          const isIt = (test: Test): boolean => test.path === file && test.context.config === config;
+          const test = review && this.projects.tests.find(isIt);
+          if (test) await review.startFile(test);
+          const result = await this.execute(job, project, slot, review?.request);
+          if (test) await review.endFile(test, result);
+        });
       } finally {
         this.slots.give(slot);
       }
@@ -105,12 +124,22 @@ class JestAdapter implements Adapter {
 
   async finish(): Promise<void> {
     this.pool.close();
+    await this.reviewer.close();
     await this.runs.close();
     this.hooks.check();
     checkExitCode();
   }
 
-  private async execute(job: Job, project: number, slot: number): Promise<void> {
+  /** perch's own coverage takes the place of Jest's. */
+  private async startReview({ run }: Job): Promise<JestReview | undefined> {
+    const { ownConfig } = this.settings;
+    const { tests } = this.projects;
+    const covered = await this.choice.covered([...new Set(tests.map(({ context }) => context))]);
+    const collectCoverage = ownConfig.collectCoverage && !run.coverage;
+    return JestReview.start(this.jest, ownConfig, tests, { ...covered, collectCoverage });
+  }
+
+  private async execute(job: Job, project: number, slot: number, reviewed?: Reviewed): Promise<TestResult | undefined> {
     const { globalConfig, configs } = this.settings;
     this.pool.configure({
       type: 'configure',
@@ -124,16 +153,16 @@ class JestAdapter implements Adapter {
     // This ends, since a new worker can be stale only through a change that came after its start.
     for (;;) {
       const worker = await this.pool.take(job);
-      if (!worker) return;
-      const condition = await worker.run(job, this.request(job, project, slot));
+      if (!worker) return undefined;
+      const request = { ...this.request(job, project, slot), reviewed };
+      const { condition, result } = await worker.run(job, request);
       this.pool.give(worker, condition);
-      if (condition !== 'stale') return;
+      if (condition !== 'stale') return result;
     }
   }
 
   private updateSnapshot({ run }: Job): RunFile['updateSnapshot'] {
-    if (run.update) return 'all';
-    return this.session.start.ci ? 'none' : this.settings.globalConfig.updateSnapshot;
+    return run.update ? 'all' : this.settings.globalConfig.updateSnapshot;
   }
 
   private request(job: Job, project: number, slot: number): Omit<RunFile, 'changes'> {

@@ -7,7 +7,10 @@ import { findPackage } from '../util/packages';
 
 interface Packages {
   '@jest/core': typeof import('@jest/core');
+  '@jest/reporters': typeof import('@jest/reporters');
+  '@jest/test-result': typeof import('@jest/test-result');
   '@jest/transform': typeof import('@jest/transform');
+  'jest-changed-files': typeof import('jest-changed-files');
   'jest-config': typeof import('jest-config');
   'jest-haste-map': typeof import('jest-haste-map');
   'jest-resolve': typeof import('jest-resolve');

@@ -1,5 +1,6 @@
 // What the adapter and its workers say to each other, as JSON lines on WORKER_FD.
 
+import type { TestResult } from '@jest/test-result';
 import type { Config } from '@jest/types';
 import type { SerializableModuleMap } from 'jest-haste-map';
 import type { CoverageRequest, DeclaredNode, JobMessage, Trace } from '../protocol';
@@ -20,6 +21,13 @@ export interface Configure {
   trace?: Trace;
 }
 
+/** For a file whose result goes to the project's reporters. */
+export interface Reviewed {
+  collectCoverage: boolean;
+  changedFiles?: string[];
+  relatedFiles?: string[];
+}
+
 export interface RunFile {
   type: 'run';
   file: string;
@@ -31,6 +39,7 @@ export interface RunFile {
   ask: boolean;
   inspect: boolean;
   coverage?: CoverageRequest;
+  reviewed?: Reviewed;
   trace?: Trace;
   updateSnapshot: Config.SnapshotUpdateState;
   /** Whether Jest would run the file in its own process, whose exit code the file can then set. */
@@ -56,5 +65,6 @@ export type FromWorker =
   | { type: 'configured' }
   | { type: 'ask'; nodes: DeclaredNode[] }
   | { type: 'poll' }
+  | { type: 'tested'; result: TestResult }
   | { type: 'checked'; leftover?: string }
   | { type: 'end'; condition: Condition };

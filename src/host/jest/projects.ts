@@ -1,19 +1,17 @@
 // Jest's projects, each with its map of files, kept up to date as files come and go.
 
-import { createRequire } from 'node:module';
 import { basename, extname } from 'node:path';
-import type { TestContext } from '@jest/test-result';
+import type { Test, TestContext } from '@jest/test-result';
 import type { Config } from '@jest/types';
 import type { SerializableModuleMap } from 'jest-haste-map';
 import type { ListedFile, Trigger } from '../protocol';
 import { statOf } from '../util/disk';
 import { isWithin } from '../util/paths';
+import type { Choice } from './choice';
 import type { Installation } from './installation';
 import { mockFoldersOf } from './mock-folders';
 import { findOrphans, type Orphan } from './orphans';
 import type { Settings } from './settings';
-
-type Filter = ((paths: string[]) => Promise<unknown>) & { setup?: () => unknown };
 
 /** Whether a change could alter how an import resolves, as more than a module's text may. */
 function isStructural({ config, hasteFS }: TestContext, path: string): boolean {
@@ -34,14 +32,17 @@ export class Projects {
   moduleMaps: SerializableModuleMap[] = [];
   /** By the snapshot file's path. */
   orphans = new Map<string, Orphan>();
+  /** As they were last listed. */
+  tests: Test[] = [];
+  files: ListedFile[] = [];
   private readonly contexts: (TestContext | undefined)[] = [];
   /** The index of the project of each listed file, by the project's name and the file's path. */
   private owners = new Map<string, number>();
-  private filter?: Filter;
 
   constructor(
     private readonly jest: Installation,
     private readonly settings: Settings,
+    private readonly choice: Choice,
   ) {}
 
   async changed(paths: string[]): Promise<void> {
@@ -65,20 +66,26 @@ export class Projects {
     // Jobs go on meanwhile, and must not see half a listing.
     const owners = new Map<string, number>();
     const orphans = new Map<string, Orphan>();
-    for (const [index, context] of (await this.crawl()).entries()) {
+    const contexts = await this.crawl();
+    const tests = await this.choice.among(contexts);
+    const places = new Map(this.choice.isOrdered ? tests.map((test, n) => [test, n + 1]) : []);
+    for (const [index, context] of contexts.entries()) {
       const name = context.config.displayName?.name ?? '';
-      const paths = await this.search(context);
-      for (const path of paths) {
+      const own = tests.filter((test) => test.context.config === context.config);
+      for (const test of own) {
+        const { path } = test;
         const isTaken = owners.has(`${name}\0${path}`);
         const project = isTaken ? `${name} #${String(index + 1)}`.trim() : name;
         owners.set(`${project}\0${path}`, index);
-        files.push({ path, project, serial });
+        files.push({ path, project, serial, place: places.get(test) });
       }
-      for (const orphan of paths.length > 0 ? await findOrphans(this.jest, context) : []) {
+      for (const orphan of own.length > 0 ? await findOrphans(this.jest, context) : []) {
         if (!orphans.has(orphan.snapshot)) files.push({ path: orphan.snapshot, project: name });
         orphans.set(orphan.snapshot, orphan);
       }
     }
+    this.tests = tests;
+    this.files = files;
     this.owners = owners;
     this.orphans = orphans;
     return files;
@@ -125,25 +132,5 @@ export class Projects {
     }
     this.moduleMaps = contexts.map(({ moduleMap }) => moduleMap.toJSON());
     return contexts;
-  }
-
-  private async search(context: TestContext): Promise<string[]> {
-    const { globalConfig } = this.settings;
-    const source = new (this.jest.load('@jest/core').SearchSource)(context);
-    const configs = this.jest.major < 30 ? [globalConfig] : [globalConfig, context.config];
-    const parameters = [...configs, undefined, await this.loadFilter()];
-    const { tests } = await source.getTestPaths(
-      ...(parameters as Parameters<typeof source.getTestPaths>),
-    );
-    return tests.map(({ path }) => path).sort();
-  }
-
-  private async loadFilter(): Promise<Filter | undefined> {
-    const { filter: path, skipFilter } = this.settings.globalConfig;
-    if (path && !skipFilter && !this.filter) {
-      this.filter = createRequire(path)(path) as Filter;
-      await this.filter.setup?.();
-    }
-    return this.filter;
   }
 }

@@ -8,6 +8,9 @@ import type { Installation } from './installation';
 import { ENDLESS_MS } from './messages';
 
 export interface Settings {
+  /** As Jest itself would have it. */
+  ownConfig: Config.GlobalConfig;
+  /** As the workers and the global hooks get it. */
   globalConfig: Config.GlobalConfig;
   configs: Config.ProjectConfig[];
   cache: JestCache;
@@ -17,18 +20,12 @@ export interface Settings {
   isInBand: (fileCount: number) => boolean;
 }
 
-/** Which files run, and when, is for perch to say. */
-const OVERRIDDEN = {
-  bail: 0,
+/** In a watch, every file that a save reaches is to run. */
+const NOT_BY_CHANGES = {
   changedFilesWithAncestor: false,
   changedSince: undefined,
-  collectCoverage: false,
   lastCommit: false,
   onlyChanged: false,
-  onlyFailures: false,
-  shard: undefined,
-  watch: false,
-  watchAll: false,
 } satisfies Partial<Config.GlobalConfig>;
 
 /** The parser prints its usage and exits on a bad flag. Its last words say what was wrong. */
@@ -78,16 +75,16 @@ function isChosen({ displayName }: Config.ProjectConfig, argv: Config.Argv): boo
 }
 
 export async function readSettings(jest: Installation, session: Session): Promise<Settings> {
-  const { args = [], jobs = 1, timeout } = session.start;
+  const { args = [], jobs = 1, timeout, ci, watching } = session.start;
   process.argv.push(...args);
   const argv = await parseFlags(jest, args);
+  argv.watch = argv.watchAll = false;
+  if (ci) argv.ci ??= true;
   const folders = argv.projects?.length ? argv.projects : [process.cwd()];
   const read = await jest.load('jest-config').readConfigs(argv, folders);
-  const own = read.globalConfig;
+  const own = { ...read.globalConfig, ...(watching && NOT_BY_CHANGES) };
   const written = await readAsWritten(jest, argv);
   const globs = globsAmong(argv.projects ?? written?.projects ?? [], own.rootDir);
-  const ignored = Object.keys(OVERRIDDEN).filter((key) => Reflect.get(own, key));
-  if (ignored.length > 0) session.log(`These Jest options have no effect: ${ignored.join(', ')}`);
   const limit = own.detectOpenHandles ? 1 : own.maxWorkers;
   const isToldInBand = Boolean(argv.runInBand) || own.detectOpenHandles;
   const maySpareWorkers = !own.workerIdleMemoryLimit;
@@ -103,9 +100,9 @@ export async function readSettings(jest: Installation, session: Session): Promis
       globs.flatMap((glob) => jest.loadGlob().sync(glob, { windowsPathsNoEscape: true })),
     configs: read.configs.filter((config) => isChosen(config, argv)).map(withCache),
     isInBand: (fileCount) => isToldInBand || (maySpareWorkers && (limit === 1 || fileCount === 1)),
+    ownConfig: own,
     globalConfig: {
       ...own,
-      ...OVERRIDDEN,
       // A save gets a job of its own beside those of a long run.
       maxWorkers: limitsWorkers(argv, written) ? limit : jobs + 1,
       testTimeout: timeout === undefined ? own.testTimeout : timeout || ENDLESS_MS,

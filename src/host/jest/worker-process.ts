@@ -3,6 +3,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
+import type { TestResult } from '@jest/test-result';
 import type { SerializableModuleMap } from 'jest-haste-map';
 import type { Job } from '../kept/job';
 import { Link } from '../transport/link';
@@ -22,9 +23,16 @@ const LAST_OUTPUT_MS = 100;
 /** A check takes milliseconds, unless code that a test left running is spinning. */
 const CHECK_MS = 2000;
 
+export interface Outcome {
+  condition: Condition;
+  /** Jest's own, if the file is reviewed and came to an end. */
+  result?: TestResult;
+}
+
 interface Assignment {
   job: Job;
-  end: (condition: Condition) => void;
+  end: (outcome: Outcome) => void;
+  result?: TestResult;
   hasFailed?: boolean;
 }
 
@@ -74,7 +82,7 @@ export class WorkerProcess {
   }
 
   /** Runs one file. A worker that dies meanwhile fails the job, and is `spent`. */
-  async run(job: Job, request: Omit<RunFile, 'changes'>): Promise<Condition> {
+  async run(job: Job, request: Omit<RunFile, 'changes'>): Promise<Outcome> {
     const moduleMaps = request.moduleMaps === this.moduleMaps ? undefined : request.moduleMaps;
     this.moduleMaps = request.moduleMaps;
     this.link.send({ ...request, moduleMaps, changes: [...this.changes] });
@@ -134,6 +142,8 @@ export class WorkerProcess {
       });
     } else if (message.type === 'declare') {
       void assignment?.job.declare(message.nodes);
+    } else if (message.type === 'tested') {
+      if (assignment) assignment.result = message.result;
     } else if (assignment) {
       assignment.hasFailed ||= message.type === 'error';
       assignment.job.send(message);
@@ -156,7 +166,7 @@ export class WorkerProcess {
   }
 
   private release(condition: Condition): void {
-    this.assignment?.end(condition);
+    this.assignment?.end({ condition, result: this.assignment.result });
     this.assignment = undefined;
   }
 }

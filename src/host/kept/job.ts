@@ -33,6 +33,11 @@ export class Job {
     return (await Promise.all(parts.map(answer))).flat();
   }
 
+  /** Neither Vitest nor Jest limits its global setup, or the loading of a file. */
+  liftFirstDeadline(): void {
+    this.send({ type: 'begin', n: 0, timeout: 0 });
+  }
+
   // The rest is for the dispatcher.
 
   select(tests: number[]): void {
@@ -58,8 +63,8 @@ export class Job {
 let hasWarned = false;
 
 /**
- * perch counts coverage itself, so the runner's thresholds can fail nothing. This warns in the first
- * job that measures coverage, if the runner's setting of that name has a value.
+ * perch's own coverage takes the place of the runner's, whose thresholds can then fail nothing. This
+ * warns in the first job that measures it, if the runner's setting of that name has a value.
  */
 export function warnOfThresholds(job: Job, name: string, value: object | undefined): void {
   if (hasWarned || !job.run.coverage || Object.keys(value ?? {}).length === 0) return;

@@ -40,8 +40,8 @@ class VitestAdapter implements Adapter {
     await (await this.latest)?.changed(paths);
   }
 
-  openRun(): void {
-    void this.latest.then((instance) => instance?.openRun());
+  openRun(files: string[]): void {
+    void this.latest.then((instance) => instance?.openRun(files));
   }
 
   async run(job: Job): Promise<void> {

@@ -40,6 +40,8 @@ export interface Task {
   suite?: Task;
   filepath?: string;
   concurrent?: boolean;
+  retry?: unknown;
+  fails?: boolean;
   timeout?: number;
   result?: TaskResult;
 }
@@ -99,6 +101,18 @@ export interface ViteServer extends Environment {
   };
 }
 
+export interface Sequencer {
+  shard(files: Specification[]): Promise<Specification[]> | Specification[];
+  sort(files: Specification[]): Promise<Specification[]> | Specification[];
+}
+
+export interface CoverageProvider {
+  clean(clean?: boolean): unknown;
+  onTestRunStart?(): unknown;
+  generateCoverage(context: { allTestsRun: boolean }): unknown;
+  cleanAfterRun?(): unknown;
+}
+
 export interface Config {
   root: string;
   environment: string;
@@ -115,14 +129,21 @@ export interface Config {
   snapshotEnvironment?: string;
   snapshotOptions: { updateSnapshot: string };
   silent?: unknown;
-  shard?: unknown;
+  update?: unknown;
+  shard?: { count: number };
+  sequence: { sequencer: new (vitest: Vitest) => Sequencer; groupOrder?: number };
+  changed?: unknown;
+  related?: string[];
+  passWithNoTests?: boolean;
+  /** Each is a reporter, or a name with its options. */
+  reporters: unknown[];
   projects?: unknown;
   forceRerunTriggers: string[];
   watchTriggerPatterns?: {
     pattern: RegExp;
     testsToRun: (path: string, match: RegExpExecArray) => unknown;
   }[];
-  coverage?: { thresholds?: object };
+  coverage: { enabled: boolean; provider?: string; clean?: boolean; thresholds?: object };
   dangerouslyIgnoreUnhandledErrors?: boolean;
   onConsoleLog?: (content: string, type: string, author: unknown) => unknown;
   onUnhandledError?: unknown;
@@ -156,7 +177,9 @@ export interface Vitest {
   config: Config;
   projects: Project[];
   reporters: Reporter[];
-  logger: object;
+  logger: { error(...words: unknown[]): unknown };
+  coverageProvider?: CoverageProvider | null;
+  packageInstaller: { ensureInstalled(name: string, root: string): Promise<boolean> };
   pool?: { close?(): Promise<void> };
   state: {
     idMap: Map<string, Task>;
@@ -165,11 +188,19 @@ export interface Vitest {
     getFiles(paths?: string[]): Task[];
     getUnhandledErrors(): unknown[];
     clearErrors(): void;
+    collectFiles(project: Project, files: Task[]): void;
   };
   snapshot: { resolvePath(file: string, context?: unknown): string };
   /** Vitest 3's file that lists the projects, if it uses one. */
   _workspaceConfigPath?: string;
-  _testRun: object;
+  _testRun: {
+    start(specifications: Specification[]): Promise<void>;
+    end(specifications: Specification[], errors: unknown[], coverage: unknown): Promise<void>;
+  };
+  report(event: string, ...parameters: unknown[]): Promise<void>;
+  initCoverageProvider(): Promise<unknown>;
+  reportCoverage(coverage: unknown, allTestsRun: boolean): Promise<void>;
+  getRelevantTestSpecifications(filters: string[]): Promise<Specification[]>;
   standalone?(): Promise<void>;
   init(): Promise<void>;
   import(path: string): Promise<{ default?: unknown }>;

@@ -1,5 +1,5 @@
-// Creates a Vitest as its command line would, less all that perch does itself: watching, reporting
-// and caching.
+// Creates a Vitest as its command line would, less the watching and caching that perch does itself.
+// Its reporters and its coverage are set aside, for a review to use.
 
 import { resolve } from 'node:path';
 import { failureOf, Refusal, type Session } from '../kept/adapter';
@@ -7,9 +7,11 @@ import { type Author, Startup } from '../kept/startup';
 import type { Start } from '../protocol';
 import { isScript } from '../util/paths';
 import { Scratch } from '../util/scratch';
-import { allProjects, type Vitest } from './api';
+import { allProjects, type Reporter, type Vitest } from './api';
+import { Choice } from './choice';
 import type { Installation } from './installation';
 import { recordingStartup } from './plugins';
+import { switchCoverage } from './review';
 import { divertTemporaryFiles } from './scratch';
 import { configCandidates } from './sources';
 
@@ -17,12 +19,18 @@ const DEAD_WORKER = ['ERR_IPC_CHANNEL_CLOSED', 'EPIPE', 'Worker exited unexpecte
 /** They look for tests, and for the files that `settingsFor` names. */
 const OWN_PACKAGES =
   /^(vitest|vite|vite-node|rolldown|rolldown-vite|rollup|esbuild|tsconfck|tinypool|@(vitest|rolldown)\/.*)$/;
+/** Those of Vitest's reporters that only print. */
+const PRINTERS =
+  /^(default|verbose|basic|dot|tree|tap|tap-flat|agent|minimal|github-actions|hanging-process)$/;
 const LIBRARIES = ['fdir', 'tinyglobby', 'tinyexec'];
 
 export interface Created {
   vitest: Vitest;
-  /** The words of the command line that select files. */
-  filters: string[];
+  choice: Choice;
+  /** Those that may write a file or fail the run. */
+  reporters: Reporter[];
+  /** Whether its settings turn its coverage on. */
+  isCovering: boolean;
   /** The project's files, other than scripts, that were read while the config ran. */
   data: string[];
   scratch: Scratch;
@@ -45,20 +53,28 @@ function optionsFor(given: Record<string, unknown>, start: Start, major: number)
     ui: false,
     api: false,
     cache: false,
-    coverage: { enabled: false },
-    reporter: undefined,
-    reporters: [{}],
+    ...(start.watching && { coverage: { enabled: false }, reporter: undefined, reporters: [{}] }),
     includeTaskLocation: true,
   };
 }
 
-function adjust(vitest: Vitest, start: Start): void {
+function setAside(vitest: Vitest): Pick<Created, 'reporters' | 'isCovering'> {
+  const { reporters: named, coverage } = vitest.config;
+  const isCovering = coverage.enabled;
+  const reporters = vitest.reporters.filter((_reporter, index) => {
+    const [name] = [named[index]].flat();
+    return typeof name !== 'string' || !PRINTERS.test(name);
+  });
   vitest.reporters = [];
+  switchCoverage(vitest, false);
+  return { reporters, isCovering };
+}
+
+function adjust(vitest: Vitest, start: Start): void {
+  const isCi = start.ci && !vitest.config.update && !process.env.UPDATE_SNAPSHOT;
   for (const { config } of [vitest, ...allProjects(vitest)]) {
-    // Each run is of one file, which a shard would drop.
-    config.shard = undefined;
     Object.assign(config, { includeTaskLocation: true });
-    if (start.ci) config.snapshotOptions.updateSnapshot = 'none';
+    if (isCi) config.snapshotOptions.updateSnapshot = 'none';
   }
 }
 
@@ -94,16 +110,18 @@ export async function createVitest(installation: Installation, session: Session)
   const sources = configCandidates(process.cwd());
   const startup = new Startup(session, authorOf);
   try {
-    const { filter, options } = api.parseCLI(['vitest', 'run', ...(start.args ?? [])]);
+    const { filter, options } = api.parseCLI(['vitest', ...(start.args ?? [])]);
     if (typeof options.config === 'string') sources.push(resolve(options.config));
     const settings = optionsFor(options, start, major);
     const vitest = await recordingStartup(startup, () =>
       major < 5 ? api.createVitest('test', settings) : api.createVitest(settings),
     );
+    const aside = setAside(vitest);
+    const choice = new Choice(vitest, filter, major);
     adjust(vitest, start);
     if (major < 4) surviveDeadWorkers();
     await (vitest.standalone ? vitest.standalone() : vitest.init());
-    return { vitest, filters: filter, data: dataOf(startup), scratch };
+    return { vitest, choice, ...aside, data: dataOf(startup), scratch };
   } catch (error) {
     scratch.remove();
     const causes =

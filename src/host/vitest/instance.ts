@@ -1,10 +1,12 @@
 // One Vitest, from its config to its global teardown.
 
+import { once } from 'node:events';
 import { relative } from 'node:path';
 import { checkExitCode, failureOf, Refusal, type Session } from '../kept/adapter';
 import { commonRecorder } from '../kept/common';
 import { type Job, warnOfThresholds } from '../kept/job';
 import type { RetryLimit } from '../kept/retry-limit';
+import { Reviewer } from '../kept/review';
 import type { ListedFile, Listing } from '../protocol';
 import {
   allProjects,
@@ -14,6 +16,7 @@ import {
   type Specification,
   type Vitest,
 } from './api';
+import { groupOf } from './choice';
 import { unmeasured, ViteCoverage } from './coverage';
 import type { Created } from './create';
 import { Graph } from './graph';
@@ -23,9 +26,12 @@ import { recording } from './plugins';
 import { isSerial, needsPublicApi } from './policy';
 import { PublicRuns } from './public-runs';
 import { Report } from './report';
+import { VitestReview } from './review';
 import { sourcesOf } from './sources';
 import { findTriggers } from './triggers';
 import { Workers } from './workers';
+
+const keyOf = ({ run }: Job): string => `${run.project ?? ''}\0${run.file}`;
 
 export class Instance {
   private readonly vitest: Vitest;
@@ -33,10 +39,13 @@ export class Instance {
   private readonly coverage: ViteCoverage;
   private readonly workers: Workers;
   private readonly publicRuns: PublicRuns;
-  private readonly running = new Set<Promise<void>>();
+  private readonly reviewer: Reviewer<VitestReview>;
+  /** The jobs, each with its project's `groupOrder`. */
+  private readonly running = new Map<Promise<void>, number>();
   private readonly globalSetups = new Map<Project, Promise<void>>();
   private readonly logged = new Set<string>();
   private specifications = new Map<string, Specification[]>();
+  private files: ListedFile[] = [];
   private hasFailedSetup = false;
 
   constructor(
@@ -56,6 +65,7 @@ export class Instance {
       this.logOnce.bind(this),
     );
     this.publicRuns = new PublicRuns(this.vitest, installation);
+    this.reviewer = new Reviewer(session);
   }
 
   /** Why its results could differ from those of a new instance, if they could. */
@@ -72,7 +82,8 @@ export class Instance {
     }
     const found = new Map<string, Specification[]>();
     const files: ListedFile[] = [];
-    for (const specification of await this.vitest.globTestSpecifications(this.created.filters)) {
+    const { start } = this.session;
+    for (const [specification, place] of await this.created.choice.list(!!start.watching)) {
       const { project, moduleId: path } = specification;
       const key = `${project.name}\0${path}`;
       // A file that is both run and type-checked has two specifications.
@@ -80,14 +91,16 @@ export class Instance {
       found.set(key, [...others, specification]);
       if (others.length > 0) continue;
       const serial = isSerial(specification, this.vitest, this.installation);
-      files.push({ path, project: project.name, serial });
+      files.push({ path, project: project.name, serial, place });
     }
     this.specifications = found;
+    this.files = files;
     const sources = sourcesOf(this.vitest, this.created.data);
     return {
       files,
       sources,
-      ...findTriggers(this.vitest.config, this.installation, this.session.start),
+      mayBeEmpty: this.vitest.config.passWithNoTests,
+      ...findTriggers(this.vitest.config, this.installation, start),
     };
   }
 
@@ -97,8 +110,9 @@ export class Instance {
   }
 
   /** What tests have done to a worker that they share ends with their run. */
-  openRun(): void {
+  openRun(paths: string[]): void {
     this.workers.forgetModules();
+    this.reviewer.open(paths, this.files);
   }
 
   /** Catches up with changes that perch was not yet watching for. */
@@ -107,8 +121,13 @@ export class Instance {
   }
 
   async run(job: Job): Promise<void> {
-    const running = this.execute(job);
-    this.running.add(running);
+    if (!this.session.start.watching) job.liftFirstDeadline();
+    const [known] = this.specifications.get(keyOf(job)) ?? [];
+    const group = known ? groupOf(known) : 0;
+    const running = this.awaitEarlierGroups(job, group).then(() =>
+      this.reviewer.around(job, this.startReview.bind(this, job), this.execute.bind(this, job)),
+    );
+    this.running.set(running, group);
     try {
       await running;
     } finally {
@@ -117,28 +136,44 @@ export class Instance {
   }
 
   async close(): Promise<void> {
-    await Promise.allSettled([...this.running, ...this.globalSetups.values()]);
+    await Promise.allSettled([...this.running.keys(), ...this.globalSetups.values()]);
     await this.workers.close();
+    await this.reviewer.close();
     // Vitest sets it after each run that fails. From here on it is the global teardown's.
     process.exitCode = undefined;
     await this.vitest.close().finally(this.created.scratch.remove);
     checkExitCode();
   }
 
-  private async execute(job: Job): Promise<void> {
+  /** perch starts the files in the order of their groups, so those of earlier ones are running. */
+  private async awaitEarlierGroups(job: Job, group: number): Promise<void> {
+    const earlier = [...this.running].flatMap(([work, other]) => (other < group ? [work] : []));
+    if (earlier.length === 0 || job.cancelled.aborted) return;
+    job.send({ type: 'wait', on: true });
+    await Promise.race([Promise.allSettled(earlier), once(job.cancelled, 'abort')]);
+    job.send({ type: 'wait', on: false });
+  }
+
+  /** perch's own coverage takes the place of Vitest's. */
+  private startReview({ run }: Job): Promise<VitestReview> {
+    return VitestReview.start(this.created, [...this.specifications.values()].flat(), !run.coverage);
+  }
+
+  private async execute(job: Job, review?: VitestReview): Promise<void> {
     const specifications = await this.specificationsFor(job);
     const [first] = specifications;
-    warnOfThresholds(job, "Vitest's coverage.thresholds", this.vitest.config.coverage?.thresholds);
+    warnOfThresholds(job, "Vitest's coverage.thresholds", this.vitest.config.coverage.thresholds);
     const recounted = this.coverage.follow(job.run.coverage);
     for (const path of recounted) this.vitest.invalidateFile(path);
     if (recounted.length > 0) this.workers.forgetModules();
     const report = new Report(job, this.vitest.config);
     const inputs = new JobInputs(job, first.project, this.graph);
+    const active = { job, report, inputs, relay: review?.relayFor(first.project) };
     try {
       if (!(await this.setUp(first, job, inputs))) return;
       const reason = needsPublicApi(specifications, this.installation);
       if (reason === undefined) {
-        await this.workers.run(first, { job, report, inputs });
+        await this.workers.run(first, active);
         return;
       }
       this.logOnce(`${reason}, so its files run one at a time through Vitest's public API.`);
@@ -147,19 +182,19 @@ export class Instance {
         this.graph.external.add(job.run.file);
       }
       if (job.run.coverage) job.send(unmeasured(reason));
-      await this.publicRuns.run(specifications, { job, report, inputs });
+      await this.publicRuns.run(specifications, active);
     } finally {
       inputs.end();
     }
   }
 
-  private async specificationsFor({ run }: Job): Promise<[Specification, ...Specification[]]> {
-    const key = `${run.project ?? ''}\0${run.file}`;
+  private async specificationsFor(job: Job): Promise<[Specification, ...Specification[]]> {
+    const key = keyOf(job);
     if (!this.specifications.has(key)) await this.list();
     const [first, ...others] = this.specifications.get(key) ?? [];
     if (first) return [first, ...others];
     throw new Refusal(
-      `Vitest does not count ${relative('.', run.file)} among its test files.\n` +
+      `Vitest does not count ${relative('.', job.run.file)} among its test files.\n` +
         'Check `include` and `exclude` in its config.',
     );
   }

@@ -28,6 +28,7 @@ export interface Batch {
 export interface Assignment {
   file: string;
   root: string;
+  watching: boolean;
   worker: string;
   update: boolean;
   inspect: boolean;

@@ -7,6 +7,8 @@ import type { Config, Project, Reporter, Vitest } from './api';
 import type { Batch } from './messages';
 
 export interface Listener extends Reporter {
+  /** Another that hears the events of the file that is running. */
+  readonly relay?: Reporter;
   /** Takes a batch from the agent, and gives the answer to its question. */
   onBatch(batch: Batch): unknown;
   onSnapshotPath(path: string): void;
@@ -66,7 +68,9 @@ export function overlayVitest(vitest: Vitest, major: number, listener: Listener)
     state: another(vitest.state, { onUnhandledError: vitest.config.onUnhandledError }),
     snapshot: inherit(vitest.snapshot, { resolvePath }),
     logger: inherit(vitest.logger, { outputStream: stream, errorStream: stream }),
-    reporters: [listener],
+    get reporters() {
+      return listener.relay ? [listener, listener.relay] : [listener];
+    },
     pool: undefined,
     runningPromise: undefined,
     cancelPromise: undefined,

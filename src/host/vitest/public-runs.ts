@@ -30,8 +30,9 @@ export class PublicRuns {
     return running;
   }
 
-  private async runOne(file: Specification, { job, report, inputs }: ActiveJob): Promise<void> {
+  private async runOne(file: Specification, active: ActiveJob): Promise<void> {
     const { vitest } = this;
+    const { job, report, inputs } = active;
     const done = new AbortController();
     // The second call stops the workers by force.
     const cancel = (): void =>
@@ -45,7 +46,7 @@ export class PublicRuns {
     if (job.run.update) vitest.enableSnapshotUpdate();
     try {
       const narrowed = job.run.ask ? await this.narrow(file, report) : file;
-      const execute = async () => (narrowed ? this.execute(narrowed, report) : []);
+      const execute = async () => (narrowed ? this.execute(narrowed, active) : []);
       // A pool whose tests have no disk writes their snapshots from this process.
       const modules = await holdingWritesTo([stored, file.moduleId], job.send.bind(job), execute);
       report.conclude(modules, vitest.state.getUnhandledErrors(), Boolean(narrowed));
@@ -81,7 +82,7 @@ export class PublicRuns {
   }
 
   /** Runs the file, and gives what this run collected: Vitest's own result has earlier runs too. */
-  private async execute(file: Specification, report: Report): Promise<Task[]> {
+  private async execute(file: Specification, { report, relay }: ActiveJob): Promise<Task[]> {
     if (file.pool === 'typescript') await dropTypechecker(file);
     const modules = new Map<string, Task>();
     const isWanted = (task: Task): boolean => task.filepath === file.moduleId;
@@ -99,6 +100,7 @@ export class PublicRuns {
           await report.declare(task);
         },
       },
+      ...(relay ? [relay] : []),
     ];
     try {
       await this.vitest.runTestSpecifications([file]);

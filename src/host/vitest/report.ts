@@ -2,7 +2,7 @@
 
 import type { Job } from '../kept/job';
 import type { DeclaredNode, Failure, HookKind, Status } from '../protocol';
-import type { Config, ConsoleLog, Task, TaskError, Vitest } from './api';
+import type { Config, ConsoleLog, Reporter, Task, TaskError, Vitest } from './api';
 import { describeError } from './failure';
 import type { JobInputs } from './job-inputs';
 import { type Outline, type Selection, unfinishedHook } from './messages';
@@ -12,6 +12,8 @@ export interface ActiveJob {
   job: Job;
   report: Report;
   inputs: JobInputs;
+  /** Passes Vitest's events on to the project's reporters. */
+  relay?: Reporter;
 }
 
 type Outcome = Pick<Task, 'id' | 'mode' | 'result'>;

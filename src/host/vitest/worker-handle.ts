@@ -2,8 +2,9 @@
 // sets up its environment and then asks which file to run, so it can be started ahead.
 
 import { projectVariables } from '../inputs/variables';
+import type { Start } from '../protocol';
 import { snapshotMessage } from '../snapshots/message';
-import type { ConsoleLog, Specification, Task, Vitest } from './api';
+import type { ConsoleLog, Reporter, Specification, Task, Vitest } from './api';
 import type { Created } from './create';
 import type { Graph } from './graph';
 import type { Installation } from './installation';
@@ -45,8 +46,12 @@ export class WorkerHandle implements Listener {
     this.ended = runsInNode(model) ? drive() : graph.startingPool(drive, () => !this.hasStarted);
   }
 
+  get relay(): Reporter | undefined {
+    return this.active?.relay;
+  }
+
   /** With `staysOn`, the worker then waits for another file. */
-  async run(active: ActiveJob, root: string, staysOn: boolean): Promise<void> {
+  async run(active: ActiveJob, start: Start, staysOn: boolean): Promise<void> {
     const { job, report, inputs } = active;
     const done = new AbortController();
     this.active = active;
@@ -55,7 +60,7 @@ export class WorkerHandle implements Listener {
     await new Promise<void>((resolve) => {
       this.onFileEnd = resolve;
       job.killed.addEventListener('abort', () => void this.kill().then(resolve), done);
-      this.tell(this.assignmentOf(active, root, staysOn));
+      this.tell(this.assignmentOf(active, start, staysOn));
     });
     done.abort();
     this.active = undefined;
@@ -131,10 +136,11 @@ export class WorkerHandle implements Listener {
     this.onFileEnd?.();
   }
 
-  private assignmentOf({ job: { run } }: ActiveJob, root: string, staysOn: boolean): Assignment {
+  private assignmentOf({ job: { run } }: ActiveJob, start: Start, staysOn: boolean): Assignment {
     return {
       file: run.file,
-      root,
+      root: start.root,
+      watching: start.watching === true,
       worker: String(run.worker ?? 1),
       update: run.update === true,
       inspect: run.inspect === true,

@@ -52,7 +52,7 @@ export class Workers {
     const staysOn = !!kind && !update && sharesWorkers(file, this.installation);
     const worker = (kind && this.take(kind, file)) ?? this.open(model);
     this.busy.add(worker);
-    await worker.run(active, this.start.root, staysOn);
+    await worker.run(active, this.start, staysOn);
     this.busy.delete(worker);
     if (staysOn && !worker.isOver && !this.outdated.has(worker)) this.waiting.set(worker, kind.key);
     else if (active.job.killed.aborted)

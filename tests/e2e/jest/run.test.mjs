@@ -230,13 +230,14 @@ test('follows the config: projects, environments, transforms, setup, mocks and f
   assert.equal(app.read('../ran'), 'up down ');
 });
 
-test('kills a test that spins, but not one that computes past its timeout', async (t) => {
+test('a watch kills a test that spins, but not one that computes past its timeout', async (t) => {
   const app = jestProject(t, {
     'spin.test.js': `test('spins', () => { for (;;); }, 10);`,
     'slow.test.js': `test('computes', () => { for (const end = Date.now() + 100; Date.now() < end; ); }, 10);`,
   });
-  const run = await app.run();
-  assert.deepEqual(run.statuses, { spins: 'failed', computes: 'passed' });
+  const session = await app.watch();
+  assert.deepEqual(session.statuses, { spins: 'failed', computes: 'passed' });
+  await session.stop();
   await app.noProcesses();
 });
 

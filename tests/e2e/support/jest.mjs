@@ -21,5 +21,6 @@ export function jestProject(
     if (!existsSync(join(PACKAGES, name))) throw new Error(`${name} is not in ${PACKAGES}`);
     app.symlink(join(PACKAGES, name), `node_modules/${name}`);
   }
+  app.symlink(join(PACKAGES, 'jest/bin/jest.js'), 'node_modules/.bin/jest');
   return app;
 }

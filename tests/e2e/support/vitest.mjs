@@ -21,5 +21,6 @@ export function vitestProject(t, files, script = 'vitest') {
   const app = project(t, { 'package.json': manifest, ...files });
   for (const name of ['vitest', 'jsdom']) app.symlink(join(PACKAGES, name), `node_modules/${name}`);
   app.symlink(join(REPOSITORY, 'node_modules/typescript/bin/tsc'), 'node_modules/.bin/tsc');
+  app.symlink(join(PACKAGES, 'vitest/vitest.mjs'), 'node_modules/.bin/vitest');
   return app;
 }

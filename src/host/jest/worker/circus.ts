@@ -9,7 +9,7 @@ import { breakOnCall } from '../../util/debugger';
 import { ENDLESS_MS, type RunFile } from '../messages';
 import { type Cancellation, wrapBody } from './cancellation';
 import type { AdapterChannel } from './channel';
-import { Deadline } from './deadline';
+import type { Deadline } from './deadline';
 import { describeFailure, TestErrors } from './failures';
 import { Outline } from './outline';
 import { select } from './selection';
@@ -24,7 +24,6 @@ const now = performance.now.bind(performance);
 const concurrentTest = new AsyncLocalStorage<number>();
 
 export class CircusReport {
-  readonly deadline: Deadline;
   hasStarted = false;
   hasFailed = false;
   /** Whether perch selected all the tests that Jest would run. */
@@ -46,8 +45,8 @@ export class CircusReport {
     private readonly request: RunFile,
     private readonly channel: AdapterChannel,
     private readonly cancellation: Cancellation,
+    readonly deadline: Deadline,
   ) {
-    this.deadline = new Deadline(channel);
     this.outline = new Outline(request.file);
   }
 

@@ -1,5 +1,6 @@
 // When perch should kill the worker. Jest times out a test that waits, but not one that computes: that
 // passes however long it took. So the deadline only ends a spin, and lies well beyond Jest's own.
+// A single run has none, since nothing tells a spin from a long computation.
 
 import type { HookKind } from '../../protocol';
 import { ENDLESS_MS } from '../messages';
@@ -12,12 +13,13 @@ export class Deadline {
   private step: { n: number; timeout: number; hook?: HookKind } = { n: 0, timeout: 0 };
   private pauses = 0;
 
-  constructor(private readonly channel: AdapterChannel) {}
+  constructor(private readonly channel: AdapterChannel, private readonly isWatching: boolean) {}
 
   /** `timeout` is Jest's, or 0 for none. */
   begin(n: number, timeout: number, hook?: HookKind): void {
     const allowed = Math.max(timeout * TIMEOUTS_ALLOWED, SHORTEST_MS);
-    this.step = { n, hook, timeout: timeout > 0 && allowed < ENDLESS_MS ? allowed : 0 };
+    const isLimited = this.isWatching && timeout > 0 && allowed < ENDLESS_MS;
+    this.step = { n, hook, timeout: isLimited ? allowed : 0 };
     this.announce();
   }
 

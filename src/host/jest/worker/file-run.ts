@@ -12,7 +12,9 @@ import type { Project, WorkerCaches } from './caches';
 import { Cancellation } from './cancellation';
 import { CircusReport } from './circus';
 import { jestCoverage, jestCoverageOptions } from './coverage';
+import { Deadline } from './deadline';
 import { describeFailure } from './failures';
+import { OwnResult } from './own-result';
 import { reportAfterwards } from './plain-report';
 import { provideRuntime, type RuntimeParameters } from './runtime';
 import { holdSnapshots } from './snapshots';
@@ -26,13 +28,15 @@ export class FileRun {
   /** Until the sandbox exists, all that is read is read by Jest's tools. */
   private leaveTools?: () => void;
   private sandboxVariables?: Variables;
+  private readonly ownResult?: OwnResult;
 
   constructor(
     private readonly request: RunFile,
     private readonly caches: WorkerCaches,
   ) {
     this.cancellation = new Cancellation(caches.channel);
-    this.report = new CircusReport(request, caches.channel, this.cancellation);
+    this.report = new CircusReport(request, caches.channel, this.cancellation, new Deadline(caches.channel, caches.isWatching));
+    if (request.reviewed) this.ownResult = new OwnResult();
   }
 
   /** The test that is printing, where that is not simply the last to begin. */
@@ -78,7 +82,8 @@ export class FileRun {
 
   private async runTest(): Promise<TestResult> {
     const { jest, globalConfig } = this.caches;
-    const { file, inspect, updateSnapshot } = this.request;
+    const { file, inspect, updateSnapshot, reviewed } = this.request;
+    const { collectCoverage = false, changedFiles, relatedFiles } = reviewed ?? {};
     const project = await this.caches.project(this.request.project);
     const { config } = project.context;
     provideRuntime(this.createRuntime.bind(this, project));
@@ -87,8 +92,11 @@ export class FileRun {
     const testTimeout = inspect ? ENDLESS_MS : globalConfig.testTimeout;
     const coverage = jestCoverageOptions(this.request.coverage, globalConfig.rootDir);
     const runner = new Runner(
-      { ...globalConfig, ...coverage, updateSnapshot, testTimeout },
-      {},
+      { ...globalConfig, collectCoverage, ...coverage, updateSnapshot, testTimeout },
+      {
+        changedFiles: changedFiles && new Set(changedFiles),
+        sourcesRelatedToTestsInChangedFiles: relatedFiles && new Set(relatedFiles),
+      },
       config.runnerOptions,
     );
     return this.drive(runner, { context: project.context, path: file });
@@ -125,6 +133,7 @@ export class FileRun {
     transforms.watch(transformer, { config, probes, pause: deadline.pause.bind(deadline) });
     if (scripts) scripts.context = environment.getVmContext.bind(environment);
     this.report.listenTo(environment);
+    this.ownResult?.listenTo(environment);
     const runtime = new Base(...parameters);
     holdSnapshots(runtime, environment, channel.queue.bind(channel));
     if (this.request.variablesRead)
@@ -147,6 +156,7 @@ export class FileRun {
     for (const message of jestCoverage(this.request.coverage, result.coverage))
       channel.queue(message);
     if (result.leaks) this.fail('memory leak', { message: 'The test file leaks memory.' });
+    if (this.ownResult) channel.queue({ type: 'tested', result: this.ownResult.of(result) });
   }
 
   /** Jest fails a run for a snapshot that differs or that no test took, even if all tests pass. */

@@ -91,6 +91,7 @@ class Agent {
     for (const name of ['PERCH_WORKER_ID', 'VITEST_POOL_ID', 'VITEST_WORKER_ID']) {
       process.env[name] = assignment.worker;
     }
+    this.deadlines.isPatient = !assignment.watching;
     if (assignment.update) config.snapshotOptions.updateSnapshot = 'all';
     if (assignment.inspect) config.testTimeout = config.hookTimeout = 0;
     this.nodeSide?.begin(assignment, workerMocker(), this.forward);

@@ -23,6 +23,10 @@ function isConcurrent(task: Task | undefined): boolean {
   return !!task && (task.concurrent === true || isConcurrent(task.suite));
 }
 
+function mayOutliveTimeout(task: Task | undefined): boolean {
+  return !!task?.retry || !!task?.fails;
+}
+
 function onAssignment(runner: object, name: string, notice: (value: unknown) => void): void {
   let held: unknown;
   Object.defineProperty(runner, name, {
@@ -35,6 +39,8 @@ function onAssignment(runner: object, name: string, notice: (value: unknown) => 
 }
 
 export class Deadlines {
+  /** Whether to spare a test that could still pass after Vitest has timed it out. */
+  isPatient = false;
   private limit = 0;
   /** The longest limit since concurrent tasks began. They cannot be told apart. */
   private longest = 0;
@@ -111,6 +117,8 @@ export class Deadlines {
   private announce(): void {
     const { current } = workerState();
     const hook = unfinishedHook(current?.result);
-    this.channel.send({ type: 'begin', id: current?.id ?? '', timeout: this.timeout(), hook });
+    const isSpared = this.isPatient && [current, ...this.concurrent].some(mayOutliveTimeout);
+    const timeout = isSpared ? 0 : this.timeout();
+    this.channel.send({ type: 'begin', id: current?.id ?? '', timeout, hook });
   }
 }
