@@ -51,7 +51,8 @@ perch_library(src/base NEEDS PkgConfig::glib PkgConfig::cjson PkgConfig::xxhash 
 perch_library(src/event USES base)
 perch_library(src/config USES base NEEDS PkgConfig::yaml)
 perch_library(src/git USES base NEEDS PkgConfig::git2)
-perch_library(src/project USES base config git)
+perch_library(src/script USES base config)
+perch_library(src/project USES base config git script)
 perch_library(src/resolve USES base)
 perch_library(src/compile USES base resolve)
 perch_library(src/program USES base resolve compile)
@@ -59,34 +60,37 @@ perch_library(src/tree USES base event)
 perch_library(src/store USES base event tree)
 perch_library(src/schedule USES base event)
 perch_library(src/trace USES base resolve)
-perch_library(src/exec USES base event config resolve compile program trace)
+perch_library(src/exec USES base event config script resolve compile program trace)
 perch_library(watch USES base)
 perch_library(src/select USES base event config tree schedule)
 perch_library(src/coverage USES base event config project resolve tree)
-perch_library(src/scan USES base event config project program tree exec coverage)
-perch_library(src/loop USES base event config git project resolve compile program tree store schedule
+perch_library(src/scan USES base event config script project program tree exec coverage)
+perch_library(src/loop USES base event config git script project resolve compile program tree store schedule
               exec watch select coverage scan)
 perch_library(src/control USES base event tree)
 perch_library(src/report USES base event tree)
 perch_library(ui USES base event config tree NEEDS PkgConfig::ncurses)
-perch_library(src/app USES base event config git project resolve program tree store exec
+perch_library(src/app USES base event config git script project resolve program tree store exec
               select coverage scan loop control report ui)
 
 # The children's side: the supervisor, esbuild, the host bundles and the themes.
 add_executable(supervisor src/base/supervisor_main.c src/base/os_linux.c)
 set_target_properties(supervisor PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${libexec})
+configure_file(src/script/node.sh ${libexec}/shim/node COPYONLY)
 
 # The traced side. It runs within other people's programs, so it has no sanitizers, and the preload
 # links no library.
 set(joining src/trace/join.c src/trace/calls.c)
 file(GLOB preload_sources CONFIGURE_DEPENDS src/preload/*.c)
 add_executable(launcher src/trace/launch_main.c ${joining})
+add_executable(helper src/script/helper_main.c src/base/os_linux.c)
+set_target_properties(helper PROPERTIES OUTPUT_NAME script)
 add_library(addon MODULE src/trace/addon_main.c ${joining})
 add_library(preload MODULE ${preload_sources})
 set_target_properties(launcher PROPERTIES OUTPUT_NAME trace)
 set_target_properties(addon PROPERTIES OUTPUT_NAME trace PREFIX "" SUFFIX .node)
 set_target_properties(preload PROPERTIES OUTPUT_NAME perch-trace)
-foreach(target launcher addon preload)
+foreach(target launcher helper addon preload)
   target_compile_options(${target} PRIVATE -fno-sanitize=all -fvisibility=hidden)
   target_link_options(${target} PRIVATE -fno-sanitize=all)
   set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${libexec}
@@ -130,7 +134,7 @@ add_custom_command(
   DEPENDS ${host_sources} ${themes} package-lock.json
   COMMENT "Bundling the host"
   VERBATIM)
-add_custom_target(libexec ALL DEPENDS libexec.stamp supervisor launcher addon preload)
+add_custom_target(libexec ALL DEPENDS libexec.stamp supervisor launcher helper addon preload)
 
 add_executable(perch src/app/perch_main.c)
 target_link_libraries(perch app)

@@ -198,6 +198,9 @@ static void write_summary(Flow *flow, const Tree *tree, const Node *node)
     flow_paragraph(flow);
     if (node->kind >= NODE_TEST) {
         write_outcome(flow, node);
+    } else if (node_is_step(node)) {
+        flow_write(flow, ROLE_MUTED, "A step of the test script. Scope it and run to repeat it.");
+        flow_break(flow);
     } else if (node_child_count(node) == 0) {
         flow_write(flow, ROLE_MUTED, "Its tests are listed once it has run.");
         flow_break(flow);
@@ -206,7 +209,7 @@ static void write_summary(Flow *flow, const Tree *tree, const Node *node)
             tally_draw(&flow->pen, &node->tally);
         flow_break(flow);
     }
-    if (node->file && node->run) {
+    if (node->file && node->run && !node_is_step(node)) {
         flow_print(flow, ROLE_TEXT, "Took %s on the %s runner",
                    duration_text(node->result.duration_ms).text, node->file->runner);
         flow_break(flow);

@@ -88,6 +88,8 @@ void screen_handle(Screen *screen, const Event *event)
     case EVENT_TREE:
     case EVENT_TEST:
     case EVENT_FILE:
+    case EVENT_STEP:
+    case EVENT_RUN_GROWS:
         break;
     }
     /* Other news waits a frame, so that drawing "running" never delays a quick run's result. */

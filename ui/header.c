@@ -108,7 +108,8 @@ static void draw_counts(const Screen *screen, Pen pen, const Verdict *verdict)
     g_autofree char *time = time_text(screen);
     int time_end = pen.end;
     pen_write_right(&pen, ROLE_TEXT, time);
-    tally_draw(&pen, &verdict->tally);
+    const Tally tests = tally_of_tests(&verdict->tally);
+    tally_draw(&pen, &tests);
     if (verdict->note && !screen->progress.running && screen->progress.has_ended)
         pen_print(&pen, verdict_role(verdict), "%s  ", verdict->note);
     else if (screen->coverage && screen->coverage->len > 0)
@@ -150,6 +151,31 @@ static void draw_hidden(const Screen *screen, Rect *area, const Tally *outside)
         pen_print(&pen, ROLE_WARNING, " and %u more", only->len - 1);
 }
 
+static gboolean draw_step(Node *node, gpointer pen)
+{
+    const Tally *tally = &node->tally;
+    if (node->file && tally->steps_failed + tally->steps_stale > 0) {
+        NodeState state = node_state(node);
+        state = state == STATE_NOT_RUN ? STATE_STALE : state;
+        pen_print(pen, (Role)state, "%s ", ((Pen *)pen)->theme->glyphs[state]);
+        write_limited(pen, (Role)state, node->file->project);
+        pen_space(pen, 2);
+    }
+    return !node->file;
+}
+
+/* The row stays while there are steps, so that the tree does not jump with each save. */
+static void draw_steps(const Screen *screen, Rect *area)
+{
+    const Node *root = tree_root(screen->tree);
+    if (tally_steps(&root->tally) == 0)
+        return;
+    Pen pen = pen_at(screen->theme, rect_inset(rect_cut_top(area, 1), 1), 0);
+    pen_write(&pen, ROLE_MUTED, "Steps: ");
+    tally_draw(&pen, &(Tally){.passed = root->tally.steps_passed});
+    node_walk(root, draw_step, &pen);
+}
+
 void header_draw(Screen *screen, Rect *area)
 {
     g_autofree char *uncovered =
@@ -158,6 +184,7 @@ void header_draw(Screen *screen, Rect *area)
     Rect rows = rect_inset(rect_cut_top(area, 2), 1);
     draw_identity(screen, pen_at(screen->theme, rows, 0));
     draw_counts(screen, pen_at(screen->theme, rows, 1), &verdict);
+    draw_steps(screen, area);
     draw_hidden(screen, area, &verdict.outside);
 }
 

@@ -1,4 +1,5 @@
-/* The popup of actions that have a menu entry in the key table. */
+/* The popup of actions that have a menu entry in the key table, and of the package scripts whose
+ * tests can be taken in. */
 
 #include "ui/handlers.h"
 #include "ui/keymap.h"
@@ -11,6 +12,8 @@ enum {
 typedef struct {
     View view;
     Pane pane;
+    int actions;   /* the rows before those of the scripts */
+    GStrv scripts; /* may be NULL */
 } Menu;
 
 /* NULL past the last. */
@@ -26,14 +29,19 @@ static const Action *entry(int row)
 static void draw(View *view, Rect area)
 {
     const Screen *screen = view->screen;
-    Pane *pane = &((Menu *)view)->pane;
+    Menu *self = (Menu *)view;
+    Pane *pane = &self->pane;
     pane_open(pane, screen->theme, rect_centre(area, pane->count + 2, WIDTH), "Menu", TRUE);
     pane_show_cursor(pane);
     for (int row = pane->top; row < pane_end(pane); row++) {
         const Action *action = entry(row);
-        g_autofree char *keys = keymap_label(screen->keymap, action, 1);
         Pen pen = pane_row_pen(pane, screen->theme, row, TRUE);
         pen_space(&pen, 1);
+        if (!action) {
+            pen_print(&pen, ROLE_TEXT, "Add the script %s", self->scripts[row - self->actions]);
+            continue;
+        }
+        g_autofree char *keys = keymap_label(screen->keymap, action, 1);
         pen_write_right(&pen, ROLE_KEY, keys);
         pen_write(&pen, ROLE_TEXT, action->menu);
         if (action->act == act_next_theme)
@@ -55,7 +63,14 @@ static void move(View *view, Motion motion)
 static void accept(View *view)
 {
     Screen *screen = view->screen;
-    const Action *action = entry(((Menu *)view)->pane.cursor);
+    const Menu *self = (Menu *)view;
+    const Action *action = entry(self->pane.cursor);
+    if (!action) {
+        g_autofree char *script = g_strdup(self->scripts[self->pane.cursor - self->actions]);
+        screen_set_popup(screen, NULL);
+        screen->send(&(Command){COMMAND_ADD_SCRIPT, .target = script}, screen->send_data);
+        return;
+    }
     /* The menu stays while themes are tried one after another. */
     if (action->act != act_next_theme)
         screen_set_popup(screen, NULL);
@@ -74,13 +89,21 @@ static void click(View *view, int y, int x)
     accept(view);
 }
 
-static const ViewClass menu_class = {.draw = draw, .move = move, .accept = accept, .click = click};
+static void destroy(View *view)
+{
+    g_strfreev(((Menu *)view)->scripts);
+}
+
+static const ViewClass menu_class = {
+    .destroy = destroy, .draw = draw, .move = move, .accept = accept, .click = click};
 
 View *menu_new(Screen *screen)
 {
     Menu *self = g_new0(Menu, 1);
     self->view = (View){&menu_class, screen, IN_MENU};
-    while (entry(self->pane.count))
-        self->pane.count++;
+    while (entry(self->actions))
+        self->actions++;
+    self->scripts = g_strdupv((char **)screen->mode.other_scripts);
+    self->pane.count = self->actions + (self->scripts ? (int)g_strv_length(self->scripts) : 0);
     return &self->view;
 }

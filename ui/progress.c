@@ -21,6 +21,8 @@ void progress_event(Progress *progress, const Tree *tree, const Event *event, gi
 {
     if (event->kind == EVENT_RUN_START) {
         start(progress, tree, &event->run_start, now_us);
+    } else if (event->kind == EVENT_RUN_GROWS) {
+        progress->files += event->run_start.file_count;
     } else if (event->kind == EVENT_TEST) {
         progress->tests_done++;
     } else if (event->kind == EVENT_FILE) {

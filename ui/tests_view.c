@@ -34,6 +34,8 @@ static const char *why_empty(const Screen *screen)
 static gboolean has_other_runner(const Node *node, const char **first)
 {
     if (node->file) {
+        if (node_is_step(node))
+            return FALSE;
         *first = *first ? *first : node->file->runner;
         return !g_str_equal(*first, node->file->runner);
     }

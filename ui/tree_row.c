@@ -52,7 +52,7 @@ static void draw_figure(Pen *pen, const Node *node)
 {
     const Tally *tally = &node->tally;
     NodeState state = node_state(node);
-    gboolean has_results = tally->stale < tally_total(tally);
+    gboolean has_results = tally->stale < tally_total(tally) && !node_is_step(node);
     if (node->kind < NODE_TEST && has_results && state != STATE_STALE) {
         g_autofree char *counts = g_strdup_printf("%u/%u", tally->passed, tally_total(tally));
         pen_write_right(pen, state == STATE_FAILED ? ROLE_FAILED : ROLE_MUTED, counts);
@@ -90,9 +90,10 @@ void tree_row_draw(Pen *pen, const Tree *tree, const Outline *outline, const Nod
         node_state(node) == STATE_FAILED && node->kind >= NODE_TEST ? ROLE_FAILED : ROLE_TEXT;
     if (!scope_reaches(tree, node))
         role = ROLE_MUTED;
-    if (node->file && with_runner)
+    gboolean is_path = node->file && !node_is_step(node);
+    if (is_path && with_runner)
         pen_write_right(pen, ROLE_MUTED, node->file->runner);
-    if (node->file && *node->file->project)
+    if (is_path && *node->file->project)
         pen_write_right(pen, ROLE_MUTED, node->file->project);
-    (node->file ? pen_write_tail : pen_write)(pen, role, node->title);
+    (is_path ? pen_write_tail : pen_write)(pen, role, node->title);
 }

@@ -19,8 +19,7 @@ static const char *variable(const char *name)
 
 gboolean bazel_applies(const Config *config)
 {
-    return variable("TEST_SRCDIR") && variable("TEST_TMPDIR") &&
-           (!config->command || g_str_equal(config->command, "run"));
+    return config->is_bazel_test && (!config->command || g_str_equal(config->command, "run"));
 }
 
 /* Some come relative to the folder that perch is about to leave. */

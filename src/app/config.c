@@ -26,6 +26,33 @@ static void add_list(GString *text, const char *name, char **items)
     add_field(text, name, joined);
 }
 
+/* Every script gets npm's, and they would hide the project's own. */
+static void add_variables(GString *text, char **env)
+{
+    g_autoptr(GPtrArray) own = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+    for (; *env; env++) {
+        if (!g_regex_match_simple("^(npm_\\w+|NODE|INIT_CWD)=", *env, G_REGEX_RAW, 0))
+            g_ptr_array_add(own, *env);
+    }
+    add_list(text, "env", (char **)own->pdata);
+}
+
+static void print_steps(const GPtrArray *steps)
+{
+    static const char *const kinds[] = {[PART_CHECKER] = "a checker",
+                                        [PART_PREPARATION] = "before the tests",
+                                        [PART_WRAPPER] = "a wrapper",
+                                        [PART_RUNNER] = "it runs tests",
+                                        [PART_CLOSING] = "after the tests"};
+    for (guint i = 0; i < steps->len; i++) {
+        const RunnerSettings *step = steps->pdata[i];
+        g_autofree char *line =
+            g_strdup_printf("%s  %s: %s (%s; %s)\n", i == 0 ? "\nsteps:\n" : "", step->package,
+                            step->variant, kinds[step->kind], step->why);
+        print_plain(line);
+    }
+}
+
 static void print_runner(const RunnerSettings *settings, const char *files, const char *cwd)
 {
     g_autofree char *dir = path_relative(settings->dir, cwd);
@@ -36,7 +63,7 @@ static void print_runner(const RunnerSettings *settings, const char *files, cons
                     settings->why);
     add_field(text, "files", files);
     add_field(text, "folder", dir);
-    add_list(text, "env", settings->env);
+    add_variables(text, settings->env);
     add_list(text, "args", settings->args);
     add_list(text, "nodeArgs", settings->node_args);
     add_list(text, "require", settings->require);
@@ -108,11 +135,12 @@ int command_config(Config *config, const Invocation *invocation, GError **error)
     print_options(owned);
 
     g_autoptr(Git) git = repo_new(owned->root);
-    g_autoptr(Project) project = project_open(owned, git, error);
+    g_autoptr(Project) project = project_open(owned, NULL, git, error);
     if (!project)
         return EXIT_USAGE;
     printf("\nrunners:\n");
     print_runners(project, owned->cwd);
+    print_steps(project_steps(project));
     print_warnings(project_warnings(project));
     return fflush(stdout) == 0 ? EXIT_GREEN : EXIT_USAGE;
 }

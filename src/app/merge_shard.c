@@ -96,7 +96,9 @@ static void take_event(Reading *reading, const char *kind, const cJSON *event)
         log->idle = NULL;
     } else if (g_str_equal(kind, "test") && has_file) {
         take_test(reading, event);
-    } else if (g_str_equal(kind, "file") && has_file) {
+    } else if (has_file &&
+               (g_str_equal(kind, "file") ||
+                (g_str_equal(kind, "step") && cJSON_GetArraySize(json_get(event, "errors")) > 0))) {
         take_file(reading, event);
     } else if (g_str_equal(kind, "coverage") && json_string(event, "path")) {
         g_hash_table_insert(log->coverage, (gpointer)json_string(event, "path"), (gpointer)event);

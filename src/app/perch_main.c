@@ -13,6 +13,8 @@
 #include "base/resources.h"
 #include "base/text.h"
 #include "config/load.h"
+#include "config/values.h"
+#include "script/helper.h"
 
 /* Takes config and text. With no text, error is set. */
 static int print_and_free(Config *config, char *text)
@@ -77,6 +79,21 @@ static int dispatch(Config *config, const Invocation *invocation, GError **error
     return (bazel_applies(config) ? command_bazel_test : command_test)(config, invocation, error);
 }
 
+/* A wrapper that another perch runs has called this one, which that perch stands in for. */
+static int stand_in_for_probe(char **argv)
+{
+    if (!g_getenv(HELPER_ADDRESS_VARIABLE))
+        return HELPER_DECLINED;
+    g_auto(GStrv) words = g_new0(char *, 1);
+    strv_take(&words, path_of_libexec(HELPER_NAME));
+    strv_add_all(&words, (char *[]){"probe", "perch", NULL});
+    strv_add_all(&words, argv + 1);
+    int status = 0;
+    return g_spawn_sync(NULL, words, NULL, G_SPAWN_DEFAULT, NULL, NULL, NULL, NULL, &status, NULL)
+               ? spawn_exit_code(status)
+               : HELPER_DECLINED;
+}
+
 int main(int argc, char **argv)
 {
     const Invocation invocation = {argv + 1, g_get_monotonic_time()};
@@ -85,6 +102,10 @@ int main(int argc, char **argv)
     /* A closed pipe or a file size limit is an error from the write, which perch deals with. */
     (void)signal(SIGPIPE, SIG_IGN);
     (void)signal(SIGXFSZ, SIG_IGN);
+
+    int probed = stand_in_for_probe(argv);
+    if (probed != HELPER_DECLINED)
+        return probed;
 
     g_autoptr(GError) error = NULL;
     Config *config =

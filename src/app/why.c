@@ -149,7 +149,7 @@ int command_why(Config *config, const Invocation *invocation, GError **error)
         return EXIT_USAGE;
     }
     g_autoptr(Git) git = repo_new(config->root);
-    g_autoptr(ProjectState) state = project_state_new(&owned, git, error);
+    g_autoptr(ProjectState) state = project_state_new(&owned, NULL, git, error);
     if (!state)
         return EXIT_USAGE;
 

@@ -22,6 +22,12 @@ int64_t os_modified_ns(const struct stat *status);
 /* A two-way stream. Both ends close on exec. Sets errno on failure. */
 bool os_socket_pair(int fds[2]);
 
+/* Streams between the processes of one user, at an address that leaves no file behind. Each gives a
+ * descriptor that closes on exec, or -1. Only that of os_connect blocks. */
+int os_listen(const char *address);
+int os_accept(int listener);
+int os_connect(const char *address);
+
 void os_close_descriptors(unsigned first, unsigned last);
 
 /* "SEGV", or NULL for a number that is no signal. */

@@ -12,6 +12,7 @@
 #include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 enum {
@@ -71,6 +72,56 @@ int64_t os_modified_ns(const struct stat *status)
 bool os_socket_pair(int fds[2])
 {
     return socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, fds) == 0;
+}
+
+/* A name in the abstract namespace starts with a NUL. */
+static int open_socket(const char *address, int flags, struct sockaddr_un *name)
+{
+    *name = (struct sockaddr_un){AF_UNIX};
+    (void)snprintf(name->sun_path + 1, sizeof name->sun_path - 1, "%s", address);
+    return socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | flags, 0);
+}
+
+static int keep_if(bool is_good, int fd)
+{
+    if (!is_good && fd >= 0)
+        close(fd);
+    return is_good ? fd : -1;
+}
+
+/* Any user can reach an abstract socket. */
+static bool peer_is_own_user(int fd)
+{
+    struct ucred peer;
+    return getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) == 0 &&
+           peer.uid == geteuid();
+}
+
+int os_listen(const char *address)
+{
+    struct sockaddr_un name;
+    int fd = open_socket(address, SOCK_NONBLOCK, &name);
+    return keep_if(fd >= 0 && bind(fd, (struct sockaddr *)&name, sizeof name) == 0 &&
+                       listen(fd, SOMAXCONN) == 0,
+                   fd);
+}
+
+int os_accept(int listener)
+{
+    int fd = -1;
+    while ((fd = accept4(listener, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK)) >= 0 &&
+           !peer_is_own_user(fd))
+        close(fd);
+    return fd;
+}
+
+int os_connect(const char *address)
+{
+    struct sockaddr_un name;
+    int fd = open_socket(address, 0, &name);
+    return keep_if(fd >= 0 && connect(fd, (struct sockaddr *)&name, sizeof name) == 0 &&
+                       peer_is_own_user(fd),
+                   fd);
 }
 
 void os_close_descriptors(unsigned first, unsigned last)

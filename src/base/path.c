@@ -72,3 +72,8 @@ int path_compare(const void *a, const void *b)
 {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
+
+gboolean paths_overlap(const char *a, const char *b)
+{
+    return path_is_within(a, b) || path_is_within(b, a);
+}

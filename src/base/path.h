@@ -7,6 +7,9 @@
 /* Whether path is dir or lies beneath it. */
 gboolean path_is_within(const char *path, const char *dir);
 
+/* Whether either is within the other. */
+gboolean paths_overlap(const char *a, const char *b);
+
 /* path as seen from the folder base, with `..` where needed. The caller frees it. */
 char *path_relative(const char *path, const char *base);
 

@@ -71,7 +71,7 @@ typedef struct {
     GStrv patterns; /* the operands, if they are patterns */
     char *cwd;      /* the real path */
     char *root;     /* of the project: the workspace, else the nearest package, else cwd */
-    gboolean ci;
+    gboolean ci, is_bazel_test;
     GStrv sources;       /* every config file that was read or looked for */
     GStrv warnings;      /* about them */
     char *mocharc;       /* from --config: NULL to look for one, and "" to read none */
@@ -97,7 +97,9 @@ typedef struct {
     /* Running */
     char *runner; /* for every file: a built-in name or one from runners */
     GStrv runner_args;
-    GPtrArray *runners;  /* CustomRunner */
+    GPtrArray *runners; /* CustomRunner */
+    GStrv scripts;      /* of the package, besides `test` */
+    gboolean steps;
     gboolean update;     /* snapshots */
     int jobs;            /* at least 1 */
     int timeout_ms;      /* 0 for none. Runners read RunnerSettings, which has the project's own */

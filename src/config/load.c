@@ -13,6 +13,12 @@
 #include "config/option_value.h"
 #include "config/workspace.h"
 
+static gboolean is_set(const char *variable)
+{
+    const char *value = g_getenv(variable);
+    return value && *value;
+}
+
 static gboolean is_ci(void)
 {
     static const char *const off[] = {"", "0", "false", NULL};
@@ -43,6 +49,7 @@ static Config *config_new(const Flags *flags)
     config->operands = g_strdupv((GStrv)flags->operands->pdata);
     config->patterns = takes_patterns ? g_strdupv(config->operands) : g_new0(char *, 1);
     config->ci = is_ci();
+    config->is_bazel_test = is_set("TEST_SRCDIR") && is_set("TEST_TMPDIR");
     config->sources = g_new0(char *, 1);
     config->warnings = g_new0(char *, 1);
     config->jobs = (int)g_get_num_processors();

@@ -20,8 +20,9 @@ RunnerSettings *runner_settings_new(void)
 RunnerSettings *runner_settings_copy(const RunnerSettings *settings)
 {
     RunnerSettings *copy = g_atomic_rc_box_dup(sizeof *settings, (RunnerSettings *)settings);
-    char **texts[] = {&copy->runner, &copy->label, &copy->why,      &copy->package, &copy->project,
-                      &copy->dir,    &copy->ui,    &copy->tsconfig, &copy->refusal};
+    char **texts[] = {&copy->runner,  &copy->label,   &copy->why,       &copy->package,
+                      &copy->project, &copy->dir,     &copy->ui,        &copy->tsconfig,
+                      &copy->refusal, &copy->variant, &copy->script_dir};
     GStrv *lists[] = {&copy->env,     &copy->node_args, &copy->args,
                       &copy->require, &copy->file,      &copy->startup};
     for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)
@@ -46,6 +47,8 @@ static void clear(gpointer data)
     g_free(settings->package);
     g_free(settings->project);
     g_free(settings->dir);
+    g_free(settings->variant);
+    g_free(settings->script_dir);
     g_strfreev(settings->env);
     g_strfreev(settings->node_args);
     g_strfreev(settings->args);
@@ -64,6 +67,12 @@ void runner_settings_unref(RunnerSettings *settings)
         g_atomic_rc_box_release_full(settings, clear);
 }
 
+char *runner_settings_row(const RunnerSettings *settings)
+{
+    const char *project = settings->project, *variant = settings->variant;
+    return g_strconcat(project, *project && variant ? ", " : "", variant, NULL);
+}
+
 static Hash join_rooted(Hash hash, const char *text, const char *root)
 {
     g_auto(GStrv) pieces = g_strsplit(text ? text : "", root, -1);
@@ -75,6 +84,20 @@ static Hash join_all_rooted(Hash hash, GStrv texts, const char *root)
     hash = hash_join_int(hash, g_strv_length(texts));
     for (; *texts; texts++)
         hash = join_rooted(hash, *texts, root);
+    return hash;
+}
+
+/* These say where the machine keeps its programs, or repeat the script. */
+static Hash join_variables(Hash hash, GStrv env, const char *root)
+{
+    static const char *const passing[] = {
+        "NODE=", "npm_node_execpath=", "npm_execpath=", "npm_lifecycle_script="};
+    for (; *env; env++) {
+        gsize i = 0;
+        while (i < G_N_ELEMENTS(passing) && !g_str_has_prefix(*env, passing[i]))
+            i++;
+        hash = i == G_N_ELEMENTS(passing) ? join_rooted(hash, *env, root) : hash;
+    }
     return hash;
 }
 
@@ -92,7 +115,7 @@ Hash runner_settings_hash(const RunnerSettings *settings, const char *root)
     hash = join_rooted(hash, extra, root);
     hash = join_rooted(hash, settings->dir, root);
     hash = join_rooted(hash, settings->tsconfig, root);
-    hash = join_all_rooted(hash, settings->env, root);
+    hash = join_variables(hash, settings->env, root);
     hash = join_all_rooted(hash, settings->node_args, root);
     hash = join_all_rooted(hash, settings->args, root);
     hash = join_all_rooted(hash, settings->require, root);

@@ -45,6 +45,7 @@ static const Runner runners[] = {
      .title = "the test server"},
     {"workerd", PROCESS_KEPT, "workerd.cjs", RUNNER_USES_EMIT | RUNNER_IS_TARGET,
      .title = "workerd"},
+    {"step", PROCESS_PER_FILE, NULL, RUNNER_TELLS_INPUTS},
     {"types", PROCESS_KEPT, "types.cjs", RUNNER_CHECKS_TYPES, .title = "the type checker"},
 };
 

@@ -82,3 +82,12 @@ void strv_take(GStrv *list, char *text)
     (*list)[length] = text;
     (*list)[length + 1] = NULL;
 }
+
+void strv_add_all(GStrv *list, char *const *items)
+{
+    guint length = g_strv_length(*list);
+    *list = g_renew(char *, *list, length + g_strv_length((char **)items) + 1);
+    for (; *items; items++)
+        (*list)[length++] = g_strdup(*items);
+    (*list)[length] = NULL;
+}

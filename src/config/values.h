@@ -22,3 +22,6 @@ gboolean pattern_list_add(GPtrArray *list, const char *text, const char *base, G
 
 /* Adds text, which it takes, to the end of *list. */
 void strv_take(GStrv *list, char *text);
+
+/* Adds a copy of each of the items. */
+void strv_add_all(GStrv *list, char *const *items);

@@ -15,6 +15,7 @@ typedef enum {
     COMMAND_DEBUG,          /* run nodes[0] under an inspector */
     COMMAND_UPDATE,         /* run nodes[0], and write its snapshots */
     COMMAND_SET_TARGET,     /* to target, or to the next when that is NULL. The scope stays */
+    COMMAND_ADD_SCRIPT,     /* take in the package script that target names */
     COMMAND_RELOAD,         /* restart runners, find files again, run */
     COMMAND_CLEAR_RESULTS,
     COMMAND_SUSPEND, /* stop the tests and their deadlines; the caller then stops perch */

@@ -15,7 +15,7 @@ typedef enum {
 } ExitCode;
 
 typedef struct {
-    const TestId *files; /* sorted by path. A later save may add others to the run */
+    const TestId *files; /* sorted by call and then by path, without the steps */
     guint file_count;
     const char *reason; /* "start", "src/price.ts changed", "requested" */
     const char *target;
@@ -37,7 +37,8 @@ typedef struct {
     Tally tally;   /* of the scope */
     Tally outside; /* of the rest of the tree */
     ExitCode exit_code;
-    const char *note; /* why the code is what it is, where the counts do not say; may be NULL */
+    const char *note;     /* why the code is what it is, where the counts do not say; may be NULL */
+    guint steps_left_out; /* by --no-steps */
 } Verdict;
 
 typedef enum {
@@ -53,8 +54,9 @@ typedef struct {
     gboolean auto_rerun;
     gboolean focus; /* on failures */
     Ending ending;
-    const char *inspector; /* the address at which a test waits for a debugger, or NULL */
-    const char *plan;      /* what selects the tests, as in "plan smoke.txt", or NULL */
+    const char *inspector;      /* the address at which a test waits for a debugger, or NULL */
+    const char *plan;           /* what selects the tests, as in "plan smoke.txt", or NULL */
+    char *const *other_scripts; /* that call a runner, and can be taken in; may be NULL */
 } Mode;
 
 typedef enum {
@@ -66,9 +68,11 @@ typedef enum {
 typedef enum {
     EVENT_TREE,      /* nodes came or went, or their states or the scope changed */
     EVENT_RUN_START, /* run_start */
+    EVENT_RUN_GROWS, /* run_start: just the further files that a step has led to */
     EVENT_TEST,      /* node, a test, has its result for this run */
     EVENT_OUTPUT,    /* text was added to the output of node */
     EVENT_FILE,      /* node, a file, has ended. Not sent for a file that was cancelled */
+    EVENT_STEP,      /* the same for a step */
     EVENT_RUN_END,   /* run_end */
     EVENT_IDLE,      /* verdict: perch has caught up */
     EVENT_MODE,      /* mode: sent at the start and on each change */

@@ -89,6 +89,20 @@ guint tally_total(const Tally *tally)
     return tally->passed + tally->failed + tally->skipped + tally->todo + tally->stale;
 }
 
+guint tally_steps(const Tally *tally)
+{
+    return tally->steps_passed + tally->steps_failed + tally->steps_stale;
+}
+
+Tally tally_of_tests(const Tally *tally)
+{
+    Tally tests = *tally;
+    guint steps = MIN(tally->steps_failed, tally->errors);
+    tests.failed -= steps;
+    tests.errors -= steps;
+    return tests;
+}
+
 void tally_add(Tally *sum, const Tally *part, int sign)
 {
     guint factor = (guint)sign; /* unsigned arithmetic wraps, so -1 subtracts */
@@ -105,4 +119,8 @@ void tally_add(Tally *sum, const Tally *part, int sign)
     sum->queued += factor * part->queued;
     sum->running += factor * part->running;
     sum->assertions += factor * part->assertions;
+    sum->steps_passed += factor * part->steps_passed;
+    sum->steps_failed += factor * part->steps_failed;
+    sum->steps_stale += factor * part->steps_stale;
+    sum->steps_due += factor * part->steps_due;
 }

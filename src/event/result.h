@@ -87,9 +87,18 @@ typedef struct {
     guint queued;     /* waiting for a process */
     guint running;    /* in one */
     guint assertions; /* made by the tests with a current result */
+
+    /* Steps are no tests, but the failure of one is among the errors too. */
+    guint steps_passed, steps_failed, steps_stale;
+    guint steps_due; /* of the stale ones: those without which there is no verdict */
 } Tally;
 
 guint tally_total(const Tally *tally);
+
+guint tally_steps(const Tally *tally);
+
+/* The same without the failures of steps. */
+Tally tally_of_tests(const Tally *tally);
 
 /* Adds part to sum when sign is 1, and takes it away when sign is -1. */
 void tally_add(Tally *sum, const Tally *part, int sign);

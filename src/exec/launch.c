@@ -1,6 +1,8 @@
 #include "exec/launch.h"
 
 #include "base/path.h"
+#include "config/environment.h"
+#include "script/helper.h"
 
 static void add_host_command(const RunnerSettings *settings, const NodeJs *node, GStrvBuilder *argv)
 {
@@ -35,33 +37,12 @@ void launch_set_variable(Launch *launch, const char *name, const char *value)
     launch->env = value ? g_environ_setenv(env, name, value, TRUE) : g_environ_unsetenv(env, name);
 }
 
-/* As a package's script would find its tools. */
-static void add_package_tools(Launch *launch)
-{
-    g_autoptr(GString) search = g_string_new(NULL);
-    g_autofree char *dir = g_strdup(launch->dir);
-    do {
-        g_autofree char *tools = g_build_filename(dir, "node_modules", ".bin", NULL);
-        if (g_file_test(tools, G_FILE_TEST_IS_DIR))
-            g_string_append_printf(search, "%s:", tools);
-    } while (path_climb(dir));
-    const char *inherited = g_environ_getenv((char **)launch->env, "PATH");
-    if (inherited && search->len > 0)
-        launch_set_variable(launch, "PATH", g_string_append(search, inherited)->str);
-}
-
 static Launch launch_of(const RunnerSettings *settings, GStrvBuilder *argv, const char *path)
 {
     Launch launch = {g_strv_builder_end(argv), settings->dir,
-                     g_environ_unsetenv(g_get_environ(), "PERCH_WARM")};
-    launch_set_variable(&launch, "PWD", settings->dir);
-    add_package_tools(&launch);
+                     environment_for(settings->dir, settings->env)};
     if (path)
         launch_set_variable(&launch, "PERCH_FILE", path);
-    for (char **each = settings->env; *each; each++) {
-        g_auto(GStrv) parts = g_strsplit(*each, "=", 2);
-        launch_set_variable(&launch, parts[0], parts[1]);
-    }
     return launch;
 }
 
@@ -73,6 +54,14 @@ Launch runner_launch(const RunnerSettings *settings, const NodeJs *node, const c
     else
         add_host_command(settings, node, argv);
     return launch_of(settings, argv, path);
+}
+
+Launch step_launch(const RunnerSettings *settings)
+{
+    g_autoptr(GStrvBuilder) argv = g_strv_builder_new();
+    g_autofree char *helper = path_of_libexec(HELPER_NAME);
+    g_strv_builder_add_many(argv, helper, "lead", *settings->args, NULL);
+    return launch_of(settings, argv, NULL);
 }
 
 Launch bare_node_launch(const RunnerSettings *settings, const NodeJs *node)

@@ -10,6 +10,7 @@ typedef ChildSpec Launch;
 
 /* path is the test file, for a command, and otherwise NULL. */
 Launch runner_launch(const RunnerSettings *settings, const NodeJs *node, const char *path);
+Launch step_launch(const RunnerSettings *settings);
 void launch_set_variable(Launch *launch, const char *name, const char *value);
 /* A Node that starts as the runner's would, and then exits. */
 Launch bare_node_launch(const RunnerSettings *settings, const NodeJs *node);

@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "exec/link_process.h"
 #include "exec/link_shared.h"
+#include "exec/link_step.h"
 #include "exec/link_tap.h"
 #include "exec/preloads.h"
 #include "exec/protocol.h"
@@ -20,6 +21,7 @@ struct Pool {
     SharedProcess *shared; /* that is still taking files; may be NULL */
     GHashTable *variables; /* a folder to a GStrv */
     GHashTable *kept;      /* the key of its settings to KeptRunner */
+    GHashTable *steps;     /* the key of its settings to StepProcess */
     cJSON *open;           /* that message, for the present run; may be NULL */
 };
 
@@ -29,6 +31,8 @@ Pool *pool_new(const RunnerHooks *hooks, Graph *graph)
     *pool = (Pool){*hooks, graph};
     pool->kept =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)kept_runner_free);
+    pool->steps =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)step_process_free);
     pool->variables =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_strfreev);
     return pool;
@@ -37,6 +41,7 @@ Pool *pool_new(const RunnerHooks *hooks, Graph *graph)
 void pool_free(Pool *pool)
 {
     g_hash_table_unref(pool->kept);
+    g_hash_table_unref(pool->steps);
     g_hash_table_unref(pool->variables);
     g_clear_pointer(&pool->spares, spares_free);
     g_clear_pointer(&pool->preloads, preloads_free);
@@ -368,9 +373,71 @@ static Link *open_command(const Pool *pool, const RunnerSettings *settings, cons
     return worker ? process_link_new(worker, SIGTERM, TRUE) : NULL;
 }
 
+static char *key_of_step(const RunnerSettings *settings)
+{
+    return g_strconcat(settings->script_dir, "\n", settings->variant, NULL);
+}
+
+StepProcess *pool_step_process(const Pool *pool, const RunnerSettings *settings)
+{
+    g_autofree char *key = key_of_step(settings);
+    return g_hash_table_lookup(pool->steps, key);
+}
+
+void pool_forget_step(Pool *pool, const RunnerSettings *settings)
+{
+    g_autofree char *key = key_of_step(settings);
+    g_hash_table_remove(pool->steps, key);
+}
+
+gboolean pool_dismiss_steps(Pool *pool)
+{
+    gboolean are_gone = TRUE;
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, pool->steps);
+    for (gpointer process; g_hash_table_iter_next(&each, NULL, &process);) {
+        step_process_dismiss(process);
+        are_gone &= step_process_state(process) == STEP_GONE;
+    }
+    return are_gone;
+}
+
+static void on_step_printed(const char *bytes, gsize length, gpointer data)
+{
+    const Pool *pool = data;
+    g_autofree char *text = g_utf8_make_valid(bytes, (gssize)length);
+    pool->hooks.log(text, pool->hooks.data);
+}
+
+static void on_step_moved(gpointer data)
+{
+    const Pool *pool = data;
+    pool->hooks.moved(pool->hooks.data);
+}
+
+static Link *open_step(Pool *pool, const RunnerSettings *settings, Recording *recording,
+                       GError **error)
+{
+    static const StepHooks between_jobs = {on_step_printed, on_step_moved};
+    StepProcess *process = pool_step_process(pool, settings);
+    if (process) {
+        recording_note_gap(recording, "goes on after the tests");
+    } else {
+        g_auto(Launch) launch = step_launch(settings);
+        recording_wrap(recording, &launch);
+        process = step_process_start(settings, &launch, error);
+        if (!process)
+            return NULL;
+        g_hash_table_insert(pool->steps, key_of_step(settings), process);
+    }
+    return step_link_new(process, settings, &between_jobs, pool);
+}
+
 Link *pool_open_link(Pool *pool, const RunnerSettings *settings, const char *path, guint worker_id,
                      guint reserve, Recording *recording, GError **error)
 {
+    if (settings->kind != PART_TESTS)
+        return open_step(pool, settings, recording, error);
     g_autoptr(RunnerSettings) own = with_variables(pool, settings);
     ProcessKind process = runner_of(own)->process;
     if (process == PROCESS_KEPT)

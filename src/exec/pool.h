@@ -3,6 +3,7 @@
 
 #include "exec/kept_runner.h"
 #include "exec/launch.h"
+#include "exec/step_process.h"
 
 typedef struct Pool Pool;
 
@@ -55,6 +56,14 @@ void pool_list(Pool *pool, const RunnerSettings *settings, ListedFunc done, gpoi
 void pool_keep_only(Pool *pool, const GPtrArray *settings);
 
 gboolean pool_has_kept(const Pool *pool);
+
+/* What the step of these settings has started, or NULL. Its next job goes on with that, unless it
+ * has been forgotten, which kills it. */
+StepProcess *pool_step_process(const Pool *pool, const RunnerSettings *settings);
+void pool_forget_step(Pool *pool, const RunnerSettings *settings);
+
+/* Dismisses the processes of every step, and returns whether all are gone. */
+gboolean pool_dismiss_steps(Pool *pool);
 
 /* Tells every kept runner to run its teardown and go. The hook `moved` follows for each. */
 void pool_tear_down(Pool *pool);

@@ -83,6 +83,11 @@ void recording_wrap(Recording *recording, Launch *launch)
     launch->argv = g_strv_builder_end(argv);
 }
 
+void recording_note_gap(Recording *recording, const char *why)
+{
+    program_note_gap(recording->program, why);
+}
+
 static void note_write(Recording *recording, const char *path, gint64 at_us)
 {
     program_note_write(recording->program, path, at_us);

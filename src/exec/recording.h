@@ -32,6 +32,9 @@ void recording_describe(const Recording *recording, cJSON *message);
 /* Has the whole process traced, in place of that. */
 void recording_wrap(Recording *recording, Launch *launch);
 
+/* For a process that started under another recording. why follows "it ". */
+void recording_note_gap(Recording *recording, const char *why);
+
 /* Returns whether the message was one of its own. */
 gboolean recording_receive(Recording *recording, const cJSON *message);
 

@@ -132,6 +132,13 @@ static void accept_writes(GHashTable *programs, const GPtrArray *paths)
         program_accept_writes(program, altered);
 }
 
+void changes_excuse(Program *program, const GPtrArray *paths)
+{
+    g_autoptr(GHashTable) programs = g_hash_table_new(NULL, NULL);
+    g_hash_table_add(programs, program);
+    accept_writes(programs, paths);
+}
+
 gboolean changes_take(Changes *changes, const GPtrArray *paths, Author author)
 {
     const ChangesParts *parts = &changes->parts;
@@ -174,7 +181,7 @@ void changes_take_everything(Changes *changes, Author author)
     changes_take(changes, everything, author);
 }
 
-void changes_take_writes(Changes *changes, const GPtrArray *paths)
+void changes_take_writes(Changes *changes, const GPtrArray *paths, Author author)
 {
     if (g_hash_table_size(changes->written) > MOST_WRITTEN) {
         g_hash_table_remove_all(changes->written);
@@ -184,7 +191,7 @@ void changes_take_writes(Changes *changes, const GPtrArray *paths)
         g_hash_table_add(changes->written, g_strdup(paths->pdata[i]));
         g_hash_table_add(changes->written_in, g_path_get_dirname(paths->pdata[i]));
     }
-    changes_take(changes, paths, BY_TESTS);
+    changes_take(changes, paths, author);
 }
 
 gboolean changes_runner_wrote(const Changes *changes, const char *path)

@@ -32,8 +32,11 @@ typedef enum {
 gboolean changes_take(Changes *changes, const GPtrArray *paths, Author author);
 void changes_take_everything(Changes *changes, Author author);
 
-/* Takes paths that a test is known to have written, and remembers them. */
-void changes_take_writes(Changes *changes, const GPtrArray *paths);
+/* Takes paths that a test or a step is known to have written, and remembers them. */
+void changes_take_writes(Changes *changes, const GPtrArray *paths, Author author);
+
+/* What has just been taken is no change to this program, where it is lenient. */
+void changes_excuse(Program *program, const GPtrArray *paths);
 
 /* Whether a kept runner has written it, as in a global setup. */
 gboolean changes_runner_wrote(const Changes *changes, const char *path);

@@ -44,10 +44,27 @@ void dispatch_configure(Dispatch *dispatch, const Config *config)
 void dispatch_begin_run(Dispatch *dispatch)
 {
     g_hash_table_remove_all(dispatch->misses);
-    g_autoptr(GPtrArray) paths = scheduler_list_unfinished(dispatch->parts.scheduler);
-    for (guint i = 0; i < paths->len; i++)
-        paths->pdata[i] = ((const TrackedFile *)paths->pdata[i])->node->file->path;
+    g_autoptr(GPtrArray) files = scheduler_list_unfinished(dispatch->parts.scheduler);
+    g_autoptr(GPtrArray) paths = g_ptr_array_new();
+    for (guint i = 0; i < files->len; i++) {
+        const TrackedFile *file = files->pdata[i];
+        if (!tracked_file_is_step(file))
+            g_ptr_array_add(paths, file->node->file->path);
+    }
     pool_open_run(dispatch->parts.pool, paths);
+}
+
+/* Tests may be running beside a checker, and their runners are not to be disturbed. */
+void dispatch_follow_step(Dispatch *dispatch)
+{
+    g_autoptr(GPtrArray) files = scheduler_list_unfinished(dispatch->parts.scheduler);
+    for (guint i = 0; i < files->len; i++) {
+        const TrackedFile *file = files->pdata[i];
+        if (tracked_file_has_tests(file) && scheduled_is_in_run(file->scheduled))
+            return;
+    }
+    if (!pool_has_run_setup(dispatch->parts.pool) || dispatch->parts.watching)
+        dispatch_begin_run(dispatch);
 }
 
 static void refill(const Dispatch *dispatch)
@@ -80,7 +97,7 @@ void dispatch_stop(Dispatch *dispatch)
 
 static void start(Dispatch *dispatch, TrackedFile *file, const char *refusal)
 {
-    if (!tracked_file_is_type_check(file)) {
+    if (tracked_file_has_tests(file)) {
         runner_settings_unref(dispatch->recent);
         dispatch->recent = runner_settings_ref(file->settings);
     }
@@ -108,19 +125,22 @@ static Wait start_together(Dispatch *dispatch, const TrackedFile *first, const c
     return WAIT_NONE;
 }
 
-/* The scope may have moved, or the change been undone, since it was asked for. */
+/* The scope may have moved, the change been undone or a step have failed since it was asked for. */
 static gboolean is_needless(const Dispatch *dispatch, const TrackedFile *file)
 {
-    if (scheduled_is_in_run(file->scheduled) || file->settings->shared)
+    if (scheduled_is_in_run(file->scheduled))
         return FALSE;
-    return !request_applies(scheduled_next_request(file->scheduled), dispatch->parts.tree,
-                            file->node);
+    if (steps_block(dispatch->parts.steps, file))
+        return TRUE;
+    return !file->settings->shared && !request_applies(scheduled_next_request(file->scheduled),
+                                                       dispatch->parts.tree, file->node);
 }
 
 static gboolean may_have_pass(const Dispatch *dispatch, const TrackedFile *file)
 {
     if (scheduled_state(file->scheduled) != FILE_QUEUED || file->lines ||
-        dispatch->parts.only_lists || !pass_cache_applies(dispatch->config, file))
+        dispatch->parts.only_lists || (tracked_file_is_step(file) && !dispatch->parts.watching) ||
+        !pass_cache_applies(dispatch->config, file))
         return FALSE;
     const Request *request = scheduled_next_request(file->scheduled);
     return (request->want & (WANT_ALL | WANT_ALL_IF_STALE)) == WANT_ALL_IF_STALE &&
@@ -137,7 +157,7 @@ static Wait look_for_pass(Dispatch *dispatch, TrackedFile *file)
         file_runs_replay(dispatch->parts.file_runs, file, pass);
     else
         g_hash_table_add(dispatch->misses, g_memdup2(&file->node->id, sizeof(TestId)));
-    return WAIT_NONE;
+    return pass && tracked_file_is_step(file) ? WAIT_NEXT_TURN : WAIT_NONE;
 }
 
 /* Takes the file one step towards its results. Much of that needs no job, so it is done while the
@@ -145,6 +165,10 @@ static Wait look_for_pass(Dispatch *dispatch, TrackedFile *file)
 static Wait serve(Dispatch *dispatch, TrackedFile *file, gboolean may_start)
 {
     const DispatchParts *parts = &dispatch->parts;
+    Wait wait =
+        tracked_file_is_step(file) && may_start ? steps_clear_way(parts->steps, file) : WAIT_NONE;
+    if (wait)
+        return wait;
     if (is_needless(dispatch, file)) {
         scheduled_withdraw(file->scheduled);
         files_show_queued(parts->files, file);
@@ -154,10 +178,8 @@ static Wait serve(Dispatch *dispatch, TrackedFile *file, gboolean may_start)
         return look_for_pass(dispatch, file);
 
     const char *refusal = NULL;
-    Wait wait =
-        tracked_file_is_type_check(file)
-            ? WAIT_NONE
-            : global_setups_prepare(parts->setups, dispatch->config, file->settings, &refusal);
+    if (tracked_file_has_tests(file))
+        wait = global_setups_prepare(parts->setups, dispatch->config, file->settings, &refusal);
     if (wait)
         return wait;
     if (!pool_knows_preloads(parts->pool, file->settings)) {
@@ -192,8 +214,11 @@ static Wait act(Dispatch *dispatch, Next next)
 static void compile_ahead(const Dispatch *dispatch, gint64 until_us)
 {
     g_autoptr(GPtrArray) files = scheduler_list_queued(dispatch->parts.scheduler, LOOK_AHEAD);
-    for (guint i = 0; i < files->len && g_get_monotonic_time() < until_us; i++)
-        program_load(((const TrackedFile *)files->pdata[i])->program);
+    for (guint i = 0; i < files->len && g_get_monotonic_time() < until_us; i++) {
+        const TrackedFile *file = files->pdata[i];
+        if (!scheduled_awaits_stage(file->scheduled))
+            program_load(file->program);
+    }
 }
 
 Wait dispatch_advance(Dispatch *dispatch)

@@ -13,6 +13,7 @@ typedef struct {
     Files *files;
     FileRuns *file_runs;
     GlobalSetups *setups;
+    Steps *steps;
     Pool *pool;
 } DispatchParts;
 
@@ -24,6 +25,9 @@ void dispatch_configure(Dispatch *dispatch, const Config *config);
 
 /* A numbered run has begun. */
 void dispatch_begin_run(Dispatch *dispatch);
+
+/* A step has ended, and the run may have other files now. */
+void dispatch_follow_step(Dispatch *dispatch);
 
 /* Starts all that may start. There is nothing to wait for once the scheduler is at rest. */
 Wait dispatch_advance(Dispatch *dispatch);

@@ -92,6 +92,8 @@ static void make_final(FileRun *run)
 {
     const FileRunParts *parts = &run->all->parts;
     TrackedFile *file = run->file;
+    if (tracked_file_is_step(file))
+        steps_take_result(parts->steps, file);
     results_publish(run->results);
     drop_results(run);
 
@@ -175,12 +177,12 @@ static void take_harm(const FileRun *run, const char *harm)
                 file->node->title, harm);
 }
 
-/* Takes in what the job did besides its results. */
-static void take_traces(const FileRun *run, const Job *job, gboolean is_complete)
+/* Takes in what the job did besides its results. Returns whether a pass may be recorded. */
+static gboolean take_traces(const FileRun *run, const Job *job, gboolean is_complete)
 {
     const FileRunParts *parts = &run->all->parts;
     TrackedFile *file = run->file;
-    if (!tracked_file_is_type_check(file)) {
+    if (tracked_file_has_tests(file)) {
         pool_lend(parts->pool, file->settings, file->program);
         global_setups_lend(parts->setups, file->settings, file->program);
     }
@@ -192,13 +194,16 @@ static void take_traces(const FileRun *run, const Job *job, gboolean is_complete
         collector_end_job(parts->collector, file->node->id, counts ? measured : MEASURED_NOTHING);
     }
     program_end_run(file->program, is_complete);
-    if (is_complete)
+    gboolean is_step = tracked_file_is_step(file);
+    gboolean may_record = !is_step || steps_take_writes(parts->steps, file, is_complete);
+    if (is_complete && may_record)
         program_save(file->program, run->all->config->cache_dir);
 
     g_autoptr(GPtrArray) writes = g_ptr_array_new();
     program_list_writes(file->program, writes);
-    if (writes->len > 0)
-        changes_take_writes(parts->changes, writes);
+    if (writes->len > 0 && !is_step)
+        changes_take_writes(parts->changes, writes, BY_TESTS);
+    return is_complete && may_record;
 }
 
 static void close_job(FileRun *run, JobEnd end)
@@ -208,10 +213,10 @@ static void close_job(FileRun *run, JobEnd end)
     g_ptr_array_remove(all->working, run);
     run->holding = HOLDING_NONE;
     gboolean is_complete = run->results && run->is_whole && end == JOB_DONE;
-    take_traces(run, job, is_complete);
+    gboolean may_record = take_traces(run, job, is_complete);
     if (run->results)
         take_end(run, end);
-    if (is_complete)
+    if (may_record)
         pass_cache_record(all->config, run->file, job);
     job_free(job);
     forget_if_over(run);
@@ -286,7 +291,7 @@ static void on_paused(const char *url, gpointer data)
 
 static void on_wrote(const GPtrArray *paths, gpointer run)
 {
-    changes_take_writes(((FileRun *)run)->all->parts.changes, paths);
+    changes_take_writes(((FileRun *)run)->all->parts.changes, paths, BY_TESTS);
 }
 
 static void on_covered(const cJSON *message, gpointer data)
@@ -332,9 +337,12 @@ void file_runs_start(FileRuns *runs, TrackedFile *file, const char *refusal)
     program_begin_run(file->program);
 
     Purpose purpose = plan.request->purpose;
-    gboolean is_check = tracked_file_is_type_check(file);
-    g_autoptr(cJSON) coverage =
-        purpose == PURPOSE_DEBUG ? NULL : collector_request(parts->collector, file->settings);
+    gboolean is_check = tracked_file_is_type_check(file), is_step = tracked_file_is_step(file);
+    if (is_step)
+        steps_begin(parts->steps, file);
+    g_autoptr(cJSON) coverage = purpose == PURPOSE_DEBUG || is_step
+                                    ? NULL
+                                    : collector_request(parts->collector, file->settings);
     run->is_measured = coverage != NULL;
     run->updates = purpose == PURPOSE_UPDATE || config->update;
     const JobSpec spec = {
@@ -344,9 +352,9 @@ void file_runs_start(FileRuns *runs, TrackedFile *file, const char *refusal)
         .worker_id = plan.worker_id,
         /* One waiting process is kept from a long run, for the next save. */
         .reserve = plan.is_backlog && parts->watching ? 1 : 0,
-        .file_timeout_ms = config->file_timeout_ms,
+        .file_timeout_ms = is_step ? 0 : config->file_timeout_ms,
         .ask = !run->is_whole,
-        .inspect = !is_check && (purpose == PURPOSE_DEBUG || config->inspect_brk),
+        .inspect = !is_check && !is_step && (purpose == PURPOSE_DEBUG || config->inspect_brk),
         .update = run->updates,
         .ci = config->ci,
         .debug_stack = config->debug_stack,
@@ -376,6 +384,8 @@ void file_runs_replay(FileRuns *runs, TrackedFile *file, const Pass *pass)
     }
     results_conclude(run->results, TRUE);
     file_set_cached(file->node, TRUE);
+    if (tracked_file_is_step(file))
+        steps_take_result(runs->parts.steps, file);
     results_publish(run->results);
     drop_results(run);
     forget_if_over(run);

@@ -6,6 +6,7 @@
 #include "loop/changes.h"
 #include "loop/global_setup.h"
 #include "loop/results.h"
+#include "loop/steps.h"
 #include "store/passes.h"
 
 typedef struct FileRuns FileRuns;
@@ -25,6 +26,7 @@ typedef struct {
     Changes *changes;
     Collector *collector;
     GlobalSetups *setups;
+    Steps *steps;
     Wakeup *wakeup; /* woken when a job has ended, or waits for a debugger */
 } FileRunParts;
 

@@ -8,12 +8,14 @@
 #include "tree/edit.h"
 
 struct Files {
+    gboolean only_lists;
     Tree *tree;
     Graph *graph;
     Scheduler *scheduler;
     Store *store;
-    GHashTable *by_id;   /* TestId * to TrackedFile */
-    GHashTable *unsaved; /* the set of TrackedFile */
+    GHashTable *by_id;    /* TestId * to TrackedFile */
+    GHashTable *unsaved;  /* the set of TrackedFile */
+    GHashTable *declined; /* the set of their paths */
 };
 
 static void clear_file(gpointer data)
@@ -40,23 +42,40 @@ gboolean tracked_file_is_type_check(const TrackedFile *file)
     return runner_has(file->settings, RUNNER_CHECKS_TYPES);
 }
 
+gboolean tracked_file_is_step(const TrackedFile *file)
+{
+    return file->settings->kind != PART_TESTS;
+}
+
+gboolean tracked_file_has_tests(const TrackedFile *file)
+{
+    return !tracked_file_is_type_check(file) && !tracked_file_is_step(file);
+}
+
+guint tracked_file_rank(const TrackedFile *file)
+{
+    return file->settings->rank + (file->resumes ? RANKS_PER_PART - 1 : 0);
+}
+
 History tracked_file_history(const TrackedFile *file)
 {
     return (History){file->node->tally.failing > 0, file->node->result.duration_ms};
 }
 
-Files *files_new(Tree *tree, Graph *graph, Scheduler *scheduler, Store *store)
+Files *files_new(gboolean only_lists, Tree *tree, Graph *graph, Scheduler *scheduler, Store *store)
 {
-    Files *files = g_memdup2(&(Files){tree, graph, scheduler, store}, sizeof *files);
+    Files *files = g_memdup2(&(Files){only_lists, tree, graph, scheduler, store}, sizeof *files);
     files->by_id = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL,
                                          (GDestroyNotify)tracked_file_unref);
     files->unsaved = g_hash_table_new(NULL, NULL);
+    files->declined = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return files;
 }
 
 void files_free(Files *files)
 {
     g_hash_table_unref(files->unsaved);
+    g_hash_table_unref(files->declined);
     g_hash_table_unref(files->by_id);
     g_free(files);
 }
@@ -67,17 +86,33 @@ static void add_limit(GArray *limits, const char *kind, const char *name, guint 
     g_array_append_vals(limits, &(Limit){g_quark_from_string(key), most}, 1);
 }
 
+static Stage stage_of(const TrackedFile *file)
+{
+    static const StageKind kinds[] = {
+        [PART_TESTS] = STAGE_TESTS,  [PART_CHECKER] = STAGE_CHECK, [PART_PREPARATION] = STAGE_STEP,
+        [PART_WRAPPER] = STAGE_STEP, [PART_RUNNER] = STAGE_STEP,   [PART_CLOSING] = STAGE_CLOSING};
+    return (Stage){tracked_file_rank(file),
+                   tracked_file_is_type_check(file) ? STAGE_CHECK : kinds[file->settings->kind],
+                   g_quark_from_string(file->settings->dir)};
+}
+
+static GQuark shared_process_of(const RunnerSettings *settings)
+{
+    g_autofree char *key = g_strdup_printf("%u %s", settings->call, settings->dir);
+    return settings->shared ? g_quark_from_string(key) : 0;
+}
+
 /* Tells the scheduler how the file may run, by its settings and its groups. */
 static void schedule(const Files *files, TrackedFile *file, const Config *config)
 {
     const RunnerSettings *settings = file->settings;
     const Node *node = file->node;
-    gboolean is_check = tracked_file_is_type_check(file);
+    gboolean is_check = !tracked_file_has_tests(file);
     g_autoptr(GArray) limits = g_array_new(FALSE, FALSE, sizeof(Limit));
     if (runner_has(settings, RUNNER_IS_FOREIGN))
         add_limit(limits, settings->runner, settings->dir, settings->serial ? 1 : G_MAXUINT);
     file->on_request = FALSE;
-    for (guint i = 0; i < config->groups->len; i++) {
+    for (guint i = 0; i < config->groups->len && !tracked_file_is_step(file); i++) {
         const Group *group = config->groups->pdata[i];
         if (!glob_list_matches(group->files, node->file->path))
             continue;
@@ -93,7 +128,8 @@ static void schedule(const Files *files, TrackedFile *file, const Config *config
         .retry_alone = settings->retry_alone && !settings->shared,
         .continues = !settings->shared && !settings->bail,
         .bails = !is_check && (settings->bail || config->bail),
-        .shared_process = settings->shared ? g_quark_from_string(settings->dir) : 0,
+        .shared_process = shared_process_of(settings),
+        .stage = stage_of(file),
         .shuffle_place = config->shuffle
                              ? (guint32)hash_join_int((Hash){node->id}, config->seed).low
                              : settings->place,
@@ -119,12 +155,16 @@ static gboolean has_several_packages(const GPtrArray *found)
 static TrackedFile *find_or_add(Files *files, const TestFile *found, gboolean under_package)
 {
     const RunnerSettings *settings = found->settings;
+    g_autofree char *row = runner_settings_row(settings);
+    gboolean is_step = settings->kind != PART_TESTS;
     const FileSpec spec = {
         .path = found->path,
-        .project = settings->project,
+        .project = row,
         .runner = settings->label ? settings->label : settings->runner,
         .package = under_package ? settings->package : NULL,
-        .in_every_scope = runner_has(settings, RUNNER_CHECKS_TYPES),
+        .in_every_scope =
+            runner_has(settings, RUNNER_CHECKS_TYPES) || (is_step && settings->kind != PART_RUNNER),
+        .step_rank = is_step ? settings->rank : 0,
     };
     Node *node = tree_add_file(files->tree, &spec);
     TrackedFile *file = files_find(files, node->id);
@@ -140,9 +180,15 @@ FileChanges files_take_scan(Files *files, const Scan *scan, Targets *targets)
 {
     FileChanges changes = {g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new()};
     g_autoptr(GHashTable) present = g_hash_table_new(NULL, NULL);
-    gboolean under_packages = has_several_packages(scan->files);
-    for (guint i = 0; i < scan->files->len; i++) {
-        const TestFile *found = scan->files->pdata[i];
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    g_ptr_array_extend(all, scan->files, NULL, NULL);
+    if (!files->only_lists)
+        g_ptr_array_extend(all, scan->steps, NULL, NULL);
+    gboolean under_packages = has_several_packages(all);
+    for (guint i = 0; i < all->len; i++) {
+        const TestFile *found = all->pdata[i];
+        if (g_hash_table_contains(files->declined, found->path))
+            continue;
         TrackedFile *file = find_or_add(files, found, under_packages);
         g_hash_table_add(present, file);
 
@@ -160,14 +206,23 @@ FileChanges files_take_scan(Files *files, const Scan *scan, Targets *targets)
 
     g_autoptr(GPtrArray) nodes = tree_list_files(files->tree);
     for (guint i = 0; i < nodes->len; i++) {
-        Node *node = nodes->pdata[i];
-        TrackedFile *file = files_find(files, node->id);
-        if (!file)
-            tree_remove(files->tree, node); /* remembered, but not among today's files */
-        else if (!g_hash_table_contains(present, file))
+        TrackedFile *file = files_find(files, ((const Node *)nodes->pdata[i])->id);
+        if (file && !g_hash_table_contains(present, file))
             g_ptr_array_add(changes.gone, file);
     }
+    if (files->only_lists || !scan_awaits_calls(scan))
+        files_drop_remembered(files);
     return changes;
+}
+
+void files_drop_remembered(Files *files)
+{
+    g_autoptr(GPtrArray) nodes = tree_list_files(files->tree);
+    for (guint i = 0; i < nodes->len; i++) {
+        Node *node = nodes->pdata[i];
+        if (!files_find(files, node->id))
+            tree_remove(files->tree, node);
+    }
 }
 
 void file_changes_clear(FileChanges *changes)
@@ -184,6 +239,12 @@ void files_remove(Files *files, TrackedFile *file)
     g_hash_table_remove(files->unsaved, file);
     g_hash_table_remove(files->by_id, &node->id);
     tree_remove(files->tree, node);
+}
+
+void files_decline(Files *files, TrackedFile *file)
+{
+    g_hash_table_add(files->declined, g_strdup(file->node->file->path));
+    files_remove(files, file);
 }
 
 TrackedFile *files_find(const Files *files, TestId id)
@@ -221,7 +282,7 @@ GPtrArray *files_list_reads(const Files *files)
     g_autoptr(GPtrArray) all = files_list_unordered(files);
     for (guint i = 0; i < all->len; i++) {
         const TrackedFile *file = all->pdata[i];
-        if (!tracked_file_is_type_check(file))
+        if (tracked_file_has_tests(file))
             program_list_reads(file->program, paths);
     }
     GPtrArray *sorted = g_ptr_array_sized_new(g_hash_table_size(paths));
@@ -263,7 +324,8 @@ void files_request(const Files *files, TrackedFile *file, const Request *request
 
 void files_note_results(Files *files, TrackedFile *file)
 {
-    g_hash_table_add(files->unsaved, file);
+    if (!tracked_file_is_step(file))
+        g_hash_table_add(files->unsaved, file);
 }
 
 void files_save(Files *files)

@@ -20,6 +20,7 @@ typedef struct {
     gboolean on_request; /* by its group */
     guint waived_hooks;  /* that failed in its last run, under --no-fail-on-hook */
     char *harm;          /* why it is not traced, following "it "; may be NULL */
+    gboolean resumes;    /* it is a wrapper, whose next job goes on from its calls */
 } TrackedFile;
 
 TrackedFile *tracked_file_ref(TrackedFile *file);
@@ -27,9 +28,18 @@ void tracked_file_unref(TrackedFile *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TrackedFile, tracked_file_unref)
 
 gboolean tracked_file_is_type_check(const TrackedFile *file);
+gboolean tracked_file_is_step(const TrackedFile *file);
+
+/* Neither of those. */
+gboolean tracked_file_has_tests(const TrackedFile *file);
+
+/* Its place in the test script. */
+guint tracked_file_rank(const TrackedFile *file);
+
 History tracked_file_history(const TrackedFile *file);
 
-Files *files_new(Tree *tree, Graph *graph, Scheduler *scheduler, Store *store);
+/* With only_lists there are no steps. */
+Files *files_new(gboolean only_lists, Tree *tree, Graph *graph, Scheduler *scheduler, Store *store);
 void files_free(Files *files);
 
 /* Lists of TrackedFile. */
@@ -47,6 +57,13 @@ FileChanges files_take_scan(Files *files, const Scan *scan, Targets *targets);
 
 /* It is in no run. */
 void files_remove(Files *files, TrackedFile *file);
+
+/* The same, and no later scan brings it back. */
+void files_decline(Files *files, TrackedFile *file);
+
+/* Removes the rows that are only remembered. A scan leaves them while a wrapper may yet name them.
+ */
+void files_drop_remembered(Files *files);
 
 /* NULL when there is none. */
 TrackedFile *files_find(const Files *files, TestId id);

@@ -149,9 +149,33 @@ static void choose_those_with_gaps(const Choosing *choosing, const char *path)
     }
 }
 
+/* What a step makes of a change is not known until it has run. */
+static void choose_those_after_steps(const Choosing *choosing, const char *path)
+{
+    const GPtrArray *steps = project_steps(choosing->state->project);
+    for (guint i = 0; i < steps->len; i++) {
+        const RunnerSettings *step = steps->pdata[i];
+        g_autofree char *verb = g_strdup_printf("changed, and `%s` may use it", step->variant);
+        for (guint j = 0; step->kind == PART_PREPARATION && j < choosing->tests->len; j++) {
+            TrackedFile *file = choosing->tests->pdata[j];
+            if (file->settings->rank > step->rank && !(step->step_traits & STEP_REWRITES))
+                choose(choosing, file, path, verb);
+        }
+    }
+}
+
+static gboolean is_test_file(const Choosing *choosing, const char *path)
+{
+    for (guint i = 0; i < choosing->tests->len; i++) {
+        if (g_str_equal(((const TrackedFile *)choosing->tests->pdata[i])->node->file->path, path))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 static void choose_affected(const Choosing *choosing)
 {
-    const char *unexplained = NULL, *any = NULL;
+    const char *unexplained = NULL, *any = NULL, *source = NULL;
     for (char **path = choosing->first->paths; *path; path++) {
         if (path_is_within(*path, choosing->state->config->cache_dir))
             continue;
@@ -161,7 +185,10 @@ static void choose_affected(const Choosing *choosing)
         if (!choose_dependents(choosing, *path) && !unexplained && !is_installed)
             unexplained = *path;
         any = any ? any : *path;
+        source = source || is_test_file(choosing, *path) ? source : *path;
     }
+    if (source)
+        choose_those_after_steps(choosing, source);
     if (any)
         choose_those_with_gaps(choosing, any);
     if (unexplained)
@@ -179,7 +206,7 @@ static void set_others_aside(const Choosing *choosing, Files *files)
         if (choosing->first->watching)
             scheduled_set_hold(file->scheduled, HOLD_NOT_CHOSEN);
         else
-            files_remove(files, file);
+            files_decline(files, file);
     }
 }
 
@@ -203,15 +230,15 @@ static void scope_to_failures(const FirstRun *first, Files *files, Tree *tree, P
     publish_log(publisher, LOG_NOTICE, "No test failed last time.");
     g_autoptr(GPtrArray) all = files_list(files);
     for (guint i = 0; i < all->len && !first->watching; i++)
-        files_remove(files, all->pdata[i]);
+        files_decline(files, all->pdata[i]);
 }
 
-/* A type check has its own record. */
+/* A type check has its own record, and steps always run. */
 static GPtrArray *list_tests(const Files *files)
 {
     GPtrArray *tests = files_list(files);
     for (guint i = tests->len; i > 0; i--) {
-        if (tracked_file_is_type_check(tests->pdata[i - 1]))
+        if (!tracked_file_has_tests(tests->pdata[i - 1]))
             g_ptr_array_remove_index(tests, i - 1);
     }
     return tests;

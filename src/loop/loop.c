@@ -52,6 +52,7 @@ struct Loop {
     Runs *runs;
     Changes *changes;
     GlobalSetups *setups;
+    Steps *steps;
     FileRuns *file_runs;
     Dispatch *dispatch;
     Rerun *rerun;
@@ -105,6 +106,7 @@ const Config *loop_config(const Loop *loop)
 
 static void publish_mode(Loop *loop)
 {
+    const Scan *scan = rescan_current(loop->rescan);
     const Mode mode = {
         .branch = loop->watching ? watching_branch(loop->watching) : NULL,
         .dirty = loop->watching && watching_is_dirty(loop->watching),
@@ -114,12 +116,15 @@ static void publish_mode(Loop *loop)
         .ending = loop->ending,
         .inspector = file_runs_inspector(loop->file_runs),
         .plan = selection_label(loop->selection),
+        .other_scripts = scan ? (char *const *)project_other_scripts(scan->state->project) : NULL,
     };
     const int numbers[] = {mode.dirty, mode.auto_rerun, mode.focus, (int)mode.ending};
     const char *const texts[] = {mode.branch, mode.target, mode.inspector, mode.plan};
     Hash hash = hash_bytes(numbers, sizeof numbers);
     for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)
         hash = hash_join_text(hash, texts[i]);
+    if (mode.other_scripts)
+        hash = hash_join_strv(hash, mode.other_scripts);
     if (hash_equal(hash, loop->shown_mode))
         return;
     loop->shown_mode = hash;
@@ -171,6 +176,7 @@ static Verdict judge(const Loop *loop, const char *fault, char **note)
         expectation.broken = find_obstacle(loop, scan);
     }
     Verdict verdict = verdict_of(loop->tree, &expectation);
+    verdict.steps_left_out = scan ? project_steps_left_out(scan->state->project) : 0;
     verdict.note = *note = verdict.note ? g_strdup(verdict.note) : describe_waived_hooks(loop);
     return verdict;
 }
@@ -217,6 +223,7 @@ static void take_files(Loop *loop)
         collector_forget(loop->collector, file->node->id);
         files_remove(loop->files, file);
     }
+    steps_take_files(loop->steps);
     publish(loop->publisher, (Event){EVENT_TREE});
 }
 
@@ -353,8 +360,14 @@ static Wait follow_plans(Loop *loop)
 /* A single run is reported even if it has no file. */
 static Wait open_run(Loop *loop)
 {
-    if (scheduler_has_new_requests(loop->scheduler) ||
-        (!loop->watching && runs_number(loop->runs) == 0)) {
+    gboolean grows = steps_have_news(loop->steps) && runs_is_open(loop->runs);
+    steps_forget_news(loop->steps);
+    if (grows) {
+        rerun_fill_shared_processes(loop->rerun);
+        runs_grow(loop->runs);
+        dispatch_follow_step(loop->dispatch);
+    } else if (scheduler_has_new_requests(loop->scheduler) ||
+               (!loop->watching && runs_number(loop->runs) == 0)) {
         rerun_fill_shared_processes(loop->rerun);
         runs_open(loop->runs, rescan_current(loop->rescan), targets_current(loop->targets));
         dispatch_begin_run(loop->dispatch);
@@ -405,6 +418,8 @@ static void on_rest(gpointer data)
     loop->rest_source = 0;
     if (runs_is_open(loop->runs) || loop->phase >= PHASE_STOPPING)
         return;
+    if (loop->phase == PHASE_IDLE && rerun_checkers(loop->rerun))
+        stir(loop);
     files_save(loop->files);
     collector_save(loop->collector);
     graph_rest(loop->graph);
@@ -425,6 +440,7 @@ static Wait become_idle(Loop *loop)
     if (rerun_take_doubtful_saves(loop->rerun) ||
         (loop->watching && !watching_is_ready(loop->watching)))
         return WAIT_NEXT_TURN;
+    files_drop_remembered(loop->files);
     if (loop_config(loop)->shard.total <= 1) /* an entry that a shard lacks may be in another */
         selection_check_entries(loop->selection, settings_of, loop);
     if (!loop->watching || loop->ending == ENDING_WHEN_IDLE) {
@@ -467,6 +483,7 @@ static Wait start(Loop *loop)
         return wait;
     g_clear_pointer(&loop->first_run, first_run_free);
     move(loop, PHASE_WORKING);
+    steps_take_files(loop->steps);
     rerun_start(loop->rerun);
     if (loop->first_want)
         rerun_scope(loop->rerun, loop->first_want, "requested");
@@ -504,6 +521,8 @@ static Wait tear_down(Loop *loop)
     Wait wait = global_setups_tear_down(loop->setups, &of_setups);
     if (wait)
         return wait;
+    if (!pool_dismiss_steps(loop->pool))
+        return WAIT_GLOBAL_TEARDOWN;
     g_autofree char *of_runners = pool_teardown_failure(loop->pool), *note = NULL;
     Verdict verdict = judge(loop, of_runners ? of_runners : of_setups, &note);
     if (loop->ending != ENDING_NOW)
@@ -614,6 +633,7 @@ static gboolean obey(Loop *loop, const Command *command, GError **error)
         file_runs_kill_cancelled(loop->file_runs);
         file_runs_cancel_all(loop->file_runs);
         loop->ending = ENDING_NOT;
+        steps_set_closing(loop->steps, FALSE);
         break;
     case COMMAND_DEBUG:
         return run_row(loop, command, PURPOSE_DEBUG, error);
@@ -621,6 +641,9 @@ static gboolean obey(Loop *loop, const Command *command, GError **error)
         return run_row(loop, command, PURPOSE_UPDATE, error);
     case COMMAND_SET_TARGET:
         return set_target(loop, command->target, error);
+    case COMMAND_ADD_SCRIPT:
+        rescan_add_script(loop->rescan, command->target);
+        break;
     case COMMAND_RELOAD:
         rescan_ask(loop->rescan, RESCAN_RUNNERS);
         break;
@@ -637,6 +660,7 @@ static gboolean obey(Loop *loop, const Command *command, GError **error)
         break;
     case COMMAND_RUN_AND_FINISH:
         loop->ending = ENDING_WHEN_IDLE;
+        steps_set_closing(loop->steps, TRUE);
         run_scope(loop, WANT_ALL_IF_STALE);
         rerun_set_focus(loop->rerun, FALSE);
         rerun_set_automatic(loop->rerun, TRUE);
@@ -729,6 +753,8 @@ static void on_runner_moved(gpointer data)
 {
     Loop *loop = data;
     loop->follows_hook |= loop->watching && pool_is_in_global_hook(loop->pool);
+    if (loop->phase < PHASE_STOPPING)
+        steps_follow_processes(loop->steps);
     wakeup_now(loop->wakeup);
 }
 
@@ -763,12 +789,14 @@ static void make_foundations(Loop *loop, Config *config)
                                     options->watching, publisher, wakeup);
     loop->targets = targets_new(config, options->watching, loop->pool, publisher, wakeup);
     loop->rescan =
-        rescan_new(config, options->argv, options->watching, loop->git, loop->pool, wakeup);
+        rescan_new(config, options->argv, &(ProjectUse){!options->only_lists, options->watching},
+                   loop->git, loop->pool, wakeup);
     if (options->watching) {
         loop->watching = watching_new(config, loop->git, options->interactive, publisher, wakeup,
                                       &(WatchingHooks){on_saved, on_watches_ready, loop});
     }
-    loop->files = files_new(loop->tree, loop->graph, loop->scheduler, loop->store);
+    loop->files =
+        files_new(options->only_lists, loop->tree, loop->graph, loop->scheduler, loop->store);
     loop->runs = runs_new(loop->tree, loop->graph, loop->scheduler, publisher, options->started_us);
     loop->slow_wait = slow_wait_new(publisher, loop->pool, loop->graph);
 }
@@ -780,11 +808,13 @@ static void make_workings(Loop *loop)
                                                 loop->selection, loop->watching, loop->wakeup});
     loop->setups = global_setups_new(&(GlobalSetupParts){
         loop->tree, loop->graph, loop->pool, loop->changes, loop->publisher, loop->wakeup});
+    loop->steps = steps_new(&(StepsParts){options->watching, loop->tree, loop->graph, loop->git,
+                                          loop->pool, loop->files, loop->rescan, loop->changes});
     const ResultsParts results = {options->only_lists, loop->tree, loop->selection, loop->runs,
                                   loop->publisher};
-    loop->file_runs = file_runs_new(&(FileRunParts){results, options->watching, loop->scheduler,
-                                                    loop->files, loop->pool, loop->changes,
-                                                    loop->collector, loop->setups, loop->wakeup});
+    loop->file_runs = file_runs_new(
+        &(FileRunParts){results, options->watching, loop->scheduler, loop->files, loop->pool,
+                        loop->changes, loop->collector, loop->setups, loop->steps, loop->wakeup});
     loop->dispatch = dispatch_new(&(DispatchParts){.watching = options->watching,
                                                    .only_lists = options->only_lists,
                                                    loop->tree,
@@ -792,11 +822,12 @@ static void make_workings(Loop *loop)
                                                    loop->files,
                                                    loop->file_runs,
                                                    loop->setups,
+                                                   loop->steps,
                                                    loop->pool});
-    loop->rerun =
-        rerun_new(&(RerunParts){options->only_lists, loop->tree, loop->graph, loop->git,
-                                loop->scheduler, loop->files, loop->changes, loop->file_runs,
-                                loop->runs, loop->selection, loop->watching, loop->publisher});
+    loop->rerun = rerun_new(&(RerunParts){options->only_lists, loop->tree, loop->graph, loop->git,
+                                          loop->scheduler, loop->files, loop->changes, loop->steps,
+                                          loop->file_runs, loop->runs, loop->selection,
+                                          loop->watching, loop->publisher});
 }
 
 static void open_scope(Loop *loop, const Config *config)
@@ -834,6 +865,11 @@ static gboolean are_setups_torn_down(gpointer loop)
     return global_setups_tear_down(((Loop *)loop)->setups, &failure) == WAIT_NONE;
 }
 
+static gboolean are_steps_gone(gpointer loop)
+{
+    return pool_dismiss_steps(((Loop *)loop)->pool);
+}
+
 static void remember(Loop *loop)
 {
     files_save(loop->files);
@@ -854,12 +890,14 @@ void loop_free(Loop *loop)
     file_runs_cancel_all(loop->file_runs);
     wait_until(have_jobs_ended, loop, NULL); /* their grace is too short to name */
     wait_until(are_setups_torn_down, loop, "the global teardown");
+    wait_until(are_steps_gone, loop, "the test script to tear down");
 
     g_clear_handle_id(&loop->rest_source, g_source_remove);
     slow_wait_free(loop->slow_wait);
     rerun_free(loop->rerun);
     dispatch_free(loop->dispatch);
     file_runs_free(loop->file_runs);
+    steps_free(loop->steps);
     global_setups_free(loop->setups);
     pool_free(loop->pool);
     remember(loop);

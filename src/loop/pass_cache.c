@@ -48,6 +48,8 @@ gboolean pass_cache_applies(const Config *config, const TrackedFile *file)
 {
     if (tracked_file_is_type_check(file))
         return config->emit_cache;
+    if (tracked_file_is_step(file))
+        return config->emit_cache && file->settings->kind == PART_PREPARATION;
     return config->cached && runner_has(file->settings, RUNNER_TELLS_INPUTS) &&
            !file->settings->shared && !config->coverage && !config->update && !config->inspect_brk;
 }
@@ -75,7 +77,8 @@ static gboolean is_spotless(const Config *config, const TrackedFile *file, const
     const Tally *tally = &file->node->tally;
     return tally->failed + tally->stale + tally->flaky + tally->only + file->waived_hooks == 0 &&
            !file->node->file->has_only && (job_is_sealed(job) || is_trusted(config, file)) &&
-           !job_has_warned(job) && !program_wrote_input(file->program);
+           !job_has_warned(job) &&
+           (tracked_file_is_step(file) || !program_wrote_input(file->program));
 }
 
 void pass_cache_record(const Config *config, const TrackedFile *file, const Job *job)

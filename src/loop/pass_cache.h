@@ -1,5 +1,5 @@
 /* Passing a file without running it, because a pass is on record for just the same inputs: under
- * --cached, and for a type check always. */
+ * --cached, and always for a type check, or for a build in a watch. */
 #pragma once
 
 #include "exec/job.h"

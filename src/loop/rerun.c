@@ -120,6 +120,11 @@ void rerun_take_new_file(Rerun *rerun, TrackedFile *file)
 {
     g_autofree char *cause = g_strdup_printf("%s was created", file->node->title);
     file_set_reason(file->node, cause);
+    if (!rerun->parts.watching) { /* a step has led to it */
+        file_set_reason(file->node, NULL);
+        files_request(rerun->parts.files, file, &(Request){WANT_ALL_IF_STALE});
+        return;
+    }
     runs_forget_cause(rerun->parts.runs); /* that it changed, before it was known */
     begin_save(rerun, cause);
 }
@@ -138,6 +143,8 @@ void rerun_take_new_setup(Rerun *rerun)
     g_autoptr(GPtrArray) files = files_list_unordered(rerun->parts.files);
     for (guint i = 0; i < files->len; i++) {
         const TrackedFile *file = files->pdata[i];
+        if (tracked_file_is_step(file))
+            continue;
         file_expire(file->node);
         file_set_reason(file->node, cause);
         scheduled_set_hold(file->scheduled, HOLD_NONE);
@@ -177,8 +184,8 @@ static Author author_of(const Rerun *rerun, const Suspect *suspect, const Progra
     const RerunParts *parts = &rerun->parts;
     if (suspect->author == BY_TESTS || !change->path || change->gap)
         return suspect->author;
-    if (!parts->watching && (changes_test_wrote(parts->changes, change->path) ||
-                             changes_test_wrote_in(parts->changes, change->path)))
+    if (steps_are_final(parts->steps) && (changes_test_wrote(parts->changes, change->path) ||
+                                          changes_test_wrote_in(parts->changes, change->path)))
         return BY_TESTS;
     if (!file_runs_have_gaps(parts->file_runs) && !changes_expect_unseen_writes(parts->changes))
         return BY_USER;
@@ -213,7 +220,8 @@ static void take_change(Rerun *rerun, const Suspect *suspect, const ProgramChang
     TrackedFile *file = suspect->file;
     Node *node = file->node;
     Author author = author_of(rerun, suspect, change);
-    if (author == BY_TESTS && (!parts->watching || file_runs_has_job(parts->file_runs, file)))
+    if (author == BY_TESTS &&
+        (steps_are_final(parts->steps) || file_runs_has_job(parts->file_runs, file)))
         return; /* a job is checked again when it ends; a single run has no second round */
 
     g_autofree char *cause = describe_cause(rerun, change);
@@ -306,6 +314,8 @@ static void check(const Suspect *suspect, gpointer data)
 {
     Rerun *rerun = data;
     const TrackedFile *file = suspect->file;
+    if (steps_have_settled(rerun->parts.steps, file))
+        return;
     g_auto(ProgramChange) change = program_compare(file->program);
     if (change.state == PROGRAM_CHANGED ||
         (change.state == PROGRAM_MOVED && rerun->config->coverage)) {
@@ -389,13 +399,14 @@ static void request_stale(const Rerun *rerun)
         const Node *node = file->node;
         if ((node->tally.stale == 0 && node->file->listing == FRESHNESS_CURRENT) ||
             scheduled_is_in_run(file->scheduled) || !runs_unasked(rerun, file) ||
+            !steps_want(parts->steps, file, WANT_ALL_IF_STALE) ||
             !would_run(rerun, file, WANT_ALL_IF_STALE))
             continue;
         /* While no scan succeeds, as when the project's folder is gone, deleted files stay listed.
          */
         if (parts->watching && !g_file_test(node->file->path, G_FILE_TEST_EXISTS))
             continue;
-        if (!focuses)
+        if (!focuses || tracked_file_is_step(file))
             files_request(parts->files, file, &(Request){WANT_ALL_IF_STALE});
         else if (node->file->is_outdated && would_run(rerun, file, WANT_FAILING))
             files_request(parts->files, file, &(Request){WANT_FAILING});
@@ -404,7 +415,8 @@ static void request_stale(const Rerun *rerun)
 
 void rerun_follow_saves(Rerun *rerun)
 {
-    if (rerun->has_save && rerun->is_automatic && rerun->parts.watching)
+    gboolean has_cause = rerun->has_save || steps_have_news(rerun->parts.steps);
+    if (has_cause && rerun->is_automatic && rerun->parts.watching)
         request_stale(rerun);
     rerun->has_save = FALSE;
 }
@@ -431,9 +443,10 @@ void rerun_scope(Rerun *rerun, Want want, const char *cause)
     g_autoptr(GPtrArray) files = files_list_unordered(rerun->parts.files);
     for (guint i = 0; i < files->len; i++) {
         TrackedFile *file = files->pdata[i];
-        if (would_run(rerun, file, want) &&
-            ((want & WANT_ALL) || !scheduled_is_in_run(file->scheduled)))
-            request_for_user(rerun, file, &(Request){want}, "you asked for it");
+        Want own = steps_want(rerun->parts.steps, file, want);
+        if (own && would_run(rerun, file, own) &&
+            ((own & WANT_ALL) || !scheduled_is_in_run(file->scheduled)))
+            request_for_user(rerun, file, &(Request){own}, "you asked for it");
     }
 }
 
@@ -449,7 +462,8 @@ void rerun_row(Rerun *rerun, const Node *row, Purpose purpose)
     g_autoptr(GPtrArray) files = files_list_unordered(rerun->parts.files);
     for (guint i = 0; i < files->len; i++) {
         TrackedFile *file = files->pdata[i];
-        if (node_is_within(row, file->node) || node_is_within(file->node, row))
+        if (node_is_within(row, file->node) ||
+            (node_is_within(file->node, row) && !tracked_file_is_step(file)))
             request_for_user(rerun, file, &request, reasons[purpose]);
     }
 }
@@ -478,7 +492,7 @@ void rerun_follow_plans(Rerun *rerun, gboolean is_first)
         runs_begin_batch(parts->runs, "the plan changed");
     g_autoptr(GPtrArray) files = files_list_unordered(parts->files);
     for (guint i = 0; i < files->len; i++) {
-        if (!tracked_file_is_type_check(files->pdata[i]))
+        if (tracked_file_has_tests(files->pdata[i]))
             follow_plans_in(rerun, files->pdata[i], is_first);
     }
     if (rerun->is_automatic || scheduler_has_new_requests(parts->scheduler))
@@ -503,6 +517,17 @@ void rerun_leave_focus(Rerun *rerun)
         return;
     runs_begin_batch(rerun->parts.runs, "the failures pass");
     request_stale(rerun);
+}
+
+gboolean rerun_checkers(Rerun *rerun)
+{
+    g_autoptr(GPtrArray) checkers = steps_list_idle_work(rerun->parts.steps);
+    if (checkers->len == 0 || !rerun->is_automatic)
+        return FALSE;
+    runs_begin_batch(rerun->parts.runs, "the tests are done");
+    for (guint i = 0; i < checkers->len; i++)
+        files_request(rerun->parts.files, checkers->pdata[i], &(Request){WANT_ALL_IF_STALE});
+    return TRUE;
 }
 
 void rerun_follow_scope(Rerun *rerun)

@@ -15,6 +15,7 @@ typedef struct {
     Scheduler *scheduler;
     Files *files;
     Changes *changes;
+    Steps *steps;
     FileRuns *file_runs;
     Runs *runs;
     Selection *selection;
@@ -69,6 +70,9 @@ void rerun_fill_shared_processes(Rerun *rerun);
 
 /* A run has ended. Once the failures in focus pass, the rest of the scope follows. */
 void rerun_leave_focus(Rerun *rerun);
+
+/* Nothing has run for a while. Returns whether a checker has been asked for. */
+gboolean rerun_checkers(Rerun *rerun);
 
 /* A new scope lets the next save run the held files that it names, or may find more to run in. */
 void rerun_follow_scope(Rerun *rerun);

@@ -4,19 +4,22 @@
 
 #include "base/task.h"
 #include "config/load.h"
+#include "config/values.h"
 
 typedef enum {
-    STEP_NONE,
-    STEP_SETTINGS,
-    STEP_LISTS,
-    STEP_SEARCH,
-} Step;
+    SCAN_NONE,
+    SCAN_SETTINGS,
+    SCAN_LISTS,
+    SCAN_SEARCH,
+} ScanPhase;
 
 /* The scan under way. While its task runs, all of it is the task's. */
 typedef struct {
     RescanLevel level;
     Config *config;      /* until state takes it */
     ProjectState *state; /* NULL until it has been made */
+    Knowledge *knowledge;
+    GStrv scripts;
     FirstRun *first_run;
     Scan *scan;
     GError *error;
@@ -24,7 +27,7 @@ typedef struct {
 
 struct Rescan {
     char *const *argv;
-    gboolean watching;
+    gboolean runs, watching;
     Git *git;
     Pool *pool;
     Wakeup *wakeup;
@@ -32,11 +35,13 @@ struct Rescan {
     const Config *config;
     Scan *current;
     char *problem;
+    Knowledge *knowledge;
+    GStrv scripts; /* that the user has added */
 
     RescanLevel asked;
     gboolean has_doubt;
 
-    Step step;
+    ScanPhase step;
     gboolean is_step_done;
     Task *task;
     Draft draft;
@@ -48,18 +53,23 @@ static void draft_clear(Draft *draft)
     g_clear_pointer(&draft->first_run, first_run_free);
     g_clear_pointer(&draft->state, project_state_unref);
     g_clear_pointer(&draft->config, config_free);
+    g_clear_pointer(&draft->knowledge, knowledge_free);
+    g_clear_pointer(&draft->scripts, g_strfreev);
     g_clear_error(&draft->error);
 }
 
-Rescan *rescan_new(Config *config, char *const *argv, gboolean watching, Git *git, Pool *pool,
+Rescan *rescan_new(Config *config, char *const *argv, const ProjectUse *use, Git *git, Pool *pool,
                    Wakeup *wakeup)
 {
     const Rescan rescan = {argv,
-                           watching,
+                           use->runs,
+                           use->watching,
                            git,
                            pool,
                            wakeup,
                            config,
+                           .knowledge = knowledge_new(),
+                           .scripts = g_new0(char *, 1),
                            .asked = RESCAN_SETTINGS,
                            .draft.config = config};
     return g_memdup2(&rescan, sizeof rescan);
@@ -71,6 +81,8 @@ void rescan_free(Rescan *rescan)
     draft_clear(&rescan->draft);
     g_clear_pointer(&rescan->current, scan_free);
     g_free(rescan->problem);
+    knowledge_free(rescan->knowledge);
+    g_strfreev(rescan->scripts);
     g_free(rescan);
 }
 
@@ -99,13 +111,25 @@ gboolean rescan_is_asked(const Rescan *rescan)
     return rescan->asked != RESCAN_NOTHING;
 }
 
+void rescan_take_calls(Rescan *rescan, const RunnerSettings *wrapper, const GPtrArray *calls)
+{
+    knowledge_set_calls(rescan->knowledge, wrapper->script_dir, wrapper->variant, calls);
+    rescan_ask(rescan, RESCAN_CALLS);
+}
+
+void rescan_add_script(Rescan *rescan, const char *name)
+{
+    strv_take(&rescan->scripts, g_strdup(name));
+    rescan_ask(rescan, RESCAN_CALLS);
+}
+
 gboolean rescan_note_change(Rescan *rescan, const char *path, gboolean was_file)
 {
     gboolean is_setting = project_state_rests_on(rescan->current->state, path);
     if (is_setting)
         rescan_ask(rescan, RESCAN_SETTINGS);
     else if (!rescan_is_asked(rescan) &&
-             (rescan->step != STEP_NONE || scan_is_outdated_by(rescan->current, path, was_file)))
+             (rescan->step != SCAN_NONE || scan_is_outdated_by(rescan->current, path, was_file)))
         rescan_ask(rescan, RESCAN_FILES);
     return is_setting;
 }
@@ -127,8 +151,9 @@ static void read_settings(gpointer data)
     Draft *draft = &rescan->draft;
     if (!draft->config)
         draft->config = config_load(rescan->argv, &draft->error);
+    const ProjectUse use = {rescan->runs, rescan->watching, draft->knowledge, draft->scripts};
     if (draft->config)
-        draft->state = project_state_new(&draft->config, rescan->git, &draft->error);
+        draft->state = project_state_new(&draft->config, &use, rescan->git, &draft->error);
     if (draft->state && !rescan->current) {
         draft->first_run =
             first_run_new(draft->state->config, rescan->git, rescan->watching, &draft->error);
@@ -148,14 +173,14 @@ static void on_step_done(gpointer data)
     wakeup_now(rescan->wakeup);
 }
 
-static void begin_step(Rescan *rescan, Step step)
+static void begin_step(Rescan *rescan, ScanPhase step)
 {
     Draft *draft = &rescan->draft;
     rescan->step = step;
     rescan->is_step_done = FALSE;
-    if (step != STEP_LISTS) {
+    if (step != SCAN_LISTS) {
         rescan->task =
-            task_start(step == STEP_SETTINGS ? read_settings : find_files, on_step_done, rescan);
+            task_start(step == SCAN_SETTINGS ? read_settings : find_files, on_step_done, rescan);
         return;
     }
     if (draft->level == RESCAN_RUNNERS && rescan->current)
@@ -173,17 +198,24 @@ static void begin_scan(Rescan *rescan)
     /* The folder may have been deleted and made again. If it is gone, the config says so. */
     if (rescan->current && g_chdir(rescan->config->cwd) != 0)
         draft->level = MAX(draft->level, RESCAN_SETTINGS);
+    if (draft->level == RESCAN_FILES && project_follows_disk(rescan->current->state->project))
+        draft->level = RESCAN_CALLS;
+    if (draft->level >= RESCAN_SETTINGS)
+        knowledge_take_answers(rescan->knowledge, NULL);
+    draft->knowledge = knowledge_copy(rescan->knowledge);
+    draft->scripts = g_strdupv(rescan->scripts);
     if (draft->level == RESCAN_FILES)
         draft->state = project_state_ref(rescan->current->state);
-    begin_step(rescan, draft->state ? STEP_LISTS : STEP_SETTINGS);
+    begin_step(rescan, draft->state ? SCAN_LISTS : SCAN_SETTINGS);
 }
 
 static void end_scan(Rescan *rescan, RescanNews *news)
 {
     Draft *draft = &rescan->draft;
-    rescan->step = STEP_NONE;
+    rescan->step = SCAN_NONE;
     *news = (RescanNews){.has_ended = TRUE, .has_failed = draft->error != NULL};
-    if (draft->level >= RESCAN_SETTINGS) {
+    knowledge_take_answers(rescan->knowledge, draft->knowledge);
+    if (draft->level >= RESCAN_CALLS) {
         g_free(rescan->problem);
         rescan->problem = draft->error ? g_strdup(draft->error->message) : NULL;
     }
@@ -201,14 +233,14 @@ static void end_scan(Rescan *rescan, RescanNews *news)
 
 Wait rescan_advance(Rescan *rescan, RescanNews *news)
 {
-    static const Wait waits[] = {[STEP_NONE] = WAIT_NONE,
-                                 [STEP_SETTINGS] = WAIT_SETTINGS,
-                                 [STEP_LISTS] = WAIT_LISTS,
-                                 [STEP_SEARCH] = WAIT_SEARCH};
-    if (rescan->step == STEP_NONE && rescan_is_asked(rescan))
+    static const Wait waits[] = {[SCAN_NONE] = WAIT_NONE,
+                                 [SCAN_SETTINGS] = WAIT_SETTINGS,
+                                 [SCAN_LISTS] = WAIT_LISTS,
+                                 [SCAN_SEARCH] = WAIT_SEARCH};
+    if (rescan->step == SCAN_NONE && rescan_is_asked(rescan))
         begin_scan(rescan);
-    while (rescan->step != STEP_NONE && rescan->is_step_done) {
-        if (rescan->step == STEP_SEARCH || rescan->draft.error)
+    while (rescan->step != SCAN_NONE && rescan->is_step_done) {
+        if (rescan->step == SCAN_SEARCH || rescan->draft.error)
             end_scan(rescan, news);
         else
             begin_step(rescan, rescan->step + 1);

@@ -13,13 +13,15 @@ typedef struct Rescan Rescan;
 typedef enum {
     RESCAN_NOTHING,
     RESCAN_FILES,
+    RESCAN_CALLS, /* the scripts are read again, but no program is asked again what they run */
     RESCAN_SETTINGS,
     RESCAN_RUNNERS, /* it restarts them too */
 } RescanLevel;
 
 /* Takes config, for the first scan, which is asked for at once. argv is to load it again, and must
- * outlive this. wakeup is woken whenever a scan has taken a step. */
-Rescan *rescan_new(Config *config, char *const *argv, gboolean watching, Git *git, Pool *pool,
+ * outlive this. Of use, only the switches are read. wakeup is woken whenever a scan has taken a
+ * step. */
+Rescan *rescan_new(Config *config, char *const *argv, const ProjectUse *use, Git *git, Pool *pool,
                    Wakeup *wakeup);
 
 /* After the pool, whose runners may still answer. */
@@ -36,6 +38,10 @@ const char *rescan_problem(const Rescan *rescan);
 
 void rescan_ask(Rescan *rescan, RescanLevel level);
 gboolean rescan_is_asked(const Rescan *rescan);
+
+/* Each asks for the scan that it calls for. calls is a list of Report, or NULL for none. */
+void rescan_take_calls(Rescan *rescan, const RunnerSettings *wrapper, const GPtrArray *calls);
+void rescan_add_script(Rescan *rescan, const char *name);
 
 /* Asks for the scan that a change to path calls for, if any, and returns whether it is one to the
  * settings. was_file says that path was known to be a file. */

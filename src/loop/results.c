@@ -107,7 +107,8 @@ void results_begin_job(Results *results, gboolean again, gboolean tentative)
     g_ptr_array_set_size(results->nodes, 0);
     g_ptr_array_add(results->nodes, file);
     file_set_only(file, FALSE);
-    node_clear_output(file);
+    if (!results->file->resumes)
+        node_clear_output(file);
     node_set_activity(file, ACTIVITY_RUNNING);
 }
 
@@ -120,7 +121,7 @@ gboolean results_want_all(const Results *results)
 {
     const ResultsParts *parts = results->parts;
     const TrackedFile *file = results->file;
-    if (tracked_file_is_type_check(file))
+    if (!tracked_file_has_tests(file))
         return TRUE;
     return !selection_is_narrow(parts->selection) && !file->lines && !parts->only_lists &&
            results->tests->len == 0 &&
@@ -361,8 +362,12 @@ void results_publish(Results *results)
     }
     node_walk(file, count_error, &count);
     node_set_run(file, count.run);
+    gboolean is_step = node_is_step(file), goes_on = results->file->resumes;
+    count.tally.steps_passed = goes_on ? 0 : file->tally.steps_passed;
+    count.tally.steps_failed = file->tally.steps_failed;
     runs_count(results->parts->runs, &count.tally, fixed, broke);
-    publish(publisher, (Event){EVENT_FILE, .node = file->id});
+    publish(publisher,
+            (Event){is_step ? EVENT_STEP : EVENT_FILE, .node = file->id, .screen_only = goes_on});
 }
 
 void results_abandon(Results *results)
@@ -374,6 +379,9 @@ void results_abandon(Results *results)
     gboolean is_untold = results->withholding || results->is_again;
     if (results->errors->len > 0 || (is_untold && file->file->is_outdated))
         file_expire(file);
+
+    if (node_is_step(file))
+        file_expire_listing(file);
 
     /* Its last hooks had yet to pass. */
     guint count = results->tests->len;

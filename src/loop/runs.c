@@ -16,6 +16,7 @@ struct Runs {
     Scheduler *scheduler;
     Publisher *publisher;
     Run last;
+    GHashTable *members; /* the set of the TestId of its files */
 
     /* Of the next. */
     char *cause;     /* may be NULL */
@@ -25,12 +26,18 @@ struct Runs {
 Runs *runs_new(const Tree *tree, Graph *graph, Scheduler *scheduler, Publisher *publisher,
                gint64 started_us)
 {
-    const Runs runs = {tree, graph, scheduler, publisher, .since_us = started_us};
+    const Runs runs = {tree,
+                       graph,
+                       scheduler,
+                       publisher,
+                       .members = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
+                       .since_us = started_us};
     return g_memdup2(&runs, sizeof runs);
 }
 
 void runs_free(Runs *runs)
 {
+    g_hash_table_unref(runs->members);
     g_free(runs->cause);
     g_free(runs);
 }
@@ -108,8 +115,35 @@ void runs_close(Runs *runs)
 
 static int compare_paths(gconstpointer a, gconstpointer b)
 {
-    return g_strcmp0((*(TrackedFile *const *)a)->node->file->path,
-                     (*(TrackedFile *const *)b)->node->file->path);
+    const TrackedFile *first = *(TrackedFile *const *)a, *second = *(TrackedFile *const *)b;
+    if (first->settings->rank != second->settings->rank)
+        return first->settings->rank < second->settings->rank ? -1 : 1;
+    return g_strcmp0(first->node->file->path, second->node->file->path);
+}
+
+/* Returns the TestId of those that the run did not have. */
+static GArray *take_unfinished(Runs *runs)
+{
+    scheduler_begin_run(runs->scheduler);
+    g_autoptr(GPtrArray) files = scheduler_list_unfinished(runs->scheduler);
+    g_ptr_array_sort(files, compare_paths);
+    GArray *ids = g_array_new(FALSE, FALSE, sizeof(TestId));
+    for (guint i = 0; i < files->len; i++) {
+        const Node *file = ((const TrackedFile *)files->pdata[i])->node;
+        if (!node_is_step(file) &&
+            g_hash_table_add(runs->members, g_memdup2(&file->id, sizeof file->id)))
+            g_array_append_val(ids, file->id);
+    }
+    return ids;
+}
+
+void runs_grow(Runs *runs)
+{
+    g_autoptr(GArray) ids = take_unfinished(runs);
+    const RunStart more = {(const TestId *)(void *)ids->data, ids->len};
+    if (ids->len > 0)
+        publish(runs->publisher, (Event){EVENT_RUN_GROWS, .run_start = more});
+    runs_pass_over(runs);
 }
 
 void runs_open(Runs *runs, const Scan *scan, const char *target)
@@ -120,18 +154,13 @@ void runs_open(Runs *runs, const Scan *scan, const char *target)
     runs_note_save_time(runs, now_us);
     runs->last = (Run){runs->last.number + 1, .is_open = TRUE, .since_us = runs->since_us,
                        .opened_us = now_us};
-    scheduler_begin_run(runs->scheduler);
-
-    g_autoptr(GPtrArray) files = scheduler_list_unfinished(runs->scheduler);
-    g_ptr_array_sort(files, compare_paths);
-    g_autofree TestId *ids = g_new(TestId, files->len + 1);
-    for (guint i = 0; i < files->len; i++)
-        ids[i] = ((const TrackedFile *)files->pdata[i])->node->id;
+    g_hash_table_remove_all(runs->members);
+    g_autoptr(GArray) ids = take_unfinished(runs);
     const Shard shard = scan->state->config->shard;
     const HashHex all_shards = hash_hex(scan->all_shards);
     const RunStart start = {
-        .files = ids,
-        .file_count = files->len,
+        .files = (const TestId *)(void *)ids->data,
+        .file_count = ids->len,
         .reason = runs->cause ? runs->cause : "unfinished",
         .target = target,
         .shard_index = (guint)shard.index,

@@ -26,6 +26,9 @@ void runs_note_save_time(Runs *runs, gint64 since_us);
 /* Ends the open run, if any, and opens the next with the scheduler's unfinished files. */
 void runs_open(Runs *runs, const Scan *scan, const char *target);
 
+/* Takes the scheduler's unfinished files into the open run, since a step has led to them. */
+void runs_grow(Runs *runs);
+
 /* The batches since the last run began have asked for nothing. */
 void runs_pass_over(Runs *runs);
 

@@ -354,6 +354,26 @@ void program_end_run(Program *program, gboolean complete)
         follow_inputs(program, held);
 }
 
+gboolean program_end_step(Program *program, gboolean outputs)
+{
+    const char *root = graph_resolver(program->graph)->root;
+    gboolean has_any = FALSE;
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, program->writes);
+    for (gpointer path; outputs && g_hash_table_iter_next(&each, &path, NULL);) {
+        if (!path_is_within(path, root) || path_is_tool_cache(path) ||
+            !g_file_test(path, G_FILE_TEST_IS_REGULAR))
+            continue;
+        program_entry(program, path);
+        program_input(program, path, ASPECT_CONTENT)->seen =
+            disk_fingerprint_now(path, ASPECT_CONTENT);
+        has_any = TRUE;
+    }
+    EACH_INPUT(input, program)
+    input->is_lenient = TRUE;
+    return has_any;
+}
+
 void program_list_reads(const Program *program, GHashTable *paths)
 {
     EACH_INPUT(input, program)

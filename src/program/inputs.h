@@ -46,6 +46,11 @@ void program_take_installed(Program *program);
 /* Its processes have ended. What they did to its inputs is mostly no reason to run again. */
 void program_accept_own_changes(Program *program);
 
+/* For a step, whose run has ended: what tests do to its inputs is no change. With `outputs`, the
+ * project's files that it wrote become inputs too, so that it runs again if one is lost. Returns
+ * whether there were any. */
+gboolean program_end_step(Program *program, gboolean outputs);
+
 /* Tests have changed these paths, a set. Needs no load. */
 void program_accept_writes(Program *program, GHashTable *paths);
 

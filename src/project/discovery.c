@@ -113,22 +113,17 @@ static void run_searches(Harvest *harvest, const GPtrArray *searches, const Walk
     }
 }
 
-static gboolean overlaps(const char *a, const char *b)
-{
-    return path_is_within(a, b) || path_is_within(b, a);
-}
-
 /* Whether a test in dir could be picked. Files and globs find their own. */
 static gboolean is_wanted(const Discovery *discovery, const char *dir)
 {
     const char *cwd = discovery->config->cwd;
     for (guint i = 0; i < discovery->selectors->len; i++) {
         const Selector *selector = discovery->selectors->pdata[i];
-        if (selector->folder ? overlaps(dir, selector->folder)
-                             : selector->is_substring && overlaps(dir, cwd))
+        if (selector->folder ? paths_overlap(dir, selector->folder)
+                             : selector->is_substring && paths_overlap(dir, cwd))
             return TRUE;
     }
-    return discovery->selectors->len == 0 && overlaps(dir, cwd);
+    return discovery->selectors->len == 0 && paths_overlap(dir, cwd);
 }
 
 /* From within a member that has its own way, the root's runner is not started as well. */
@@ -141,9 +136,10 @@ static gboolean serves(const Discovery *discovery, const Setup *setup, const cha
             (!nearest->is_configured || g_str_equal(nearest->settings->dir, dir)));
 }
 
-gboolean discovery_reaches(const Discovery *discovery, const Setup *setup)
+/* The set of the folders in which the user's tests lie. */
+static GHashTable *list_wanted_folders(const Discovery *discovery)
 {
-    g_autoptr(GHashTable) folders = path_table_new();
+    GHashTable *folders = path_table_new();
     if (discovery->selectors->len == 0)
         g_hash_table_add(folders, g_strdup(discovery->config->cwd));
     for (guint i = 0; i < discovery->selectors->len; i++) {
@@ -152,14 +148,30 @@ gboolean discovery_reaches(const Discovery *discovery, const Setup *setup)
             g_hash_table_add(folders, g_strdup(discovery->config->cwd));
         search_list_folders(selector->search, folders);
     }
+    return folders;
+}
+
+gboolean discovery_reaches(const Discovery *discovery, const Setup *setup)
+{
+    g_autoptr(GHashTable) folders = list_wanted_folders(discovery);
     GHashTableIter iter;
-    gpointer folder = NULL;
     g_hash_table_iter_init(&iter, folders);
-    while (g_hash_table_iter_next(&iter, &folder, NULL)) {
+    for (gpointer folder; g_hash_table_iter_next(&iter, &folder, NULL);) {
         if (serves(discovery, setup, folder))
             return TRUE;
     }
     return FALSE;
+}
+
+static gboolean overlaps(gpointer folder, gpointer value, gpointer dir)
+{
+    return paths_overlap(folder, dir);
+}
+
+gboolean discovery_touches(const Discovery *discovery, const char *dir)
+{
+    g_autoptr(GHashTable) folders = list_wanted_folders(discovery);
+    return g_hash_table_find(folders, overlaps, (gpointer)dir) != NULL;
 }
 
 static void take_listed(gpointer path, gpointer projects, gpointer data)

@@ -17,6 +17,9 @@ GHashTable *discovery_run(Discovery *discovery, GHashTable *named, Diagnostics *
 /* Whether setup can hold a test that is under the working directory or that a pattern selects. */
 gboolean discovery_reaches(const Discovery *discovery, const Setup *setup);
 
+/* Whether such a test can lie in dir. */
+gboolean discovery_touches(const Discovery *discovery, const char *dir);
+
 gboolean discovery_would_find(const Discovery *discovery, const char *path);
 
 /* The lines that FILE:LINE patterns give for the test file at path, or NULL if all of it is

@@ -5,6 +5,7 @@
 #include "config/values.h"
 #include "project/loaders.h"
 #include "project/startup.h"
+#include "script/variables.h"
 
 /* An option that is not here applies to every runner. */
 static const struct {
@@ -35,35 +36,24 @@ void warn_of_inapplicable(const Config *config, Tool tool, Diagnostics *diagnost
     }
 }
 
-const char *launching_script(void)
+/* The text of the package script that started perch, or NULL if none did. */
+static const char *launching_script(void)
 {
     const char *script = g_getenv("npm_lifecycle_script");
     gboolean by_npx = g_strcmp0(g_getenv("npm_lifecycle_event"), "npx") == 0;
     return script && !by_npx && strstr(script, "perch") ? script : NULL;
 }
 
-static void set_variable(RunnerSettings *settings, const char *entry)
-{
-    g_autofree char *name = g_strndup(entry, strcspn(entry, "="));
-    settings->env = g_environ_setenv(settings->env, name, entry + strlen(name) + 1, TRUE);
-}
-
-static void add_all(GStrv *list, GStrv items)
-{
-    for (; *items; items++)
-        strv_take(list, g_strdup(*items));
-}
-
-void merge_script_settings(RunnerSettings *settings, const RunnerCall *call)
+void merge_script_settings(RunnerSettings *settings, const Part *call)
 {
     /* In "test:staging": "DB=staging perch run", the `test` script's DB is not what is meant. */
     const char *launcher = launching_script();
     for (char **entry = call->env; *entry; entry++) {
         g_autofree char *assignment = g_strndup(*entry, strcspn(*entry, "=") + 1);
         if (!launcher || !strstr(launcher, assignment))
-            set_variable(settings, *entry);
+            variables_change(&settings->env, *entry);
     }
-    add_all(&settings->node_args, call->node_args);
+    strv_add_all(&settings->node_args, call->node_args);
 }
 
 static void add_new(GStrv *list, GStrv items, gboolean (*is_needless)(const char *))
@@ -87,15 +77,9 @@ static void merge_modules(RunnerSettings *settings, const Config *config)
     loader_filter_args(node_args, &settings->node_args);
 }
 
-static const char *variable(const RunnerSettings *settings, const char *name)
-{
-    const char *own = g_environ_getenv(settings->env, name);
-    return own ? own : g_getenv(name);
-}
-
 static void filter_node_options(RunnerSettings *settings)
 {
-    const char *options = variable(settings, "NODE_OPTIONS");
+    const char *options = variables_get(settings->env, "NODE_OPTIONS");
     g_autofree char *kept = options ? loader_filter_node_options(options) : NULL;
     if (g_strcmp0(kept, options) != 0)
         settings->env = g_environ_setenv(settings->env, "NODE_OPTIONS", kept, TRUE);
@@ -106,9 +90,9 @@ static void choose_tsconfig(RunnerSettings *settings, const Config *config)
 {
     const char *chosen = config->project ? config->project : settings->tsconfig;
     if (!chosen)
-        chosen = variable(settings, "TSX_TSCONFIG_PATH");
+        chosen = variables_get(settings->env, "TSX_TSCONFIG_PATH");
     if (!chosen)
-        chosen = variable(settings, "TS_NODE_PROJECT");
+        chosen = variables_get(settings->env, "TS_NODE_PROJECT");
     char *path = chosen && *chosen ? g_canonicalize_filename(chosen, settings->dir) : NULL;
     g_free(settings->tsconfig);
     settings->tsconfig = path;
@@ -176,15 +160,17 @@ static void add_foreign_flags(RunnerSettings *settings, const Config *config, To
 void merge_config_settings(RunnerSettings *settings, const Config *config, Tool tool)
 {
     for (char **entry = config->env; *entry; entry++)
-        set_variable(settings, *entry);
+        variables_change(&settings->env, *entry);
     if (config->debug_stack || g_getenv("PERCH_DEBUG_STACK"))
-        set_variable(settings, config->debug_stack ? "PERCH_DEBUG_STACK=1" : "PERCH_DEBUG_STACK=0");
-    add_all(&settings->node_args, config->node_args);
+        variables_change(&settings->env,
+                         config->debug_stack ? "PERCH_DEBUG_STACK=1" : "PERCH_DEBUG_STACK=0");
+    strv_add_all(&settings->node_args, config->node_args);
     apply_values(settings, config, tool);
 
     add_foreign_flags(settings, config, tool);
     if (option_applies_to("runnerArgs", tool))
-        add_all(tool == TOOL_NODE ? &settings->node_args : &settings->args, config->runner_args);
+        strv_add_all(tool == TOOL_NODE ? &settings->node_args : &settings->args,
+                     config->runner_args);
     if (option_applies_to("file", tool))
         add_new(&settings->file, config->file, NULL);
     if (option_applies_to("require", tool)) {
@@ -192,5 +178,5 @@ void merge_config_settings(RunnerSettings *settings, const Config *config, Tool 
         filter_node_options(settings);
         choose_tsconfig(settings, config);
     }
-    startup_add_node_files(settings, variable(settings, "NODE_OPTIONS"));
+    startup_add_node_files(settings, variables_get(settings->env, "NODE_OPTIONS"));
 }

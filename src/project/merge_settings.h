@@ -3,13 +3,11 @@
 
 #include "config/config.h"
 #include "config/runner_settings.h"
-#include "project/script.h"
-
-/* The text of the package script that started perch, or NULL if none did. */
-const char *launching_script(void);
+#include "project/diagnostics.h"
+#include "script/part.h"
 
 /* The test script's variables and Node arguments. */
-void merge_script_settings(RunnerSettings *settings, const RunnerCall *call);
+void merge_script_settings(RunnerSettings *settings, const Part *call);
 
 /* Those of perch's own settings that apply to tool. They win. Where perch compiles the tests, it
  * then takes out the TypeScript loaders of every layer. */

@@ -28,7 +28,7 @@ static const char *find_rc(const char *start, const char *top, Diagnostics *diag
     return NULL;
 }
 
-static gboolean choose_rc(const Config *config, const char *dir, const RunnerCall *call,
+static gboolean choose_rc(const Config *config, const char *dir, const Part *call,
                           const GPtrArray *options, Diagnostics *diagnostics, const char **rc,
                           GError **error)
 {
@@ -68,16 +68,13 @@ static void add_own_options(GPtrArray *options, const Config *config)
     mocha_options_add_object(options, own, "perch's settings");
 }
 
-GPtrArray *mocha_read(const Config *config, const Manifest *manifest, const RunnerCall *call,
+GPtrArray *mocha_read(const Config *config, const Manifest *manifest, const Part *call,
                       Diagnostics *diagnostics, const char **source, GError **error)
 {
     g_autoptr(GPtrArray) options = mocha_options_new();
     add_own_options(options, config);
-    if (call->tool == TOOL_MOCHA) {
-        const cJSON *script = json_get(json_get(manifest->json, "scripts"), "test");
-        g_autofree char *origin = value_origin(manifest->path, script);
-        mocha_options_add_args(options, call->args, origin);
-    }
+    if (call->tool == TOOL_MOCHA)
+        mocha_options_add_args(options, call->args, call->origin);
 
     const char *rc = NULL;
     if (!choose_rc(config, manifest->dir, call, options, diagnostics, &rc, error) ||
@@ -98,7 +95,7 @@ GPtrArray *mocha_read(const Config *config, const Manifest *manifest, const Runn
 
     *source = rc;
     if (!rc && (has_key || call->tool == TOOL_MOCHA))
-        *source = manifest->path;
+        *source = manifest->path ? manifest->path : manifest->dir;
     return g_steal_pointer(&options);
 }
 

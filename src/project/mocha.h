@@ -6,13 +6,13 @@
 #include "project/detect_runner.h"
 #include "project/diagnostics.h"
 #include "project/mocha_options.h"
-#include "project/script.h"
 #include "project/search.h"
+#include "script/part.h"
 
 /* Gathers the options in Mocha's order: the script's arguments, .mocharc.*, then the `mocha` key.
  * Returns a list of MochaOption. *source, which is borrowed, names the first file that has Mocha
  * settings, or is NULL when the package does not use Mocha. */
-GPtrArray *mocha_read(const Config *config, const Manifest *manifest, const RunnerCall *call,
+GPtrArray *mocha_read(const Config *config, const Manifest *manifest, const Part *call,
                       Diagnostics *diagnostics, const char **source, GError **error);
 
 /* Sets in settings all that the options say, but not which files are tests. */

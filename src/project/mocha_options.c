@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "config/values.h"
-#include "project/shell.h"
 
 typedef enum {
     TAKES_NOTHING,
@@ -150,10 +149,6 @@ void mocha_options_add_args(GPtrArray *options, char *const *args, const char *o
             add(options, first, name, *++args, origin);
         else
             add(options, first, name, "true", origin);
-    }
-    for (guint i = first; i < options->len; i++) {
-        MochaOption *option = options->pdata[i];
-        option->is_computed = strchr(option->value, SHELL_UNKNOWN) != NULL;
     }
 }
 

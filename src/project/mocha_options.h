@@ -15,7 +15,6 @@ typedef struct {
     char *value;  /* "true" or "false" for a switch */
     char *origin; /* "file:line" */
     MochaUse use;
-    gboolean is_computed; /* only running the test script would give its value */
 } MochaOption;
 
 /* A list of MochaOption. Add the sources that win first. */

@@ -70,7 +70,8 @@ static GStrv setup_files_of(const RootHookFiles *root_hook_files, const RunnerSe
     g_autoptr(GStrvBuilder) files = g_strv_builder_new();
     g_strv_builder_addv(files, (const char **)settings->file);
     for (const GList *path = paths; path; path = path->next) {
-        if (g_hash_table_lookup(root_hook_files->paths, path->data) == settings)
+        const RunnerSettings *found = g_hash_table_lookup(root_hook_files->paths, path->data);
+        if (found == settings || (settings->variant && g_str_equal(found->dir, settings->dir)))
             g_strv_builder_add(files, path->data);
     }
     return g_strv_builder_end(files);

@@ -104,15 +104,14 @@ gboolean node_test_has_global_setup(char *const *args)
     return *args != NULL;
 }
 
-const char *node_test_threshold_flag(char *const *args)
+gboolean node_test_has_threshold(char *const *args)
 {
     for (; *args; args++) {
-        for (const char *const *flag = threshold_flags; *flag; flag++) {
-            if (g_str_has_prefix(*args, *flag))
-                return *flag;
-        }
+        g_autofree char *flag = g_strndup(*args, strcspn(*args, "="));
+        if (g_strv_contains(threshold_flags, flag))
+            return TRUE;
     }
-    return NULL;
+    return FALSE;
 }
 
 static void add_usual_names(Search *search, const char *dir)

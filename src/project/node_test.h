@@ -10,8 +10,8 @@ GStrv node_test_apply(char *const *args, RunnerSettings *settings);
 
 gboolean node_test_has_global_setup(char *const *args);
 
-/* The first flag that sets a coverage threshold, or NULL. */
-const char *node_test_threshold_flag(char *const *args);
+/* Whether a flag sets a threshold of coverage. */
+gboolean node_test_has_threshold(char *const *args);
 
 /* Adds a Search for each of those words, or one for Node's own default when there are none. */
 gboolean node_test_add_searches(GPtrArray *searches, char *const *specs, const char *dir,

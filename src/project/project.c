@@ -10,6 +10,7 @@
 #include "project/merge_settings.h"
 #include "project/mocha_root_hooks.h"
 #include "project/pick_runner.h"
+#include "project/step_files.h"
 
 static const char *const install_record_names[] = {
     "package-lock.json",
@@ -33,7 +34,10 @@ struct Project {
     Config unnarrowed; /* a shallow copy of config, with no patterns */
     Discovery *whole;  /* by that; NULL when it is no different */
     RootHookFiles *root_hook_files;
-    GPtrArray *foreign;  /* RunnerSettings, of the setups whose runners must be asked */
+    GPtrArray *foreign; /* RunnerSettings, of the setups whose runners must be asked */
+    GPtrArray *steps;   /* RunnerSettings */
+    guint steps_left_out;
+    GHashTable *repeats; /* RunnerSettings to its copy for the files that an earlier call takes */
     GHashTable *imports; /* each test file of the last search to the Tool that it imported */
     Diagnostics diagnostics;
     guint lasting_warnings; /* how many came from opening; the rest are the last search's */
@@ -58,6 +62,8 @@ void project_free(Project *project)
     g_clear_pointer(&project->discovery, discovery_free);
     g_clear_pointer(&project->packages, packages_free);
     g_ptr_array_unref(project->foreign);
+    g_clear_pointer(&project->steps, g_ptr_array_unref);
+    g_hash_table_unref(project->repeats);
     g_hash_table_unref(project->imports);
     g_strfreev(project->diagnostics.sources);
     g_strfreev(project->diagnostics.warnings);
@@ -69,27 +75,6 @@ void project_free(Project *project)
 static GHashTable *path_table_new(void)
 {
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-}
-
-static gboolean is_refused(gpointer path, gpointer setup, gpointer data)
-{
-    return ((const Setup *)setup)->settings->refusal != NULL;
-}
-
-/* A script that perch cannot follow matters only if tests depend on it. That of a workspace's root
- * often just starts those of the members. */
-static gboolean check_refusals(Project *project, GError **error)
-{
-    const GPtrArray *setups = project->packages->setups;
-    gboolean any = FALSE;
-    for (guint i = 0; i < setups->len; i++)
-        any |= is_refused(NULL, setups->pdata[i], NULL);
-    if (!any)
-        return TRUE;
-    g_autoptr(GHashTable) named = path_table_new();
-    g_autoptr(GHashTable) found = discovery_run(project->discovery, named, &project->diagnostics);
-    const Setup *refused = g_hash_table_find(found, is_refused, NULL);
-    return !refused || perch_fail(error, PERCH_ERROR_CONFIG, "%s", refused->settings->refusal);
 }
 
 static gboolean gather_foreign(Project *project, GError **error)
@@ -107,26 +92,33 @@ static gboolean gather_foreign(Project *project, GError **error)
     return TRUE;
 }
 
-Project *project_open(const Config *config, Git *git, GError **error)
+Project *project_open(const Config *config, const ProjectUse *use, Git *git, GError **error)
 {
+    g_autoptr(Knowledge) nothing = knowledge_new();
+    const ProjectUse looking = {.knowledge = nothing};
     g_autoptr(Project) project = g_new0(Project, 1);
     project->diagnostics = (Diagnostics){g_new0(char *, 1), g_new0(char *, 1)};
     project->config = config;
     project->foreign = g_ptr_array_new();
     project->imports = path_table_new();
+    project->repeats = g_hash_table_new_full(NULL, NULL, (GDestroyNotify)runner_settings_unref,
+                                             (GDestroyNotify)runner_settings_unref);
     project->root_hook_files = root_hook_files_new();
     project->named_folders = g_new0(char *, 1);
     project->install_records = g_new0(char *, G_N_ELEMENTS(install_record_names) + 1);
     for (gsize i = 0; i < G_N_ELEMENTS(install_record_names); i++)
         project->install_records[i] = g_build_filename(config->root, install_record_names[i], NULL);
 
-    project->packages = packages_read(config, git, &project->diagnostics, error);
+    project->packages =
+        packages_read(config, use ? use : &looking, git, &project->diagnostics, error);
     if (!project->packages)
         return NULL;
     project->lasting_warnings = g_strv_length(project->diagnostics.warnings);
     project->discovery = discovery_new(config, git, project->packages, error);
-    if (!project->discovery || !check_refusals(project, error) || !gather_foreign(project, error))
+    if (!project->discovery || !gather_foreign(project, error))
         return NULL;
+    project->steps =
+        step_files_choose(config, project->packages, project->discovery, &project->steps_left_out);
     project->unnarrowed = *config;
     project->unnarrowed.patterns = config->patterns + g_strv_length(config->patterns);
     if (*config->patterns)
@@ -137,6 +129,26 @@ Project *project_open(const Config *config, Git *git, GError **error)
 const GPtrArray *project_foreign(Project *project)
 {
     return project->foreign;
+}
+
+const GPtrArray *project_steps(const Project *project)
+{
+    return project->steps;
+}
+
+guint project_steps_left_out(const Project *project)
+{
+    return project->steps_left_out;
+}
+
+const char *const *project_other_scripts(const Project *project)
+{
+    return (const char *const *)project->packages->other_scripts;
+}
+
+gboolean project_follows_disk(const Project *project)
+{
+    return project->packages->follows_disk;
 }
 
 void project_take_list(Project *project, const RunnerSettings *settings, const cJSON *listed)
@@ -154,11 +166,12 @@ gboolean project_may_be_empty(const Project *project)
     const GPtrArray *setups = project->packages->setups;
     for (guint i = 0; i < setups->len; i++) {
         const Setup *setup = setups->pdata[i];
-        if (setup->is_configured && discovery_reaches(project->discovery, setup) &&
-            !(setup->list && file_list_may_be_empty(setup->list)))
+        gboolean needs_tests =
+            setup->list ? !file_list_may_be_empty(setup->list) : setup->searches->len > 0;
+        if (setup->is_configured && needs_tests && discovery_reaches(project->discovery, setup))
             return FALSE;
     }
-    return project->foreign->len > 0;
+    return project->foreign->len + project->steps->len > 0;
 }
 
 const char *project_idle_runner(const Project *project)
@@ -193,7 +206,8 @@ static int compare_files(gconstpointer a, gconstpointer b)
 {
     const TestFile *first = *(const TestFile *const *)a, *second = *(const TestFile *const *)b;
     int order = strcmp(first->path, second->path);
-    return order ? order : strcmp(first->settings->project, second->settings->project);
+    order = order ? order : strcmp(first->settings->project, second->settings->project);
+    return order ? order : g_strcmp0(first->settings->variant, second->settings->variant);
 }
 
 /* Takes lines. */
@@ -203,6 +217,40 @@ static void add_file(GPtrArray *files, const char *path, const RunnerSettings *s
     TestFile *file = g_new(TestFile, 1);
     *file = (TestFile){g_strdup(path), runner_settings_ref(settings), lines};
     g_ptr_array_add(files, file);
+}
+
+static gboolean has_same_project(gconstpointer a, gconstpointer b)
+{
+    return g_str_equal(((const RunnerSettings *)a)->project, ((const RunnerSettings *)b)->project);
+}
+
+/* Its row is told apart from the first call's by the words of its own. */
+static RunnerSettings *as_repeat(Project *project, const RunnerSettings *settings, const char *name)
+{
+    RunnerSettings *copy = g_hash_table_lookup(project->repeats, settings);
+    if (!copy) {
+        copy = runner_settings_copy(settings);
+        copy->variant = g_strdup(name);
+        g_hash_table_insert(project->repeats, runner_settings_ref(settings), copy);
+    }
+    return copy;
+}
+
+/* choices are the settings that the file has so far. */
+static void add_repeats(Project *project, GPtrArray *choices, const Setup *first, const char *path)
+{
+    g_autoptr(GPtrArray) others = packages_repeating(project->packages, first, path);
+    for (guint i = 0; i < others->len; i++) {
+        const Setup *other = others->pdata[i];
+        const GPtrArray *listed =
+            other->list ? g_hash_table_lookup(file_list_files(other->list), path) : NULL;
+        for (guint j = 0; j < (listed ? listed->len : 1); j++) {
+            RunnerSettings *settings = listed ? listed->pdata[j] : other->settings;
+            if (!g_ptr_array_find(choices, settings, NULL) &&
+                g_ptr_array_find_with_equal_func(choices, settings, has_same_project, NULL))
+                g_ptr_array_add(choices, as_repeat(project, settings, other->name));
+        }
+    }
 }
 
 static void add_found(Project *project, GHashTable *found, GPtrArray *files)
@@ -220,6 +268,8 @@ static void add_found(Project *project, GHashTable *found, GPtrArray *files)
             g_hash_table_insert(project->imports, g_strdup(path), GUINT_TO_POINTER(imported));
         }
         g_autoptr(GPtrArray) choices = pick_runner(project->packages, setup, path, imported);
+        if (imported == TOOL_NONE || imported == ((const Setup *)setup)->tool)
+            add_repeats(project, choices, setup, path);
         for (guint i = 0; i < choices->len; i++)
             add_file(files, path,
                      root_hook_files_apply(project->root_hook_files, choices->pdata[i]),

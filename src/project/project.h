@@ -5,6 +5,7 @@
 #include "config/config.h"
 #include "config/runner_settings.h"
 #include "git/repo.h"
+#include "project/use.h"
 
 typedef struct Project Project;
 
@@ -16,20 +17,30 @@ typedef struct {
 
 void test_file_free(TestFile *file);
 
-/* Reads the workspaces and each package's settings. config and git must outlive it. Fails if there
- * are test files whose test script it cannot interpret. */
-Project *project_open(const Config *config, Git *git, GError **error);
+/* Reads the workspaces, and each package's scripts and settings. config and git must outlive it.
+ * use is NULL if nothing will be run. */
+Project *project_open(const Config *config, const ProjectUse *use, Git *git, GError **error);
 void project_free(Project *project);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Project, project_free)
 
 /* RunnerSettings, one for each Vitest or Jest that must be asked which test files it has. */
 const GPtrArray *project_foreign(Project *project);
 
+/* RunnerSettings, one for each step that is to run, and how many --no-steps has left out. */
+const GPtrArray *project_steps(const Project *project);
+guint project_steps_left_out(const Project *project);
+
+/* The names of the scripts that call a runner, and that have not been taken in. */
+const char *const *project_other_scripts(const Project *project);
+
+/* Whether it has to be opened again when files come or go, since the shell names the tests. */
+gboolean project_follows_disk(const Project *project);
+
 /* Hands over the `listed` message of the runner that settings, from project_foreign, stands for.
  * Call it for each of them before project_find_tests. */
 void project_take_list(Project *project, const RunnerSettings *settings, const cJSON *listed);
 
-/* Whether each package that has test settings has a runner that passes when it finds no test. */
+/* Whether the script passes if perch finds no test: each runner does, or it has only steps. */
 gboolean project_may_be_empty(const Project *project);
 
 /* The title of a runner that the root's test script calls, and that fails since it has listed no

@@ -5,7 +5,6 @@
 #include "project/merge_settings.h"
 #include "project/mocha.h"
 #include "project/node_test.h"
-#include "project/refusal.h"
 #include "project/startup.h"
 
 void setup_free(Setup *setup)
@@ -16,6 +15,8 @@ void setup_free(Setup *setup)
     runner_settings_unref(setup->settings);
     runner_settings_unref(setup->base);
     g_free(setup->source);
+    g_free(setup->name);
+    g_free(setup->obstacle);
     g_strfreev(setup->folder_globs);
     g_ptr_array_unref(setup->searches);
     g_ptr_array_unref(setup->ignore);
@@ -57,6 +58,7 @@ static Setup *setup_alloc(const Config *config, Tool tool, const char *dir, char
     setup->base->package = package;
     setup->base->project = g_strdup("");
     setup->base->dir = g_strdup(dir);
+    setup->base->script_dir = g_strdup(dir);
     setup->base->ui = g_strdup(config->ui);
     setup->base->forbid_only = config->forbid_only;
     return setup;
@@ -76,28 +78,14 @@ RunnerSettings *setup_settings_by_import(Setup *setup, Tool tool)
     return setup->imported[tool] = settings;
 }
 
-/* Drops the options whose values only running the script would give, and says if there were any. */
-static gboolean drop_unknown(GPtrArray *options, gboolean specs)
-{
-    guint before = options->len;
-    for (guint i = options->len; i-- > 0;) {
-        const MochaOption *option = options->pdata[i];
-        if (option->is_computed && option->use != MOCHA_USE_NEEDLESS &&
-            g_str_equal(option->name, "spec") == specs)
-            g_ptr_array_remove_index(options, i);
-    }
-    return options->len < before;
-}
-
-static gboolean read_mocha(Setup *setup, const SetupPlan *plan, Doubts *doubts,
-                           Diagnostics *diagnostics, GError **error)
+static gboolean read_mocha(Setup *setup, const SetupPlan *plan, Diagnostics *diagnostics,
+                           GError **error)
 {
     const char *source = NULL, *dir = plan->manifest->dir;
     g_autoptr(GPtrArray) options =
         mocha_read(plan->config, plan->manifest, plan->call, diagnostics, &source, error);
     if (!options)
         return FALSE;
-    *doubts = (Doubts){drop_unknown(options, TRUE), drop_unknown(options, FALSE)};
     if (!mocha_apply(options, setup->settings, diagnostics, error))
         return FALSE;
 
@@ -111,41 +99,33 @@ static gboolean read_mocha(Setup *setup, const SetupPlan *plan, Doubts *doubts,
                               setup->ignore, error);
 }
 
-static gboolean read_node_test(Setup *setup, const SetupPlan *plan, Doubts *doubts,
-                               Diagnostics *diagnostics, GError **error)
+static gboolean read_node_test(Setup *setup, const SetupPlan *plan, Diagnostics *diagnostics,
+                               GError **error)
 {
-    const RunnerCall *call = plan->call;
-    const char *threshold = node_test_threshold_flag(call->args);
-    if (threshold && plan->config->coverage)
-        diagnostics_warn(
-            diagnostics,
-            "Node's %s has no effect: only --coverage-threshold fails a run on low coverage.",
-            threshold);
-
     RunnerSettings *settings = setup->settings;
-    g_auto(GStrv) specs = node_test_apply(call->args, settings);
-    doubts->files = refusal_drop_unknown(specs);
-    doubts->global_setup = node_test_has_global_setup(call->args);
-    doubts->values =
-        refusal_drop_unknown(settings->require) | refusal_drop_unknown(settings->node_args);
+    g_auto(GStrv) specs = node_test_apply(plan->call->args, settings);
+    if (node_test_has_global_setup(plan->call->args) && !plan->config->global_setup)
+        setup->obstacle = g_strdup("Node alone can run its --test-global-setup.");
     setup->has_spec = *specs != NULL;
     return node_test_add_searches(setup->searches, specs, settings->dir, error);
 }
 
 /* The arguments of one runner mean nothing to another. */
-static gboolean read_runner(Setup *setup, const SetupPlan *plan, Doubts *doubts,
-                            Diagnostics *diagnostics, GError **error)
+static gboolean read_runner(Setup *setup, const SetupPlan *plan, Diagnostics *diagnostics,
+                            GError **error)
 {
     if (tool_has(plan->tool, RUNNER_IS_OWN))
-        return read_mocha(setup, plan, doubts, diagnostics, error);
+        return read_mocha(setup, plan, diagnostics, error);
     gboolean is_called = plan->tool == plan->call->tool;
     setup->source = g_strdup(plan->source);
     if (is_called && plan->tool == TOOL_NODE)
-        return read_node_test(setup, plan, doubts, diagnostics, error);
+        return read_node_test(setup, plan, diagnostics, error);
     if (is_called) {
         g_strfreev(setup->settings->args);
         setup->settings->args = g_strdupv(plan->call->args);
-        doubts->values = refusal_drop_unknown(setup->settings->args);
+        g_autofree char *why =
+            foreign_find_obstacle(plan->tool, plan->manifest->dir, plan->call->args);
+        setup->obstacle = why ? g_strconcat(why, ".", NULL) : NULL;
         setup->has_spec = TRUE;
     }
     return TRUE;
@@ -170,25 +150,28 @@ static char *explain(const Setup *setup, const SetupPlan *plan)
 Setup *setup_new(const SetupPlan *plan, Diagnostics *diagnostics, GError **error)
 {
     const Config *config = plan->config;
-    const RunnerCall *call = plan->call;
+    const Part *call = plan->call;
     const char *dir = plan->manifest->dir, *name = json_string(plan->manifest->json, "name");
     g_autoptr(Setup) setup = setup_alloc(
         config, plan->tool, dir, name && *name ? g_strdup(name) : path_relative(dir, config->root));
     setup->base->call = plan->index;
+    setup->base->rank = call->rank;
+    setup->base->step_traits = call->traits;
+    g_free(setup->base->script_dir);
+    setup->base->script_dir = g_strdup(call->package_dir);
+    setup->is_called = call->tool != TOOL_NONE && call->tool == plan->tool;
+    setup->name = g_strdup(call->name);
     merge_script_settings(setup->base, call);
     setup->settings = settings_for_tool(setup, plan->tool);
 
-    Doubts doubts = {0};
-    if (!read_runner(setup, plan, &doubts, diagnostics, error))
+    if (!read_runner(setup, plan, diagnostics, error))
         return NULL;
-    setup->settings->refusal = refusal_for(config, plan->manifest, call, doubts);
     setup->settings->why = explain(setup, plan);
-    setup->is_configured = call->tool != TOOL_NONE || call->obstacle || setup->source ||
-                           (setup->tool != TOOL_NONE && !config->runner);
+    setup->is_configured =
+        call->tool != TOOL_NONE || setup->source || (setup->tool != TOOL_NONE && !config->runner);
     merge_config_settings(setup->settings, config, setup->tool);
 
-    /* A runner is not even started in an environment that is in doubt. */
-    if (tool_has(setup->tool, RUNNER_IS_FOREIGN) && !setup->settings->refusal) {
+    if (tool_has(setup->tool, RUNNER_IS_FOREIGN)) {
         setup->list = file_list_new(setup->settings);
     } else if (setup->searches->len == 0) {
         g_ptr_array_add(setup->searches, search_new_usual(dir));

@@ -3,8 +3,8 @@
 
 #include "config/config.h"
 #include "project/foreign.h"
-#include "project/script.h"
 #include "project/search.h"
+#include "script/part.h"
 
 typedef struct {
     const Config *config;
@@ -20,12 +20,15 @@ typedef struct {
     GStrv folder_globs;        /* what Mocha takes from a folder; NULL if its rules do not apply */
     gboolean has_spec;         /* it says where the tests are, and may reach into other packages */
     gboolean is_configured;    /* by a runner's config or a test script */
+    gboolean is_called;        /* the script calls its runner, whose rules then apply exactly */
+    char *name;                /* of that call; may be NULL */
+    char *obstacle;            /* a sentence on why perch cannot make that call, or NULL */
 } Setup;
 
 typedef struct {
     const Config *config;
     const Manifest *manifest;
-    const RunnerCall *call;
+    const Part *call;
     Tool tool; /* call's, unless a config file or --runner says otherwise. With TOOL_NONE, Mocha's
                   settings apply if there are any */
     const char *source; /* that config file */

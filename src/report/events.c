@@ -36,6 +36,11 @@ static cJSON *run_start_line(const Event *event, const Tree *tree)
         if (file)
             g_ptr_array_add(paths, file->title);
     }
+    if (event->kind == EVENT_RUN_GROWS) {
+        cJSON *more = line_new("run-grows", event->run);
+        json_add_strv(more, "files", (char **)paths->pdata);
+        return more;
+    }
     cJSON *line = line_new("run-start", event->run);
     cJSON_AddNumberToObject(line, "version", FORMAT_VERSION);
     json_add_strv(line, "files", (char **)paths->pdata);
@@ -100,6 +105,24 @@ static cJSON *file_line(const Event *event, const Tree *tree)
     return line;
 }
 
+static cJSON *step_line(const Event *event, const Tree *tree)
+{
+    const Node *step = tree_find(tree, event->node);
+    if (!step || event->screen_only)
+        return NULL;
+    FileOutcome outcome = {tree, event->run, cJSON_CreateArray()};
+    node_walk(step, add_outcome, &outcome);
+    g_autofree char *file = tree_path_text(tree, step->file->path);
+    cJSON *line = line_new("step", event->run);
+    json_add_string(line, "command", step->file->project);
+    json_add_string(line, "file", file);
+    json_add_string(line, "status", status_name(outcome.failed ? STATUS_FAILED : STATUS_PASSED));
+    cJSON_AddBoolToObject(line, "cached", step->result.cached);
+    node_json_add(line, tree, step, FIELD_ID | FIELD_DURATION | FIELD_OUTPUT);
+    cJSON_AddItemToObject(line, "errors", outcome.errors);
+    return line;
+}
+
 static cJSON *run_end_line(const Event *event)
 {
     const RunEnd *end = &event->run_end;
@@ -116,6 +139,13 @@ static cJSON *idle_line(const Verdict *verdict)
     cJSON *line = line_new("idle", 0);
     add_tally(line, &verdict->tally);
     cJSON_AddNumberToObject(line, "stale", verdict->tally.stale);
+    if (tally_steps(&verdict->tally) + verdict->steps_left_out > 0) {
+        cJSON *steps = cJSON_AddObjectToObject(line, "steps");
+        cJSON_AddNumberToObject(steps, "passed", verdict->tally.steps_passed);
+        cJSON_AddNumberToObject(steps, "failed", verdict->tally.steps_failed);
+        cJSON_AddNumberToObject(steps, "stale", verdict->tally.steps_stale);
+        cJSON_AddNumberToObject(steps, "leftOut", verdict->steps_left_out);
+    }
     cJSON_AddNumberToObject(line, "exitCode", verdict->exit_code);
     json_add_string(line, "note", verdict->note);
     return line;
@@ -125,11 +155,14 @@ static cJSON *line_for(const Event *event, const Tree *tree)
 {
     switch (event->kind) {
     case EVENT_RUN_START:
+    case EVENT_RUN_GROWS:
         return run_start_line(event, tree);
     case EVENT_TEST:
         return test_line(event, tree);
     case EVENT_FILE:
         return file_line(event, tree);
+    case EVENT_STEP:
+        return step_line(event, tree);
     case EVENT_RUN_END:
         return run_end_line(event);
     case EVENT_IDLE:

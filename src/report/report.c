@@ -205,6 +205,7 @@ static gboolean is_news(const Report *report, const Verdict *verdict)
            last->tally.failed != verdict->tally.failed ||
            last->tally.stale != verdict->tally.stale ||
            tally_total(&last->tally) != tally_total(&verdict->tally) ||
+           last->tally.steps_stale != verdict->tally.steps_stale ||
            last->outside.stale != verdict->outside.stale;
 }
 

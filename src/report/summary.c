@@ -13,8 +13,21 @@ static void add_count(TextBuffer *buffer, Ink ink, guint count, const char *what
     buffer_add(buffer, ink, "%u %s", count, what);
 }
 
-static void print_counts(TextBuffer *buffer, const Tally *tally)
+static void print_steps(TextBuffer *buffer, const Tally *tally, guint left_out)
 {
+    if (tally_steps(tally) + left_out == 0)
+        return;
+    buffer_add(buffer, INK_PLAIN, "; steps: ");
+    buffer_add(buffer, tally->steps_passed ? INK_GREEN : INK_PLAIN, "%u passed",
+               tally->steps_passed);
+    add_count(buffer, INK_RED, tally->steps_failed, "failed");
+    add_count(buffer, INK_YELLOW, tally->steps_stale, "stale");
+    add_count(buffer, INK_YELLOW, left_out, "left out by --no-steps");
+}
+
+static void print_counts(TextBuffer *buffer, const Verdict *verdict)
+{
+    const Tally tests = tally_of_tests(&verdict->tally), *tally = &tests;
     buffer_add(buffer, INK_PLAIN, "tests: ");
     buffer_add(buffer, tally->passed ? INK_GREEN : INK_PLAIN, "%u passed", tally->passed);
     add_count(buffer, INK_RED, tally->failed, "failed");
@@ -26,6 +39,7 @@ static void print_counts(TextBuffer *buffer, const Tally *tally)
     add_count(buffer, INK_YELLOW, tally->only, "left out by .only");
     add_count(buffer, INK_YELLOW, tally->flaky, "flaky");
     add_count(buffer, INK_YELLOW, tally->cached, "cached");
+    print_steps(buffer, tally, verdict->steps_left_out);
     buffer_end_line(buffer);
 }
 
@@ -77,7 +91,7 @@ static void print_run(TextBuffer *buffer, const RunEnd *run)
 
 void summary_print(TextBuffer *buffer, const Verdict *verdict, const RunEnd *run)
 {
-    print_counts(buffer, &verdict->tally);
+    print_counts(buffer, verdict);
     print_only(buffer);
     print_outside(buffer, &verdict->outside);
     if (verdict->note)

@@ -114,6 +114,24 @@ static void print_file(TextReporter *text_reporter, TextBuffer *buffer, TestId i
     print_children(text_reporter, buffer, file, run, 2);
 }
 
+/* The output of one that failed is in its failure. */
+static void print_step(TextReporter *text_reporter, TextBuffer *buffer, const Event *event)
+{
+    const Node *step = tree_find(buffer->tree, event->node);
+    if (!step || event->screen_only)
+        return;
+    if (step->tally.failing > 0) {
+        if (buffer->options->watching && text_reporter->style->is_nested)
+            buffer_line(buffer, INK_BOLD, "%s", step->title);
+        print_children(text_reporter, buffer, step, event->run, 2);
+    } else if (text_reporter->style->is_nested) {
+        buffer_add(buffer, INK_GREEN, "  ✔");
+        buffer_line(buffer, INK_FAINT, " %s%s", step->title,
+                    step->result.cached ? " (up to date)" : "");
+        print_output(buffer, step);
+    }
+}
+
 static void start_run(TextReporter *text_reporter, TextBuffer *buffer, const Event *event)
 {
     const RunStart *start = &event->run_start;
@@ -233,6 +251,11 @@ void text_reporter_handle(TextReporter *text_reporter, TextBuffer *buffer, const
 {
     if (event->kind == EVENT_RUN_START)
         start_run(text_reporter, buffer, event);
+    else if (event->kind == EVENT_RUN_GROWS && !buffer->options->watching)
+        g_array_append_vals(text_reporter->files, event->run_start.files,
+                            event->run_start.file_count);
+    else if (event->kind == EVENT_STEP)
+        print_step(text_reporter, buffer, event);
     else if (event->kind == EVENT_FILE)
         end_file(text_reporter, buffer, event);
     else if (event->kind == EVENT_RUN_END)

@@ -102,6 +102,7 @@ void ticker_handle(Ticker *ticker, const Event *event)
         ticker->ended = ticker->results = ticker->frames = 0;
         ticker->source = g_timeout_add(FRAME_MS, on_frame, ticker);
     }
+    ticker->files += event->kind == EVENT_RUN_GROWS ? event->run_start.file_count : 0;
     ticker->results += event->kind == EVENT_TEST;
     ticker->ended += event->kind == EVENT_FILE;
     ticker->files = MAX(ticker->files, ticker->ended);

@@ -21,12 +21,12 @@ static Hash hash_installed(const ProjectState *state)
     return hash;
 }
 
-ProjectState *project_state_new(Config **config, Git *git, GError **error)
+ProjectState *project_state_new(Config **config, const ProjectUse *use, Git *git, GError **error)
 {
     g_autoptr(ProjectState) state = g_atomic_rc_box_new0(ProjectState);
     state->sources = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     state->node = nodejs_find((*config)->cache_dir, error);
-    state->project = state->node ? project_open(*config, git, error) : NULL;
+    state->project = state->node ? project_open(*config, use, git, error) : NULL;
     if (!state->project)
         return NULL;
     state->config = g_steal_pointer(config);

@@ -14,8 +14,8 @@ typedef struct {
     GHashTable *sources; /* the set of paths whose change calls for a new ProjectState */
 } ProjectState;
 
-/* Takes *config if it succeeds. git must outlive the result. */
-ProjectState *project_state_new(Config **config, Git *git, GError **error);
+/* Takes *config if it succeeds. git must outlive the result. use is as for project_open. */
+ProjectState *project_state_new(Config **config, const ProjectUse *use, Git *git, GError **error);
 ProjectState *project_state_ref(ProjectState *state);
 void project_state_unref(ProjectState *state);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProjectState, project_state_unref)

@@ -22,15 +22,10 @@ static void add_matches(GStrvBuilder *matches, const Glob *glob, const char *pat
     }
 }
 
-static gboolean names_tests(const Config *config)
-{
-    return *config->patterns || *config->grep || *config->fgrep || *config->scope || config->plan;
-}
-
 static char *describe_shortfall(const ProjectState *state, const GPtrArray *files)
 {
     const Project *project = state->project;
-    if (files->len > 0 && !names_tests(state->config) && project_idle_runner(project))
+    if (files->len > 0 && !config_names_tests(state->config) && project_idle_runner(project))
         return g_strdup_printf("The test script runs %s, which finds no test files.",
                                project_idle_runner(project));
     if (files->len > 0) {
@@ -162,14 +157,37 @@ static GStrv list_named_folders(const Scan *scan)
     return g_strv_builder_end(folders);
 }
 
+static GPtrArray *list_steps(const Project *project)
+{
+    GPtrArray *files = g_ptr_array_new_with_free_func((GDestroyNotify)test_file_free);
+    const GPtrArray *steps = project_steps(project);
+    for (guint i = 0; i < steps->len; i++) {
+        const RunnerSettings *settings = steps->pdata[i];
+        const TestFile file = {g_build_filename(settings->script_dir, "package.json", NULL),
+                               runner_settings_ref(settings)};
+        g_ptr_array_add(files, g_memdup2(&file, sizeof file));
+    }
+    return files;
+}
+
+gboolean scan_awaits_calls(const Scan *scan)
+{
+    for (guint i = 0; i < scan->steps->len; i++) {
+        if (((const TestFile *)scan->steps->pdata[i])->settings->step_traits & STEP_IS_UNASKED)
+            return TRUE;
+    }
+    return FALSE;
+}
+
 void scan_find_files(Scan *scan)
 {
     const ProjectState *state = scan->state;
     scan->files = project_find_tests(state->project);
+    scan->steps = list_steps(state->project);
     scan->named_folders = list_named_folders(scan);
     scan->warnings = g_strdupv((char **)project_warnings(state->project));
     scan->shortfall = describe_shortfall(state, scan->files);
-    scan->may_be_empty = !names_tests(state->config) && project_may_be_empty(state->project);
+    scan->may_be_empty = !config_names_tests(state->config) && project_may_be_empty(state->project);
     if (state->config->coverage)
         scan->covered = coverage_sources_find(state->config, scan->files);
     if (state->config->shard.total > 0)
@@ -200,6 +218,7 @@ void scan_dismiss_runners(const Scan *scan, Pool *pool)
 void scan_free(Scan *scan)
 {
     g_clear_pointer(&scan->files, g_ptr_array_unref);
+    g_clear_pointer(&scan->steps, g_ptr_array_unref);
     g_clear_pointer(&scan->triggered, g_ptr_array_unref);
     g_ptr_array_unref(scan->listings);
     g_strfreev(scan->named_folders);
@@ -264,9 +283,10 @@ void scan_apply(const Scan *scan, const TestFile *file, Graph *graph, Program **
     g_strv_builder_addv(names, (const char **)settings->file);
     g_auto(GStrv) setup = g_strv_builder_end(names);
     g_auto(GStrv) inputs = unseen_inputs_of(scan, file);
+    g_autofree char *row = runner_settings_row(settings);
     const ProgramSpec spec = {
         .path = file->path,
-        .project = settings->project,
+        .project = row,
         .setup = setup,
         .inputs = inputs,
         .environment = environment_of(scan, settings),
@@ -336,6 +356,8 @@ gboolean scan_is_outdated_by(const Scan *scan, const char *path, gboolean was_fi
         return FALSE;
     if (!was_file && may_be_news_to_runners(scan, path))
         return TRUE;
+    if (!was_file && project_follows_disk(project))
+        return TRUE;
     /* Under Vitest and Jest any script may be a test, and asking on each save would be slow. */
     gboolean was_passed_over =
         was_file && scan->listings->len > 0 && scan->state->config->poll_ms == 0;
@@ -356,9 +378,10 @@ static char *describe_files(const Scan *scan, const Tree *tree)
 void scan_publish_news(const Scan *scan, const Scan *old, const Tree *tree, Publisher *publisher)
 {
     const Config *config = scan->state->config;
-    for (char **warning = config->warnings; *warning && !(old && old->state == scan->state);
-         warning++)
-        publish_log(publisher, LOG_WARNING, "%s", *warning);
+    for (char **warning = config->warnings; *warning; warning++) {
+        if (!old || !g_strv_contains((const char *const *)old->state->config->warnings, *warning))
+            publish_log(publisher, LOG_WARNING, "%s", *warning);
+    }
     if (config->shuffle && !old)
         publish_log(publisher, LOG_NOTICE, "Shuffled with seed %u. Repeat it with --shuffle=%u",
                     config->seed, config->seed);
@@ -371,7 +394,7 @@ void scan_publish_news(const Scan *scan, const Scan *old, const Tree *tree, Publ
         if (!g_str_equal(before, now))
             publish_log(publisher, LOG_NOTICE, "%s", now);
     }
-    if (!old && config->shard.total > 0 && scan->files->len == 0)
+    if (!old && config->shard.total > 0 && scan->files->len + scan->steps->len == 0)
         publish_log(publisher, LOG_NOTICE, "Shard %d/%d is empty.", config->shard.index,
                     config->shard.total);
 }

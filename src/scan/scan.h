@@ -11,6 +11,7 @@
 typedef struct {
     ProjectState *state;
     GPtrArray *files;     /* TestFile, sorted by path */
+    GPtrArray *steps;     /* TestFile, in the order of the script */
     GPtrArray *triggered; /* for each trigger, the GStrv of the files that it matches */
     GStrv named_folders;  /* that patterns lead into, though they would be skipped */
     GStrv warnings;
@@ -33,6 +34,9 @@ void scan_ask_runners(Scan *scan, Pool *pool, gboolean watching, AskedFunc done,
 
 /* Walks the disk. It may run in a thread. */
 void scan_find_files(Scan *scan);
+
+/* Whether a wrapper has yet to say what it calls. */
+gboolean scan_awaits_calls(const Scan *scan);
 
 /* Ends the kept runners that none of the files found has a use for. */
 void scan_dismiss_runners(const Scan *scan, Pool *pool);

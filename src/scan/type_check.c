@@ -27,6 +27,8 @@ static TestFile *check_new(const Config *config, const char *tsconfig, const Run
     settings->project = g_strdup(runner_name);
     settings->package = g_strdup(tests->package);
     settings->dir = g_path_get_dirname(tsconfig);
+    settings->script_dir = g_strdup(tests->script_dir);
+    settings->rank = tests->rank;
 
     settings->extra = cJSON_CreateObject();
     cJSON_AddArrayToObject(settings->extra, "testFiles");

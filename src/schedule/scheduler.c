@@ -15,6 +15,11 @@ typedef struct {
     gboolean has_stalled; /* its last job finished none of the tests that were left */
 } Attempt;
 
+typedef struct {
+    Stage stage;
+    guint unfinished; /* files */
+} StageCount;
+
 struct Scheduled {
     Scheduler *scheduler;
     gpointer owner;
@@ -25,6 +30,7 @@ struct Scheduled {
     Request requests[PURPOSE_COUNT];
     Attempt attempt;
     Hold hold;
+    StageCount *counted; /* that counts it as unfinished, or NULL */
 
     guint batch, distance;
     History history;
@@ -38,6 +44,7 @@ struct Scheduler {
     GHashTable *files;  /* the set of Scheduled */
     GSequence *queue;   /* Scheduled, the most urgent first */
     GPtrArray *working; /* those that have a job */
+    GPtrArray *stages;  /* StageCount, of those that have unfinished files */
     guint jobs;
     gboolean is_suspended;
 
@@ -120,6 +127,7 @@ static const struct {
     [REASON_EXCLUSIVE] = {"a file has to run alone"},
     [REASON_LIMIT] = {"its group or its runner is at its limit"},
     [REASON_OLD_JOB] = {"its last process has yet to end"},
+    [REASON_STAGE] = {"the test script has something else first"},
     [REASON_FAILURES_ARE_REAL] = {"other files have failed alone too"},
     [REASON_BAIL] = {"a file has failed under --bail"},
 };
@@ -198,9 +206,35 @@ static gboolean belongs_in_queue(const Scheduled *file)
            (file->state == FILE_CANCELLING && scheduled_next_request(file));
 }
 
-/* Follows any change to what belongs_in_queue or a rank reads. */
+static void leave_stage(Scheduled *file)
+{
+    StageCount *count = g_steal_pointer(&file->counted);
+    if (count && --count->unfinished == 0)
+        g_ptr_array_remove_fast(file->scheduler->stages, count);
+}
+
+static gboolean counts_stage(gconstpointer count, gconstpointer stage)
+{
+    const Stage *a = &((const StageCount *)count)->stage, *b = stage;
+    return a->rank == b->rank && a->kind == b->kind && a->folder == b->folder;
+}
+
+static void join_stage(Scheduled *file)
+{
+    GPtrArray *stages = file->scheduler->stages;
+    guint index = stages->len;
+    if (!g_ptr_array_find_with_equal_func(stages, &file->traits.stage, counts_stage, &index))
+        g_ptr_array_add(stages, g_memdup2(&(StageCount){file->traits.stage}, sizeof(StageCount)));
+    file->counted = stages->pdata[index];
+    file->counted->unfinished++;
+}
+
+/* Follows any change to its state, or to what belongs_in_queue or a rank reads. */
 static void take_place(Scheduled *file)
 {
+    leave_stage(file);
+    if (file->state != FILE_IDLE && file->traits.stage.rank > 0)
+        join_stage(file);
     g_clear_pointer(&file->place, g_sequence_remove);
     if (belongs_in_queue(file))
         file->place = g_sequence_insert_sorted(file->scheduler->queue, file, compare_urgency, NULL);
@@ -253,6 +287,7 @@ static void clear_requests(Scheduled *file)
 static void scheduled_free(gpointer data)
 {
     Scheduled *file = data;
+    leave_stage(file);
     g_clear_pointer(&file->place, g_sequence_remove);
     g_ptr_array_remove(file->scheduler->working, file);
     clear_requests(file);
@@ -264,7 +299,11 @@ static void scheduled_free(gpointer data)
 Scheduler *scheduler_new(void)
 {
     const Scheduler scheduler = {g_hash_table_new_full(NULL, NULL, scheduled_free, NULL),
-                                 g_sequence_new(NULL), g_ptr_array_new(), .jobs = 1, .changes = 1};
+                                 g_sequence_new(NULL),
+                                 g_ptr_array_new(),
+                                 g_ptr_array_new_with_free_func(g_free),
+                                 .jobs = 1,
+                                 .changes = 1};
     return g_memdup2(&scheduler, sizeof scheduler);
 }
 
@@ -273,6 +312,7 @@ void scheduler_free(Scheduler *scheduler)
     g_hash_table_unref(scheduler->files);
     g_sequence_free(scheduler->queue);
     g_ptr_array_unref(scheduler->working);
+    g_ptr_array_unref(scheduler->stages);
     g_free(scheduler);
 }
 
@@ -302,6 +342,12 @@ void scheduled_configure(Scheduled *file, const FileTraits *traits)
     file->traits = *traits;
     file->traits.name = g_strdup(traits->name);
     file->traits.limits = g_memdup2(traits->limits, traits->limit_count * sizeof(Limit));
+    take_place(file);
+}
+
+void scheduled_set_rank(Scheduled *file, guint rank)
+{
+    file->traits.stage.rank = rank;
     take_place(file);
 }
 
@@ -476,6 +522,26 @@ static Reason obstacle_to(const Scheduled *file)
     return REASON_NONE;
 }
 
+static gboolean precedes(const Stage *first, const Stage *second)
+{
+    if (first->rank >= second->rank)
+        return FALSE;
+    if (first->kind == STAGE_CHECK)
+        return second->kind == STAGE_CLOSING;
+    gboolean is_step = second->kind == STAGE_STEP || second->kind == STAGE_CLOSING;
+    return first->kind != STAGE_TESTS || is_step || first->folder == second->folder;
+}
+
+gboolean scheduled_awaits_stage(const Scheduled *file)
+{
+    const GPtrArray *stages = file->scheduler->stages;
+    for (guint i = 0; i < stages->len; i++) {
+        if (precedes(&((const StageCount *)stages->pdata[i])->stage, &file->traits.stage))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 /* What next */
 
 static const Scheduled *find_needless_retry(const Scheduler *scheduler)
@@ -514,15 +580,17 @@ Next scheduler_next(const Scheduler *scheduler)
     if (scheduler->is_suspended)
         return (Next){ACTION_WAIT, REASON_SUSPENDED};
 
-    Next first_waiting = {ACTION_WAIT};
+    Next first_waiting = {ACTION_WAIT, REASON_STAGE};
     EACH_PLACE (place, scheduler) {
         const Scheduled *file = g_sequence_get(place);
+        if (scheduled_awaits_stage(file))
+            continue;
         gboolean needs_room = !file->traits.is_check && !file->traits.shared_process;
         Reason no_room = needs_room ? lack_of_room(file) : REASON_NONE;
         Reason obstacle = no_room ? no_room : obstacle_to(file);
         if (!obstacle)
             return (Next){ACTION_START, reason_for_place(place), file->owner};
-        if (!first_waiting.reason)
+        if (first_waiting.reason == REASON_STAGE)
             first_waiting = (Next){ACTION_WAIT, obstacle, file->owner};
         if (no_room)
             break;

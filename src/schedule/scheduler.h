@@ -37,6 +37,20 @@ typedef struct {
     guint most; /* at once, this file included; G_MAXUINT for any number */
 } Limit;
 
+typedef enum {
+    STAGE_TESTS,   /* later steps wait for it, and so do later tests in its folder */
+    STAGE_CHECK,   /* only a closing step waits for it */
+    STAGE_STEP,    /* all that is later waits for it */
+    STAGE_CLOSING, /* likewise */
+} StageKind;
+
+/* A place in the test script. */
+typedef struct {
+    guint rank; /* 0 for none */
+    StageKind kind;
+    GQuark folder;
+} Stage;
+
 typedef struct {
     const char *name;      /* decides the order when nothing else does */
     gboolean is_check;     /* it runs beside the tests, and takes no job's place */
@@ -46,6 +60,7 @@ typedef struct {
     gboolean bails;        /* its failure ends the numbered run */
     GQuark shared_process; /* the files that have the same one start together; 0 for its own */
     guint32 shuffle_place;
+    Stage stage;
     const Limit *limits;
     guint limit_count;
 } FileTraits;
@@ -71,6 +86,9 @@ void scheduler_suspend(Scheduler *scheduler, gboolean suspended);
 Scheduled *scheduler_add(Scheduler *scheduler, const FileTraits *traits, gpointer owner);
 void scheduled_configure(Scheduled *file, const FileTraits *traits);
 
+/* Changes just that trait. */
+void scheduled_set_rank(Scheduled *file, guint rank);
+
 /* Its run, if any, has been cancelled. It is freed now, or else when its job ends. */
 void scheduled_remove(Scheduled *file);
 
@@ -78,6 +96,9 @@ FileState scheduled_state(const Scheduled *file);
 
 /* Whether it is running, or between the jobs of a run. */
 gboolean scheduled_is_in_run(const Scheduled *file);
+
+/* Whether something that comes before it in the test script is unfinished. */
+gboolean scheduled_awaits_stage(const Scheduled *file);
 
 Hold scheduled_hold(const Scheduled *file);
 void scheduled_set_hold(Scheduled *file, Hold hold);
@@ -148,6 +169,7 @@ typedef enum {
     REASON_EXCLUSIVE,
     REASON_LIMIT,
     REASON_OLD_JOB,
+    REASON_STAGE,
 
     REASON_FAILURES_ARE_REAL,
     REASON_BAIL,
@@ -160,7 +182,8 @@ const char *reason_text(Reason reason);
 typedef struct {
     Action action;
     Reason reason;
-    gpointer owner; /* of the file. With ACTION_WAIT it is the first that waits, or NULL */
+    gpointer
+        owner; /* of the file. With ACTION_WAIT it is the first that waits for a job, or NULL */
 } Next;
 
 /* Changes nothing. */

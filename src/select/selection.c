@@ -254,6 +254,8 @@ void selection_check_entries(Selection *selection, SettingsFunc settings_of, gpo
     g_autoptr(GPtrArray) files = tree_list_files(selection->tree);
     for (guint i = 0; i < files->len; i++) {
         const Node *file = files->pdata[i];
+        if (node_is_step(file))
+            continue;
         if (file->file->stands_in)
             return; /* its tests are not known yet */
         node_walk(file, match_test, &(FileWalk){selection, settings_of(file, data)});

@@ -24,10 +24,26 @@ static void count_own(Node *node, int sign)
     add_upwards(node, &own, sign);
 }
 
+static void update_step(Node *step, Standing standing)
+{
+    FileInfo *info = step->file;
+    count_own(step, -1);
+    info->standing = standing;
+    info->step_status = step->tally.failed > 0 ? STATUS_FAILED
+                        : info->listing == FRESHNESS_CURRENT && step->tally.failing == 0
+                            ? STATUS_PASSED
+                            : STATUS_NOT_RUN;
+    count_own(step, 1);
+}
+
 static void update_stand_in(Node *file)
 {
     if (!file)
         return;
+    if (node_is_step(file)) {
+        update_step(file, file->file->standing);
+        return;
+    }
     FileInfo *info = file->file;
     gboolean wanted = info->listing != FRESHNESS_CURRENT &&
                       tally_total(&file->tally) == (info->stands_in ? 1 : 0);
@@ -84,12 +100,15 @@ static void move_listing(Node *file, FreshnessMove move)
     update_stand_in(file);
 }
 
-static guint sorted_index(const Node *parent, const char *title)
+/* Steps come first, in the order of their script. rank is 0 for anything else. */
+static guint sorted_index(const Node *parent, const char *title, guint rank)
 {
     guint low = 0, high = node_child_count(parent);
     while (low < high) {
         guint middle = low + (high - low) / 2;
-        if (strcmp(node_child(parent, middle)->title, title) <= 0)
+        const Node *other = node_child(parent, middle);
+        guint others = other->file ? other->file->rank : 0;
+        if (rank || others ? others && (!rank || others <= rank) : strcmp(other->title, title) <= 0)
             low = middle + 1;
         else
             high = middle;
@@ -103,7 +122,7 @@ static Node *add_package(Tree *tree, const char *name)
     Node *package = tree_find(tree, id);
     if (package)
         return package;
-    return tree_insert(tree, tree->root, sorted_index(tree->root, name), id, NODE_PACKAGE, name);
+    return tree_insert(tree, tree->root, sorted_index(tree->root, name, 0), id, NODE_PACKAGE, name);
 }
 
 static void detach(Node *node)
@@ -127,7 +146,8 @@ static void move_file(Tree *tree, Node *file, Node *parent)
     Node *old_parent = file->parent;
     detach(file);
     file->parent = parent;
-    g_ptr_array_insert(parent->children, (int)sorted_index(parent, file->title), file);
+    g_ptr_array_insert(parent->children, (int)sorted_index(parent, file->title, file->file->rank),
+                       file);
     add_upwards(parent, &file->tally, 1);
     tree->shape_version++;
     remove_if_empty_package(tree, old_parent);
@@ -145,12 +165,16 @@ Node *tree_add_file(Tree *tree, const FileSpec *spec)
     TestId id = file_id(tree, spec->path, spec->project);
     Node *file = tree_find(tree, id);
     if (!file) {
-        g_autofree char *title = path_relative(spec->path, tree->cwd);
-        file = tree_insert(tree, parent, sorted_index(parent, title), id, NODE_FILE, title);
+        g_autofree char *title = spec->step_rank ? g_strconcat("$ ", spec->project, NULL)
+                                                 : path_relative(spec->path, tree->cwd);
+        file = tree_insert(tree, parent, sorted_index(parent, title, spec->step_rank), id,
+                           NODE_FILE, title);
         file->file = g_new0(FileInfo, 1);
         file->file->path = g_strdup(spec->path);
         file->file->project = g_strdup(spec->project ? spec->project : "");
-        update_stand_in(file);
+        file->file->rank = spec->step_rank;
+        file->file->standing = spec->step_rank ? STANDING_NEEDED : STANDING_NO_STEP;
+        node_end_change(file);
     } else if (file->parent != parent) {
         move_file(tree, file, parent);
     }
@@ -271,6 +295,11 @@ void file_take_listing(Node *file)
 void file_expire_listing(Node *file)
 {
     move_listing(file, MOVE_EXPIRED);
+}
+
+void step_set_standing(Node *step, Standing standing)
+{
+    update_step(step, standing);
 }
 
 void file_set_only(Node *file, gboolean has_only)

@@ -8,6 +8,7 @@ typedef struct {
     const char *project, *runner;
     const char *package; /* the row to put it under; NULL for none */
     gboolean in_every_scope;
+    guint step_rank; /* 0 unless it is a step, whose command is then the project */
 } FileSpec;
 
 /* Returns the file's node, in path order. A new one has no list of tests yet; one that is there
@@ -40,6 +41,7 @@ void node_clear_output(Node *node);
 void file_take_listing(Node *file);
 void file_expire_listing(Node *file);
 
+void step_set_standing(Node *step, Standing standing);
 void file_set_only(Node *file, gboolean has_only);
 void file_set_duration(Node *file, double duration_ms);
 void file_set_cached(Node *file, gboolean cached);

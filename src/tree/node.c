@@ -26,6 +26,12 @@ gboolean node_is_within(const Node *node, const Node *ancestor)
     return node != NULL;
 }
 
+gboolean node_is_step(const Node *node)
+{
+    const Node *file = node_file(node);
+    return file && file->file->standing != STANDING_NO_STEP;
+}
+
 gboolean node_has_result(const Node *node)
 {
     return node->kind == NODE_TEST || node->kind == NODE_ERROR;
@@ -33,7 +39,7 @@ gboolean node_has_result(const Node *node)
 
 gboolean node_is_shown(const Node *node)
 {
-    return node->kind == NODE_ROOT || tally_total(&node->tally) > 0;
+    return node->kind == NODE_ROOT || tally_total(&node->tally) + tally_steps(&node->tally) > 0;
 }
 
 static void count_result(Tally *tally, const Node *node)
@@ -52,6 +58,14 @@ static void count_result(Tally *tally, const Node *node)
     tally->assertions = tally->stale ? 0 : result->assertions;
 }
 
+static void count_step(Tally *tally, const FileInfo *step)
+{
+    tally->steps_passed = step->step_status == STATUS_PASSED;
+    tally->steps_failed = step->step_status == STATUS_FAILED;
+    tally->steps_stale = step->step_status == STATUS_NOT_RUN;
+    tally->steps_due = tally->steps_stale && step->standing == STANDING_NEEDED;
+}
+
 Tally node_own_tally(const Node *node)
 {
     if (node->left_out != LEFT_IN)
@@ -59,10 +73,16 @@ Tally node_own_tally(const Node *node)
     Tally tally = {0};
     if (node_has_result(node))
         count_result(&tally, node);
+    else if (node->file && node_is_step(node))
+        count_step(&tally, node->file);
     else if (node->file && node->file->stands_in)
         tally.stale = 1;
     else
         return tally;
+    if (node_is_step(node)) {
+        tally.stale = 0;
+        return tally;
+    }
     tally.queued = node->activity == ACTIVITY_QUEUED;
     tally.running = node->activity == ACTIVITY_RUNNING;
     return tally;
@@ -70,7 +90,8 @@ Tally node_own_tally(const Node *node)
 
 static gboolean has_run(const Node *node)
 {
-    if (node->left_out == LEFT_IN && node->result.status != STATUS_NOT_RUN)
+    if ((node->left_out == LEFT_IN && node->result.status != STATUS_NOT_RUN) ||
+        (node->file && node_is_step(node) && node->run > 0))
         return TRUE;
     for (guint i = 0; i < node_child_count(node); i++) {
         if (has_run(node_child(node, i)))
@@ -91,11 +112,12 @@ NodeState node_state(const Node *node)
         return STATE_QUEUED;
     if (tally->failed > 0)
         return STATE_FAILED;
-    if (tally->stale > 0)
+    gboolean is_step = node_is_step(node);
+    if (tally->stale + tally->steps_due > 0 || (is_step && !tally->steps_passed))
         return has_run(node) ? STATE_STALE : STATE_NOT_RUN;
     if (tally->flaky > 0)
         return STATE_FLAKY;
-    if (tally->passed > 0)
+    if (tally->passed > 0 || (tally_total(tally) == 0 && tally->steps_passed > 0))
         return STATE_PASSED;
     if (tally->skipped > 0)
         return STATE_SKIPPED;

@@ -39,6 +39,13 @@ typedef enum {
     FRESHNESS_CURRENT,  /* it is for the files as they are now */
 } Freshness;
 
+/* A step of the test script stands in the tree as a file with no tests. */
+typedef enum {
+    STANDING_NO_STEP,
+    STANDING_OPTIONAL, /* the verdict may be green while it is stale */
+    STANDING_NEEDED,
+} Standing;
+
 typedef struct {
     char *path;              /* absolute */
     char *project;           /* the runner's project name; may be empty */
@@ -50,6 +57,9 @@ typedef struct {
     Freshness listing;       /* of its list of tests. Unless current, it may hold others */
     gboolean stands_in; /* with no current list and nothing else to count, it counts as one test */
     gboolean is_outdated; /* an input has changed since its last run began */
+    Standing standing;
+    guint rank;         /* of a step, in its script */
+    Status step_status; /* as it is counted; STATUS_NOT_RUN while it is stale */
 } FileInfo;
 
 struct Node {
@@ -131,6 +141,9 @@ char *node_full_title(const Node *node, const char *separator);
  * which it returns FALSE. visit must not add or remove nodes. */
 typedef gboolean (*NodeVisitor)(Node *node, gpointer data);
 void node_walk(const Node *node, NodeVisitor visit, gpointer data);
+
+/* Whether it is a step, or the failure of one. */
+gboolean node_is_step(const Node *node);
 
 /* Whether node has a result of its own: it is a test or an error. */
 gboolean node_has_result(const Node *node);

@@ -13,6 +13,18 @@ static gboolean scope_has_unmatched(const Tree *tree)
     return FALSE;
 }
 
+static gboolean scope_has_step(const Tree *tree)
+{
+    guint count = 0;
+    const TestId *ids = scope_ids(tree, &count);
+    for (guint i = 0; i < count; i++) {
+        const Node *node = tree_find(tree, ids[i]);
+        if (node && node_is_step(node))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 Verdict verdict_of(const Tree *tree, const Expectation *expectation)
 {
     static const Expectation nothing;
@@ -37,11 +49,12 @@ Verdict verdict_of(const Tree *tree, const Expectation *expectation)
     } else if (!may_be_empty && scope_has_unmatched(tree)) {
         verdict.exit_code = EXIT_RED;
         verdict.note = "An id in the scope names no test.";
-    } else if (verdict.tally.stale > 0) {
+    } else if (verdict.tally.stale + verdict.tally.steps_due > 0) {
         verdict.exit_code = EXIT_STALE;
     } else if (tally_total(&verdict.tally) == 0) {
+        may_be_empty |= scope_has_step(tree);
         verdict.exit_code = may_be_empty ? EXIT_GREEN : EXIT_RED;
-        verdict.note = "No test matched.";
+        verdict.note = may_be_empty && tally_steps(&verdict.tally) > 0 ? NULL : "No test matched.";
     } else if (expectation->uncovered) {
         verdict.exit_code = EXIT_RED;
         verdict.note = expectation->uncovered;

@@ -10,12 +10,22 @@
 #include "resolve/tsconfig.h"
 #include "support.h"
 
+static GHashTable *table_new(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+}
+
 static void read_package(const Config *config)
 {
     Diagnostics diagnostics = {g_new0(char *, 1), g_new0(char *, 1)};
     g_autoptr(GError) error = NULL;
-    g_autoptr(GPtrArray) setups = package_read(config, fuzz_dir(), FALSE, &diagnostics, &error);
-    fuzz_check_outcome(setups, error);
+    g_autoptr(GHashTable) followed = table_new(), calls = table_new(), scripts = table_new();
+    /* With no knowledge, none of the script is ever run. */
+    const ScriptReader reader = {config->root, NULL, TRUE, &diagnostics.sources,
+                                 .followed = followed};
+    PackageReading reading = {config, &(ProjectUse){0}, reader, &diagnostics, calls, scripts};
+    g_autoptr(Package) package = package_read(&reading, fuzz_dir(), PACKAGE_ALONE, &error);
+    fuzz_check_outcome(package, error);
     g_strfreev(diagnostics.sources);
     g_strfreev(diagnostics.warnings);
 }

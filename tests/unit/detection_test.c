@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "project/imported_runner.h"
-#include "project/script.h"
 
 #define FOR_NODE "import test from 'node:test';"
 #define FOR_VITEST "import { it } from 'vitest';"
@@ -108,27 +107,13 @@ static void node_test_script_gives_its_flags_and_files(void **state)
     assert_true(settings->serial && !settings->retry_alone && settings->timeout_ms == 50);
 }
 
-static void only_a_script_can_leave_a_value_in_doubt(void **state)
-{
-    touch("test/a.js");
-    put_json("package.json", "{'mocha': {'ignore': 'a\\u0001'}}");
-    put_json(".mocharc.json", "{'spec': ['test/a.js', 'b\\u0001']}");
-    g_auto(Opened) from_files = open_project("");
-    assert_null(settings_of(&from_files, "test/a.js")->refusal);
-
-    put_json("package.json", "{'scripts': {'test': 'mocha --ignore $(cat skipped)'}}");
-    g_auto(Opened) from_script = open_project("");
-    assert_non_null(from_script.error);
-    assert_holds(from_script.error->message, "the value of a flag");
-}
-
 static void scripts_and_configs_name_foreign_runners(void **state)
 {
     static const char *const cases[][4] = {
         {"{'scripts': {'test': 'vitest run --coverage --project run'}}", "x", "vitest",
-         "--project run -x"},
+         "run --coverage --project run -x"},
         {"{'scripts': {'test': 'jest --ci --watchAll=false -w 2'}}", "vitest.config.ts", "jest",
-         "-w 2 -x"},
+         "--ci --watchAll=false -w 2 -x"},
         {"{'scripts': {'test': 'perch run'}}", "vitest.config.mts", "vitest", "-x"},
         {"{'devDependencies': {'vitest': '4'}}", "vite.config.js", "vitest", "-x"},
         {"{'jest': {}}", "x", "jest", "-x"},
@@ -155,7 +140,7 @@ static void foreign_runner_keeps_its_loaders_and_must_be_installed(void **state)
 
     install();
     g_auto(Opened) opened = open_project("");
-    assert_list(foreign_at(&opened, 0)->env, "NODE_OPTIONS=--import=tsx");
+    assert_variables(foreign_at(&opened, 0), "NODE_OPTIONS=--import=tsx");
     assert_list(foreign_at(&opened, 0)->node_args, "--expose-gc");
 }
 
@@ -210,15 +195,6 @@ static void runner_with_no_list_is_a_failing_config_file(void **state)
     assert_runs(&opened, "");
 }
 
-static void foreign_runner_under_a_script_in_doubt_is_not_asked(void **state)
-{
-    install();
-    touch("a.test.ts");
-    put_json("package.json", "{'scripts': {'test': 'dotenv -e .env.test -- vitest'}}");
-    g_auto(Opened) opened = open_project("");
-    assert_holds(opened.error->message, "what `dotenv` sets up");
-}
-
 static void put_workspace(const char *root_script)
 {
     g_autofree char *root =
@@ -233,7 +209,7 @@ static void put_workspace(const char *root_script)
 
 static void only_runners_that_can_hold_wanted_tests_are_asked(void **state)
 {
-    put_workspace("pnpm -r test");
+    put_workspace("turbo run test");
     g_auto(Opened) all = open_project("");
     answer(&all, 0, "{'files': [{'path': 'j.js'}]}");
     answer(&all, 1, "{'files': [{'path': 'v.js'}]}");
@@ -249,6 +225,10 @@ static void root_with_projects_is_asked_once_but_not_from_within_a_member(void *
 {
     put_workspace("vitest");
     put("vitest.config.js", "export default { test: { projects: ['p/v'] } }");
+    g_auto(Opened) scripted = open_project("");
+    assert_int_equal(project_foreign(scripted.project)->len, 1);
+
+    put_workspace("perch");
     g_auto(Opened) root = open_project("");
     assert_int_equal(project_foreign(root.project)->len, 2);
     assert_string_equal(foreign_at(&root, 1)->dir, dir);
@@ -299,29 +279,17 @@ static void wrong_runner_settings_are_named(void **state)
     }
 }
 
-static void a_script_that_calls_itself_is_read_once(void **state)
-{
-    g_autoptr(cJSON) scripts =
-        cJSON_Parse("{\"test\": \"run-s t:*\", \"t:all\": \"run-s test\", \"t:a\": \"jest\"}");
-    g_autoptr(GPtrArray) calls = script_interpret(scripts, "/");
-    assert_int_equal(calls->len, 1);
-    assert_int_equal(((const RunnerCall *)calls->pdata[0])->tool, TOOL_JEST);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_script_that_calls_itself_is_read_once),
         cmocka_unit_test(only_a_real_import_of_test_functions_counts),
         project_test(imports_choose_among_runners_unless_one_is_forced),
         project_test(node_test_script_gives_its_flags_and_files),
-        project_test(only_a_script_can_leave_a_value_in_doubt),
         project_test(scripts_and_configs_name_foreign_runners),
         project_test(foreign_runner_keeps_its_loaders_and_must_be_installed),
         project_test(list_gives_a_file_for_each_project_and_patterns_narrow_it),
         project_test(options_become_a_runners_flags_or_a_warning),
         project_test(runner_with_no_list_is_a_failing_config_file),
-        project_test(foreign_runner_under_a_script_in_doubt_is_not_asked),
         project_test(only_runners_that_can_hold_wanted_tests_are_asked),
         project_test(root_with_projects_is_asked_once_but_not_from_within_a_member),
         project_test(custom_runner_takes_files_of_any_kind_first),

@@ -18,7 +18,7 @@ static inline Opened open_project(const char *line)
 {
     Opened opened = {load(line)};
     opened.git = repo_new(opened.config->root);
-    opened.project = project_open(opened.config, opened.git, &opened.error);
+    opened.project = project_open(opened.config, NULL, opened.git, &opened.error);
     opened.files = opened.project ? project_find_tests(opened.project) : g_ptr_array_new();
     return opened;
 }
@@ -64,4 +64,15 @@ static inline const RunnerSettings *settings_of(const Opened *opened, const char
     }
     fail_msg("%s was not found: %s", name, opened->error ? opened->error->message : "");
     return NULL;
+}
+
+/* Those that every script gets from npm are left out. */
+static inline void assert_variables(const RunnerSettings *settings, const char *expected)
+{
+    g_autoptr(GPtrArray) own = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+    for (char **entry = settings->env; *entry; entry++) {
+        if (!g_regex_match_simple("^(npm_\\w+|NODE|INIT_CWD)=", *entry, 0, 0))
+            g_ptr_array_add(own, *entry);
+    }
+    assert_list((char **)own->pdata, expected);
 }

@@ -77,7 +77,10 @@ class JestAdapter implements Adapter {
     void this.pool.endRun();
     this.runs.open(this.projects.withTests(files));
     const { files: listed, orphans } = this.projects;
-    this.reviewer.open(files, listed.filter(({ path }) => !orphans.has(path)));
+    this.reviewer.open(
+      files,
+      listed.filter(({ path }) => !orphans.has(path)),
+    );
   }
 
   closeRun(): void {
@@ -110,7 +113,8 @@ class JestAdapter implements Adapter {
       if (slot === undefined) return;
       try {
         await this.reviewer.around(job, this.startReview.bind(this, job), async (review) => {
-          const isIt = (test: Test): boolean => test.path === file && test.context.config === config;
+          const isIt = (test: Test): boolean =>
+            test.path === file && test.context.config === config;
           const test = review && this.projects.tests.find(isIt);
           if (test) await review.startFile(test);
           const result = await this.execute(job, project, slot, review?.request);
@@ -139,7 +143,12 @@ class JestAdapter implements Adapter {
     return JestReview.start(this.jest, ownConfig, tests, { ...covered, collectCoverage });
   }
 
-  private async execute(job: Job, project: number, slot: number, reviewed?: Reviewed): Promise<TestResult | undefined> {
+  private async execute(
+    job: Job,
+    project: number,
+    slot: number,
+    reviewed?: Reviewed,
+  ): Promise<TestResult | undefined> {
     const { globalConfig, configs } = this.settings;
     this.pool.configure({
       type: 'configure',

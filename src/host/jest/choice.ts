@@ -51,7 +51,9 @@ export class Choice {
     const { changes } = this;
     if (!changes) return {};
     const related = await Promise.all(
-      contexts.map((each) => this.sourceOf(each).findRelatedSourcesFromTestsInChangedFiles(changes)),
+      contexts.map((each) =>
+        this.sourceOf(each).findRelatedSourcesFromTestsInChangedFiles(changes),
+      ),
     );
     return { changedFiles: [...changes.changedFiles], relatedFiles: related.flat() };
   }

@@ -107,7 +107,9 @@ export class JestReview implements Review {
       this.reporters.push(new Class(config, options, context));
     }
     if (request.collectCoverage) {
-      this.reporters.push(new (this.jest.load('@jest/reporters').CoverageReporter)(config, context));
+      this.reporters.push(
+        new (this.jest.load('@jest/reporters').CoverageReporter)(config, context),
+      );
     }
     for (const each of this.reporters) {
       await each.onRunStart?.(this.results, { estimatedTime: 0, showStatus: false });
@@ -133,7 +135,10 @@ export class JestReview implements Review {
     }
     if (config.json && config.outputFile) {
       const { formatTestResults } = this.jest.load('@jest/test-result');
-      writeFileSync(config.outputFile, `${JSON.stringify(formatTestResults(processed ?? results))}\n`);
+      writeFileSync(
+        config.outputFile,
+        `${JSON.stringify(formatTestResults(processed ?? results))}\n`,
+      );
     }
   }
 

@@ -11,7 +11,8 @@ export interface Session {
   log(text: string): void;
   /** Settles once the message has been written, so the code that follows may block. */
   announce(
-    message: InputMessage | Extract<FromRunner, { type: 'setup' | 'notice' | 'outdated' | 'fault' }>,
+    message:
+      InputMessage | Extract<FromRunner, { type: 'setup' | 'notice' | 'outdated' | 'fault' }>,
   ): Promise<void>;
 }
 

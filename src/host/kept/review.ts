@@ -72,7 +72,9 @@ export class Reviewer<R extends Review> {
   async close(): Promise<void> {
     const review = await this.review;
     if (!review) return;
-    this.session.log("Some tests did not run, so the runner's reporters and coverage gave no result.");
+    this.session.log(
+      "Some tests did not run, so the runner's reporters and coverage gave no result.",
+    );
     await review.abandon?.();
   }
 

@@ -156,7 +156,11 @@ export class Instance {
 
   /** perch's own coverage takes the place of Vitest's. */
   private startReview({ run }: Job): Promise<VitestReview> {
-    return VitestReview.start(this.created, [...this.specifications.values()].flat(), !run.coverage);
+    return VitestReview.start(
+      this.created,
+      [...this.specifications.values()].flat(),
+      !run.coverage,
+    );
   }
 
   private async execute(job: Job, review?: VitestReview): Promise<void> {

@@ -19,7 +19,13 @@ import type { Created } from './create';
 /** What a reporter hears once for the whole run. */
 const RUN_EVENTS = ['onTestRunStart', 'onPathsCollected', 'onSpecsCollected', 'onFinished'];
 /** Likewise for a coverage provider. */
-const RUN_STEPS = ['clean', 'onTestRunStart', 'generateCoverage', 'reportCoverage', 'onTestFailure'];
+const RUN_STEPS = [
+  'clean',
+  'onTestRunStart',
+  'generateCoverage',
+  'reportCoverage',
+  'onTestFailure',
+];
 const ENVIRONMENT_PACKAGES: Record<string, string | undefined> = {
   jsdom: 'jsdom',
   'happy-dom': 'happy-dom',
@@ -33,9 +39,12 @@ export function switchCoverage(vitest: Vitest, enabled: boolean): void {
 /** Vitest's command line insists on these, even if no file needs them. */
 function requiredPackages({ config: { environment, coverage } }: Vitest): string[] {
   const { enabled, provider = 'v8' } = coverage;
-  const isPackage = environment !== 'node' && !environment.startsWith('.') && !isAbsolute(environment);
+  const isPackage =
+    environment !== 'node' && !environment.startsWith('.') && !isAbsolute(environment);
   return [
-    ...(isPackage ? [ENVIRONMENT_PACKAGES[environment] ?? `vitest-environment-${environment}`] : []),
+    ...(isPackage
+      ? [ENVIRONMENT_PACKAGES[environment] ?? `vitest-environment-${environment}`]
+      : []),
     ...(enabled && provider !== 'custom' ? [`@vitest/coverage-${provider}`] : []),
   ];
 }
@@ -88,8 +97,14 @@ export class VitestReview implements Review {
 
   /** A reporter for the run of one of the project's files. */
   relayFor(project: Project): Reporter {
-    const relay = (name: string) => (...parameters: unknown[]) => this.relay(project, name, parameters);
-    return new Proxy({}, { get: (_target, name) => (/^on[A-Z]/.test(String(name)) ? relay(String(name)) : undefined) });
+    const relay =
+      (name: string) =>
+      (...parameters: unknown[]) =>
+        this.relay(project, name, parameters);
+    return new Proxy(
+      {},
+      { get: (_target, name) => (/^on[A-Z]/.test(String(name)) ? relay(String(name)) : undefined) },
+    );
   }
 
   async conclude(): Promise<string[]> {
@@ -114,7 +129,8 @@ export class VitestReview implements Review {
     }
     const { exitCode } = process;
     // Vitest sets it for a failed file too, which has been reported as that.
-    if (!exitCode || vitest.state.getFiles().some(({ result }) => result?.state === 'fail')) return [];
+    if (!exitCode || vitest.state.getFiles().some(({ result }) => result?.state === 'fail'))
+      return [];
     return complaints.length > 0 ? complaints : [`A reporter set the exit code to ${exitCode}.`];
   }
 
@@ -186,7 +202,10 @@ export class VitestReview implements Review {
     // Vitest's own setting of it, as another file ends, cannot come between these lines.
     process.exitCode = undefined;
     const calls = this.reporters.map((each) =>
-      (Reflect.get(each, name) as ((...all: unknown[]) => unknown) | undefined)?.apply(each, parameters),
+      (Reflect.get(each, name) as ((...all: unknown[]) => unknown) | undefined)?.apply(
+        each,
+        parameters,
+      ),
     );
     this.exitCode ||= process.exitCode;
     await Promise.all(calls);

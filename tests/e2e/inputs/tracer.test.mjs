@@ -20,7 +20,8 @@ const cachedIn = (run) =>
   run
     .of('file')
     .filter(({ cached }) => cached)
-    .map(({ file }) => file);
+    .map(({ file }) => file)
+    .sort();
 
 async function greenWatch(app, args, options) {
   const session = await app.watch(args, options);

@@ -66,7 +66,8 @@ test('reporters see one run, write their files, and can fail it', async (t) => {
     t,
     {
       ...markingFiles('ab'),
-      'vitest.config.mjs': config(`{ test: { reporters: ['default', ['junit', { outputFile: 'junit.xml' }], {
+      'vitest.config.mjs':
+        config(`{ test: { reporters: ['default', ['junit', { outputFile: 'junit.xml' }], {
         onTestCaseResult() { if (process.env.HOW === 'early') process.exitCode = 1; },
         onTestRunEnd(modules) {
           if (process.env.HOW === 'exit') process.exit(modules.length === 2 ? 1 : 0);

@@ -13,7 +13,10 @@ export class Deadline {
   private step: { n: number; timeout: number; hook?: HookKind } = { n: 0, timeout: 0 };
   private pauses = 0;
 
-  constructor(private readonly channel: AdapterChannel, private readonly isWatching: boolean) {}
+  constructor(
+    private readonly channel: AdapterChannel,
+    private readonly isWatching: boolean,
+  ) {}
 
   /** `timeout` is Jest's, or 0 for none. */
   begin(n: number, timeout: number, hook?: HookKind): void {

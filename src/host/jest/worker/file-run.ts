@@ -35,7 +35,12 @@ export class FileRun {
     private readonly caches: WorkerCaches,
   ) {
     this.cancellation = new Cancellation(caches.channel);
-    this.report = new CircusReport(request, caches.channel, this.cancellation, new Deadline(caches.channel, caches.isWatching));
+    this.report = new CircusReport(
+      request,
+      caches.channel,
+      this.cancellation,
+      new Deadline(caches.channel, caches.isWatching),
+    );
     if (request.reviewed) this.ownResult = new OwnResult();
   }
 
