@@ -68,6 +68,9 @@ static void print_runner(const RunnerSettings *settings, const char *files, cons
     add_list(text, "nodeArgs", settings->node_args);
     add_list(text, "require", settings->require);
     add_list(text, "file", settings->file);
+    static const char *const loadings[] = {
+        [LOADING_BY_NODE] = "by Node", [LOADING_BY_LOADER] = "by the project's own loader"};
+    add_field(text, "loading", loadings[settings->loading]);
     add_field(text, "tsconfig", settings->tsconfig);
     add_field(text, "timeout", timeout);
     add_field(text, "problem", settings->refusal);
@@ -118,9 +121,8 @@ static void print_warnings(const char *const *warnings)
     }
 }
 
-static void print_options(const Config *config)
+static void print_options(const Config *config, const NodeJs *node)
 {
-    g_autoptr(NodeJs) node = nodejs_find(config->cache_dir, NULL);
     g_autofree char *options = config_describe(config);
     g_autofree char *text = g_strdup_printf(
         "root: %s\nnode: %s %s\nesbuild: " ESBUILD_VERSION "\n\noptions:\n%s", config->root,
@@ -132,10 +134,13 @@ static void print_options(const Config *config)
 int command_config(Config *config, const Invocation *invocation, GError **error)
 {
     g_autoptr(Config) owned = config;
-    print_options(owned);
+    g_autoptr(NodeJs) node = nodejs_find(config->cache_dir, NULL);
+    print_options(owned, node);
+    const ProjectUse use = {.node_major = node ? node->major : 0,
+                            .node_minor = node ? node->minor : 0};
 
     g_autoptr(Git) git = repo_new(owned->root);
-    g_autoptr(Project) project = project_open(owned, NULL, git, error);
+    g_autoptr(Project) project = project_open(owned, &use, git, error);
     if (!project)
         return EXIT_USAGE;
     printf("\nrunners:\n");

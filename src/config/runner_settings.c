@@ -13,6 +13,7 @@ RunnerSettings *runner_settings_new(void)
     settings->require = g_new0(char *, 1);
     settings->file = g_new0(char *, 1);
     settings->startup = g_new0(char *, 1);
+    settings->inherited = g_new0(char *, 1);
     settings->repeat = 1;
     return settings;
 }
@@ -23,8 +24,8 @@ RunnerSettings *runner_settings_copy(const RunnerSettings *settings)
     char **texts[] = {&copy->runner,  &copy->label,   &copy->why,       &copy->package,
                       &copy->project, &copy->dir,     &copy->ui,        &copy->tsconfig,
                       &copy->refusal, &copy->variant, &copy->script_dir};
-    GStrv *lists[] = {&copy->env,     &copy->node_args, &copy->args,
-                      &copy->require, &copy->file,      &copy->startup};
+    GStrv *lists[] = {&copy->env,  &copy->node_args, &copy->args,     &copy->require,
+                      &copy->file, &copy->startup,   &copy->inherited};
     for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)
         *texts[i] = g_strdup(*texts[i]);
     for (gsize i = 0; i < G_N_ELEMENTS(lists); i++)
@@ -55,6 +56,7 @@ static void clear(gpointer data)
     g_strfreev(settings->require);
     g_strfreev(settings->file);
     g_strfreev(settings->startup);
+    g_strfreev(settings->inherited);
     g_free(settings->ui);
     g_free(settings->tsconfig);
     g_free(settings->refusal);
@@ -104,10 +106,10 @@ static Hash join_variables(Hash hash, GStrv env, const char *root)
 Hash runner_settings_hash(const RunnerSettings *settings, const char *root)
 {
     const gint64 numbers[] = {
-        settings->timeout_ms, settings->refusal != NULL, settings->speaks_tap,
-        settings->retries,    settings->repeat,          settings->bail,
-        settings->trace,      settings->forbid_only,     settings->shuffle,
-        settings->seed,       settings->shared,          settings->waive_hooks};
+        settings->timeout_ms,  settings->refusal != NULL, settings->speech, settings->loading,
+        settings->retries,     settings->repeat,          settings->bail,   settings->trace,
+        settings->forbid_only, settings->shuffle,         settings->seed,   settings->shared,
+        settings->waive_hooks};
     Hash hash = hash_join_text(hash_bytes(numbers, sizeof numbers), settings->runner);
     hash = hash_join_text(hash, settings->project);
     hash = hash_join_text(hash, settings->ui);
@@ -117,6 +119,7 @@ Hash runner_settings_hash(const RunnerSettings *settings, const char *root)
     hash = join_rooted(hash, settings->tsconfig, root);
     hash = join_variables(hash, settings->env, root);
     hash = join_all_rooted(hash, settings->node_args, root);
+    hash = join_all_rooted(hash, settings->inherited, root);
     hash = join_all_rooted(hash, settings->args, root);
     hash = join_all_rooted(hash, settings->require, root);
     return join_all_rooted(hash, settings->file, root);

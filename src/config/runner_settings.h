@@ -29,6 +29,21 @@ typedef enum {
     STEP_IS_UNASKED = 1 << 10,  /* a wrapper that has yet to say what it calls */
 } StepTrait;
 
+/* How a command tells of its tests. */
+typedef enum {
+    SPEECH_PROTOCOL, /* perch's own */
+    SPEECH_TAP,
+    SPEECH_TAP_OR_NONE, /* a file with no tests prints nothing */
+    SPEECH_EXIT_CODE,   /* the file is one test */
+} Speech;
+
+/* Who resolves and compiles the modules of a runner that can use perch's emit. */
+typedef enum {
+    LOADING_BY_PERCH,
+    LOADING_BY_NODE,   /* perch compiles only what this Node could not load at all */
+    LOADING_BY_LOADER, /* the project's own, which really runs. perch only looks on */
+} Loading;
+
 enum {
     /* A wrapper's calls take the ranks after its own, and what it does after them takes the last.
      */
@@ -50,8 +65,11 @@ typedef struct {
     char *script_dir;  /* of the package whose script that is */
     GStrv env;         /* laid over perch's own environment: NAME=value, or NAME to remove one */
     GStrv node_args;
-    GStrv args;     /* the runner's own flags. For "command" the argv, which may hold {file} */
-    GStrv require;  /* loaded first: absolute paths, or package names. No TypeScript loaders */
+    GStrv args; /* the runner's own flags. For "command" the argv, which may hold {file} */
+    GStrv
+        require; /* loaded first: absolute paths, or package names. No loader that perch replaces */
+    GStrv inherited; /* the flags of Node that a test's children would have had besides node_args */
+    Loading loading;
     GStrv file;     /* setup files, loaded next, with the test globals in place */
     GStrv startup;  /* absolute paths that a process reads as it starts, where no tracer sees it */
     char *ui;       /* "bdd" or "tdd" */
@@ -64,8 +82,9 @@ typedef struct {
     int retries, repeat;
     gboolean bail, waive_hooks, trace, forbid_only, shuffle;
     guint32 seed;
-    gboolean shared;     /* the package's files run in one process */
-    gboolean speaks_tap; /* a command that prints TAP, rather than speaking perch's protocol */
+    gboolean is_mochas; /* Mocha would run all of the call's files in one process */
+    gboolean shared;    /* the package's files run in one process */
+    Speech speech;      /* of a command */
     char *refusal; /* if set, perch cannot tell how to run these files, and each fails with it */
     cJSON *extra;  /* further fields for the `run` message; may be NULL */
 } RunnerSettings;

@@ -40,6 +40,8 @@ static const Runner runners[] = {
                              .manifest_key = "jest",
                              .configs = {"jest.config"}},
                    .flags = {.shuffle = "--randomize", .seed = "--seed"}},
+    [TOOL_OTHER] = {"other", PROCESS_PER_FILE, NULL, RUNNER_TELLS_INPUTS | RUNNER_TAKES_ARGS,
+                    .signs = {.programs = {"ava", "tape", "jasmine", "uvu"}}},
     [TOOL_COMMAND] = {"command", PROCESS_PER_FILE, NULL, RUNNER_TELLS_INPUTS | RUNNER_TAKES_ARGS},
     {"web", PROCESS_KEPT, "web.cjs", RUNNER_USES_EMIT | RUNNER_IS_TARGET | RUNNER_SERVES_PAGE,
      .title = "the test server"},

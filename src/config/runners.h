@@ -12,6 +12,7 @@ typedef enum {
     TOOL_NODE,
     TOOL_VITEST,
     TOOL_JEST,
+    TOOL_OTHER,   /* a row of project/other_runners.c, which runs as a command */
     TOOL_COMMAND, /* the last */
     TOOL_COUNT,
 } Tool;
@@ -38,7 +39,7 @@ typedef enum {
 /* How a package shows that it uses a runner. Here and below, a list ends with NULL, and what does
  * not apply is left out. */
 typedef struct {
-    const char *programs[5];   /* that a test script calls */
+    const char *programs[6];   /* that a test script calls */
     const char *chores[4];     /* their commands that run no tests */
     const char *module;        /* that its tests import */
     const char *manifest_key;  /* of its settings in package.json */

@@ -48,7 +48,7 @@ struct Job {
     Recording *recording;
 
     GStrv variables; /* NULL until it has said which it read */
-    gboolean has_warned, has_failed, was_suspended, is_suspended;
+    gboolean has_warned, has_root_hooks, has_failed, was_suspended, is_suspended;
     gboolean is_waiting; /* for other jobs, so no deadline runs */
     gboolean is_over;    /* how it ends is settled; only its process is left to go */
     JobEnd end;
@@ -277,6 +277,11 @@ gboolean job_is_sealed(const Job *job)
            (job->variables || !job->spec.wants_variables || (reach & REACH_ENVIRONMENT));
 }
 
+gboolean job_has_root_hooks(const Job *job)
+{
+    return job->has_root_hooks;
+}
+
 gboolean job_has_warned(const Job *job)
 {
     return job->has_warned;
@@ -330,7 +335,9 @@ static Failure *check_declared(const Job *job, const cJSON *item)
 static Position position_of(const Job *job, const cJSON *item)
 {
     Position position = {json_uint(item, "line"), json_uint(item, "column")};
-    return position.line ? job_modules_locate(job->modules, job->path, position) : position;
+    return position.line && !json_bool(item, "asWritten")
+               ? job_modules_locate(job->modules, job->path, position)
+               : position;
 }
 
 static guint next_line_after(const Job *job, const cJSON *item, guint line)
@@ -581,6 +588,11 @@ static void on_coverage(Job *job, const cJSON *message)
         job->hooks->covered(message, job->data);
 }
 
+static void on_root_hooks(Job *job, const cJSON *message)
+{
+    job->has_root_hooks = TRUE;
+}
+
 /* The job lasts until its process has gone, since the next file may want its ports. */
 static void on_done(Job *job, const cJSON *message)
 {
@@ -606,6 +618,7 @@ static const struct {
     {"coverage", on_coverage},
     {"variables", on_variables, TRUE},
     {"wait", on_wait},
+    {"rootHooks", on_root_hooks},
     {"snapshot", on_snapshot},
     {"wrote", on_wrote, TRUE},
     {"input", on_input, TRUE},
@@ -673,6 +686,8 @@ static void send_run(Job *job)
     cJSON_AddBoolToObject(message, "variables", spec->wants_variables);
     json_add_string(message, "root", graph_resolver(program_graph(spec->program))->root);
     cJSON_AddNumberToObject(message, "worker", spec->worker_id);
+    if (spec->place)
+        cJSON_AddNumberToObject(message, "place", spec->place);
     cJSON_AddBoolToObject(message, "ask", spec->ask);
     if (spec->inspect || settings->timeout_ms >= 0)
         cJSON_AddNumberToObject(message, "timeout", spec->inspect ? 0 : settings->timeout_ms);
@@ -699,7 +714,7 @@ static gboolean report_failed_start(gpointer data)
 static guint load_timeout_ms(const RunnerSettings *settings)
 {
     gint64 timeout_ms = settings->timeout_ms;
-    if (timeout_ms == 0)
+    if (timeout_ms == 0 || json_bool(json_get(settings->extra, "mocha"), "isCalled"))
         return 0;
     gboolean is_foreign = timeout_ms < 0 || runner_of(settings)->process == PROCESS_KEPT;
     return (guint)CLAMP(LOAD_BASE_MS + LOAD_TIMEOUTS * timeout_ms, is_foreign ? FOREIGN_LOAD_MS : 0,

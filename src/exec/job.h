@@ -61,6 +61,7 @@ typedef struct {
     const RunnerSettings *settings;
     Program *program; /* loaded, and with its run begun */
     guint worker_id;
+    guint place;         /* among the files that share its process */
     guint reserve;       /* waiting processes that it must leave for others */
     int file_timeout_ms; /* 0 for none */
     gboolean ask;        /* not every test may be wanted */
@@ -110,6 +111,9 @@ const GPtrArray *job_snapshots(const Job *job);
 
 /* Whether path is still as the job read it or was sent it, if it was either. */
 gboolean job_is_as_read(const Job *job, const char *path);
+
+/* Whether its file has declared a hook outside any suite, which under Mocha serves every file. */
+gboolean job_has_root_hooks(const Job *job);
 
 /* Whether it has sent a warning, which a reused pass would not repeat. */
 gboolean job_has_warned(const Job *job);

@@ -24,8 +24,13 @@ static void add_host_command(const RunnerSettings *settings, const NodeJs *node,
 
 static void add_users_command(const RunnerSettings *settings, const char *path, GStrvBuilder *argv)
 {
+    g_autofree char *folder = g_path_get_dirname(path), *name = g_path_get_basename(path);
+    g_autofree char *escaped = g_regex_escape_string(name, -1);
+    g_autofree char *pattern = g_strconcat("^", escaped, "$", NULL);
     for (char **word = settings->args; *word; word++) {
-        g_autoptr(GString) filled = g_string_new(*word);
+        g_autoptr(GString) filled = g_string_new(g_str_equal(*word, "{folder}")         ? folder
+                                                 : g_str_equal(*word, "{name-pattern}") ? pattern
+                                                                                        : *word);
         g_string_replace(filled, "{file}", path, 0);
         g_strv_builder_add(argv, filled->str);
     }

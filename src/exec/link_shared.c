@@ -108,7 +108,8 @@ static cJSON *without_sent_modules(SharedProcess *shared, const cJSON *message)
             cJSON_AddItemReferenceToArray(modules, (cJSON *)module);
     }
     cJSON_AddBoolToObject(copy, "shared", TRUE);
-    cJSON_AddBoolToObject(copy, "fixtures", TRUE);
+    if (!json_get(copy, "fixtures"))
+        cJSON_AddTrueToObject(copy, "fixtures");
     return copy;
 }
 

@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "exec/protocol.h"
 #include "exec/tap.h"
 
@@ -14,7 +15,8 @@ typedef struct {
     Link link;
     Child *child;
     Tap *tap;
-    char *dir, *job;
+    Speech speech;
+    char *dir, *job, *file;
     GString *last_output;
     guint declared;
     gboolean asks, is_selected, saw_failure;
@@ -111,7 +113,22 @@ static void on_stray(const char *line, gpointer self)
 
 static void on_received(const char *bytes, gsize length, gpointer data)
 {
-    tap_feed(((TapLink *)data)->tap, bytes, length);
+    TapLink *self = data;
+    if (self->speech == SPEECH_EXIT_CODE)
+        on_printed(bytes, length, self);
+    else
+        tap_feed(self->tap, bytes, length);
+}
+
+static void tell_file_as_test(TapLink *self, int code)
+{
+    g_autofree char *title = g_path_get_basename(self->file);
+    g_autofree char *valid = g_utf8_make_valid(self->last_output->str, -1);
+    g_autofree char *output = text_plain(valid);
+    g_autoptr(GString) details = g_string_new(output);
+    g_autoptr(GPtrArray) none = g_ptr_array_new();
+    tell_point(self, &(TapPoint){title, code ? STATUS_FAILED : STATUS_PASSED, NULL, details, none},
+               0);
 }
 
 static void on_exited(int code, gpointer data)
@@ -119,7 +136,9 @@ static void on_exited(int code, gpointer data)
     TapLink *self = data;
     g_autofree char *fault = tap_finish(self->tap);
     g_autofree char *how = child_describe_exit(code);
-    if (fault) {
+    if (self->speech == SPEECH_EXIT_CODE) {
+        tell_file_as_test(self, code);
+    } else if (fault && !(self->speech == SPEECH_TAP_OR_NONE && code == 0 && self->declared == 0)) {
         g_autofree char *output = g_strstrip(g_strdup(self->last_output->str));
         g_autofree char *text = g_strdup_printf("%s\nIt %s.%s%s", fault, how,
                                                 *output ? " Its last output:\n" : "", output);
@@ -138,6 +157,7 @@ static void send_message(Link *link, const cJSON *message)
     const char *type = json_string(message, "type");
     if (strcmp(type, "run") == 0) {
         self->job = g_strdup(json_string(message, "job"));
+        self->file = g_strdup(json_string(message, "file"));
         self->asks = json_bool(message, "ask");
     } else if (strcmp(type, "select") == 0) {
         self->is_selected = json_get(message, "tests")->child != NULL;
@@ -169,16 +189,18 @@ static void free_link(Link *link)
     g_string_free(self->last_output, TRUE);
     g_free(self->dir);
     g_free(self->job);
+    g_free(self->file);
     g_free(self);
 }
 
-Link *tap_link_new(const ChildSpec *spec, GError **error)
+Link *tap_link_new(const ChildSpec *spec, Speech speech, GError **error)
 {
     static const LinkKind kind = {send_message, suspend, flush, last_output, free_link};
     static const ChildHooks hooks = {on_received, on_printed, on_exited};
     TapLink *self = g_new0(TapLink, 1);
     self->link.kind = &kind;
     self->tap = tap_new(&(TapHooks){on_point, on_stray}, self);
+    self->speech = speech;
     self->dir = g_strdup(spec->dir);
     self->last_output = g_string_new(NULL);
 

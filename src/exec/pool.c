@@ -367,8 +367,8 @@ static Link *open_command(const Pool *pool, const RunnerSettings *settings, cons
     g_autofree char *id = g_strdup_printf("%u", worker_id);
     launch_set_variable(&launch, "PERCH_WORKER_ID", id);
     recording_wrap(recording, &launch);
-    if (settings->speaks_tap)
-        return tap_link_new(&launch, error);
+    if (settings->speech != SPEECH_PROTOCOL)
+        return tap_link_new(&launch, settings->speech, error);
     Worker *worker = worker_start(&launch, error);
     return worker ? process_link_new(worker, SIGTERM, TRUE) : NULL;
 }

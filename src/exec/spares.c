@@ -49,6 +49,7 @@ void spares_free(Spares *spares)
 static Hash kind_of(const RunnerSettings *settings)
 {
     Hash place = hash_join_text(hash_text(settings->runner), settings->dir);
+    place = hash_join_strv(hash_join_int(place, settings->loading), settings->inherited);
     place = hash_join(place, runner_settings_startup_stamp(settings));
     return hash_join_strv(hash_join_strv(place, settings->node_args), settings->env);
 }
@@ -73,6 +74,11 @@ static Worker *start(const Spares *spares, const RunnerSettings *settings, gbool
     g_auto(Launch) launch = runner_launch(settings, spares->node, NULL);
     g_autofree char *bytecode = bytecode_path(spares, settings, &launch);
     launch_set_variable(&launch, "PERCH_BYTECODE", bytecode);
+    static const char *const loadings[] = {
+        [LOADING_BY_NODE] = "node", [LOADING_BY_LOADER] = "loader"};
+    g_autofree char *inherited = g_strjoinv("\n", settings->inherited);
+    launch_set_variable(&launch, "PERCH_LOADING", loadings[settings->loading]);
+    launch_set_variable(&launch, "PERCH_EXEC_ARGV", *inherited ? inherited : NULL);
     if (warm)
         launch_set_variable(&launch, "PERCH_WARM", "1");
     return worker_start(&launch, error);

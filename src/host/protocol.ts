@@ -45,6 +45,8 @@ export interface DeclaredNode {
   column?: number;
   only?: boolean;
   leftOut?: boolean;
+  /** Its position is in the source, though perch has compiled the file. */
+  asWritten?: boolean;
 }
 
 export interface Import {
@@ -74,6 +76,21 @@ export interface Trace {
   address: string;
   /** The library for LD_PRELOAD. */
   preload: string;
+}
+
+/** Mocha's own options, as the project sets them. */
+export interface MochaRules {
+  /** The test script runs Mocha, so that its habits hold too. */
+  isCalled?: boolean;
+  passesRejections?: boolean;
+  grep?: string;
+  fgrep?: string;
+  invert?: boolean;
+  asyncOnly?: boolean;
+  forbidPending?: boolean;
+  sort?: boolean;
+  /** Set to have leaks checked. */
+  allowedGlobals?: string[];
 }
 
 export interface Run {
@@ -108,6 +125,11 @@ export interface Run {
   global?: boolean;
   shared?: boolean;
   fixtures?: boolean;
+  place?: number;
+  mocha?: MochaRules;
+
+  // For node:test.
+  countsFile?: boolean;
 
   // For kept runners.
   project?: string;
@@ -241,6 +263,7 @@ export type JobMessage =
   | { type: 'declare'; nodes: DeclaredNode[] }
   | { type: 'begin'; n: number; timeout: number; hook?: HookKind }
   | { type: 'wait'; on: boolean }
+  | { type: 'rootHooks' }
   | { type: 'error'; n: number; title: string; error: Failure }
   | { type: 'output'; text: string; n?: number }
   | { type: 'inspector'; url: string }

@@ -213,6 +213,8 @@ static void close_job(FileRun *run, JobEnd end)
     g_ptr_array_remove(all->working, run);
     run->holding = HOLDING_NONE;
     gboolean is_complete = run->results && run->is_whole && end == JOB_DONE;
+    if (run->results)
+        run->file->has_root_hooks = job_has_root_hooks(job);
     gboolean may_record = take_traces(run, job, is_complete);
     if (run->results)
         take_end(run, end);
@@ -350,6 +352,7 @@ void file_runs_start(FileRuns *runs, TrackedFile *file, const char *refusal)
         .settings = file->settings,
         .program = file->program,
         .worker_id = plan.worker_id,
+        .place = file->place,
         /* One waiting process is kept from a long run, for the next save. */
         .reserve = plan.is_backlog && parts->watching ? 1 : 0,
         .file_timeout_ms = is_step ? 0 : config->file_timeout_ms,

@@ -196,6 +196,7 @@ FileChanges files_take_scan(Files *files, const Scan *scan, Targets *targets)
         file->settings = targets_settings(targets, found->settings);
         g_clear_pointer(&file->lines, g_array_unref);
         file->lines = found->lines ? g_array_copy(found->lines) : NULL;
+        file->place = found->place;
         schedule(files, file, scan->state->config);
         if (file->settings == old && !scan_has_triggers(scan))
             continue;

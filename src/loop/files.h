@@ -16,11 +16,13 @@ typedef struct {
     Scheduled *scheduled; /* void then too, unless it still has a job */
     RunnerSettings *settings;
     Program *program;
-    GArray *lines;       /* guint, from `file:line`; may be NULL */
-    gboolean on_request; /* by its group */
-    guint waived_hooks;  /* that failed in its last run, under --no-fail-on-hook */
-    char *harm;          /* why it is not traced, following "it "; may be NULL */
-    gboolean resumes;    /* it is a wrapper, whose next job goes on from its calls */
+    GArray *lines;           /* guint, from `file:line`; may be NULL */
+    guint place;             /* among the files that share its process */
+    gboolean has_root_hooks; /* as its last run found */
+    gboolean on_request;     /* by its group */
+    guint waived_hooks;      /* that failed in its last run, under --no-fail-on-hook */
+    char *harm;              /* why it is not traced, following "it "; may be NULL */
+    gboolean resumes;        /* it is a wrapper, whose next job goes on from its calls */
 } TrackedFile;
 
 TrackedFile *tracked_file_ref(TrackedFile *file);

@@ -102,6 +102,17 @@ static gboolean choose(const Choosing *choosing, TrackedFile *file, const char *
     return TRUE;
 }
 
+/* In a shared process, what a module reads as it loads is on the record of its first user alone. */
+static void choose_sharers(const Choosing *choosing, const TrackedFile *first, const char *path)
+{
+    for (guint i = 0; i < choosing->tests->len; i++) {
+        TrackedFile *file = choosing->tests->pdata[i];
+        if (file->settings == first->settings)
+            choose(choosing, file, path,
+                   "changed, and it shares a process with a file that uses it");
+    }
+}
+
 /* Chooses the files that are known to depend on path. Returns whether an import explains it. */
 static gboolean choose_dependents(const Choosing *choosing, const char *path)
 {
@@ -111,6 +122,9 @@ static gboolean choose_dependents(const Choosing *choosing, const char *path)
         Aspect aspect = ASPECT_CONTENT;
         if (is_for_all || program_depends_on(file->program, path, NULL, &aspect)) {
             choose(choosing, file, path, "changed");
+            if (file->settings->shared &&
+                (aspect != ASPECT_MODULE || program_has_unnamed_modules(file->program)))
+                choose_sharers(choosing, file, path);
             is_imported |= aspect >= ASPECT_MODULE;
         }
     }

@@ -169,6 +169,7 @@ static GlobalSetup *global_setup_new(GlobalSetups *all, const Config *config,
     settings->runner = g_strdup("builtin");
     settings->ui = g_strdup("bdd");
     settings->dir = g_strdup(served ? served->dir : config->cwd);
+    settings->loading = served ? served->loading : LOADING_BY_PERCH;
     GStrv *lists[] = {&settings->env, &settings->node_args, &settings->require};
     const GStrv values[] = {served ? served->env : config->env,
                             served ? served->node_args : config->node_args,

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "base/wait.h"
 #include "coverage/store.h"
+#include "loop/coupling.h"
 #include "loop/dispatch.h"
 #include "loop/rerun.h"
 #include "loop/slow_wait.h"
@@ -53,6 +54,7 @@ struct Loop {
     Changes *changes;
     GlobalSetups *setups;
     Steps *steps;
+    Coupling *coupling;
     FileRuns *file_runs;
     Dispatch *dispatch;
     Rerun *rerun;
@@ -380,6 +382,8 @@ static Wait open_run(Loop *loop)
 static Wait run_files(Loop *loop)
 {
     gboolean had_queue = scheduler_count_queued(loop->scheduler) > 0;
+    if (had_queue && !coupling_end_trial(loop->coupling))
+        return WAIT_CANCELLED_JOBS;
     Wait wait = dispatch_advance(loop->dispatch);
     if (had_queue)
         publish(loop->publisher, (Event){EVENT_TREE});
@@ -418,13 +422,23 @@ static void on_rest(gpointer data)
     loop->rest_source = 0;
     if (runs_is_open(loop->runs) || loop->phase >= PHASE_STOPPING)
         return;
-    if (loop->phase == PHASE_IDLE && rerun_checkers(loop->rerun))
-        stir(loop);
+    if (loop->phase == PHASE_IDLE && !coupling_trial(loop->coupling)) {
+        if (rerun_checkers(loop->rerun))
+            stir(loop);
+        else if (rerun_is_automatic(loop->rerun))
+            coupling_start_trial(loop->coupling);
+    }
     files_save(loop->files);
     collector_save(loop->collector);
     graph_rest(loop->graph);
     watching_refresh_git(loop->watching);
     os_release_memory();
+}
+
+static void rest_later(Loop *loop)
+{
+    g_clear_handle_id(&loop->rest_source, g_source_remove);
+    loop->rest_source = g_timeout_add_once(REST_DELAY_MS, on_rest, loop);
 }
 
 static const RunnerSettings *settings_of(const Node *file, gpointer loop)
@@ -437,7 +451,9 @@ static Wait become_idle(Loop *loop)
     if (loop->watching &&
         (!watching_is_ready(loop->watching) || watching_is_pending(loop->watching)))
         return WAIT_WATCHER;
-    if (rerun_take_doubtful_saves(loop->rerun) ||
+    if (loop->watching)
+        coupling_judge(loop->coupling);
+    if (rescan_is_asked(loop->rescan) || rerun_take_doubtful_saves(loop->rerun) ||
         (loop->watching && !watching_is_ready(loop->watching)))
         return WAIT_NEXT_TURN;
     files_drop_remembered(loop->files);
@@ -452,8 +468,7 @@ static Wait become_idle(Loop *loop)
     g_autofree char *fault = pool_teardown_failure(loop->pool), *note = NULL;
     publish(loop->publisher, (Event){EVENT_IDLE, .verdict = judge(loop, fault, &note)});
     dispatch_prepare(loop->dispatch, rescan_current(loop->rescan));
-    g_clear_handle_id(&loop->rest_source, g_source_remove);
-    loop->rest_source = g_timeout_add_once(REST_DELAY_MS, on_rest, loop);
+    rest_later(loop);
     return WAIT_USER;
 }
 
@@ -493,6 +508,11 @@ static Wait start(Loop *loop)
 /* A global setup's writes and git's ignored files can make work without being a save. */
 static Wait stay_idle(Loop *loop)
 {
+    const Trial *trial = coupling_trial(loop->coupling);
+    if (trial && trial_state(trial) != TRIAL_RUNNING) {
+        coupling_judge(loop->coupling);
+        rest_later(loop);
+    }
     if (!rescan_is_asked(loop->rescan) && !changes_have_suspects(loop->changes))
         return WAIT_USER;
     move(loop, PHASE_WORKING);
@@ -501,7 +521,8 @@ static Wait stay_idle(Loop *loop)
 
 static Wait reset(Loop *loop)
 {
-    if (file_runs_have_jobs(loop->file_runs)) /* the tests' own teardown comes first */
+    if (!coupling_end_trial(loop->coupling) ||
+        file_runs_have_jobs(loop->file_runs)) /* the tests' own teardown comes first */
         return WAIT_CANCELLED_JOBS;
     g_autofree char *failure = NULL;
     Wait wait = global_setups_tear_down(loop->setups, &failure);
@@ -533,6 +554,8 @@ static Wait tear_down(Loop *loop)
 /* With no global teardown to follow the tests' own, the verdict need not wait for that. */
 static Wait stop(Loop *loop)
 {
+    if (!coupling_end_trial(loop->coupling))
+        return WAIT_CANCELLED_JOBS;
     if (file_runs_have_jobs(loop->file_runs) &&
         (pool_has_kept(loop->pool) || global_setups_exist(loop->setups)))
         return WAIT_CANCELLED_JOBS;
@@ -634,6 +657,8 @@ static gboolean obey(Loop *loop, const Command *command, GError **error)
         file_runs_cancel_all(loop->file_runs);
         loop->ending = ENDING_NOT;
         steps_set_closing(loop->steps, FALSE);
+        coupling_set_exact(loop->coupling, FALSE);
+        coupling_end_trial(loop->coupling);
         break;
     case COMMAND_DEBUG:
         return run_row(loop, command, PURPOSE_DEBUG, error);
@@ -652,6 +677,7 @@ static gboolean obey(Loop *loop, const Command *command, GError **error)
         break;
     case COMMAND_SUSPEND:
     case COMMAND_RESUME:
+        coupling_end_trial(loop->coupling);
         scheduler_suspend(loop->scheduler, command->kind == COMMAND_SUSPEND);
         file_runs_suspend(loop->file_runs, command->kind == COMMAND_SUSPEND);
         break;
@@ -661,6 +687,7 @@ static gboolean obey(Loop *loop, const Command *command, GError **error)
     case COMMAND_RUN_AND_FINISH:
         loop->ending = ENDING_WHEN_IDLE;
         steps_set_closing(loop->steps, TRUE);
+        coupling_set_exact(loop->coupling, TRUE);
         run_scope(loop, WANT_ALL_IF_STALE);
         rerun_set_focus(loop->rerun, FALSE);
         rerun_set_automatic(loop->rerun, TRUE);
@@ -700,7 +727,13 @@ static void on_saved(const GPtrArray *paths, gint64 since_us, gpointer data)
     /* An empty report only ends a sweep. A scan for each would never stop under --poll. */
     if (paths->len > 0)
         rescan_note_save(loop->rescan);
-    if (rerun_take_save(loop->rerun, paths)) {
+    const Trial *trial = coupling_trial(loop->coupling);
+    g_autoptr(GPtrArray) saved = g_ptr_array_new();
+    for (guint i = 0; i < paths->len; i++) {
+        if (!trial || !trial_wrote(trial, paths->pdata[i]))
+            g_ptr_array_add(saved, paths->pdata[i]);
+    }
+    if (rerun_take_save(loop->rerun, saved)) {
         runs_note_save_time(loop->runs, since_us);
         forget_failures(loop);
         stir(loop);
@@ -721,6 +754,8 @@ static void on_compiled(gpointer data)
     Loop *loop = data;
     file_runs_resume_imports(loop->file_runs);
     global_setups_resume_imports(loop->setups);
+    if (coupling_trial(loop->coupling))
+        trial_resume_imports(coupling_trial(loop->coupling));
     wakeup_now(loop->wakeup);
 }
 
@@ -810,6 +845,9 @@ static void make_workings(Loop *loop)
         loop->tree, loop->graph, loop->pool, loop->changes, loop->publisher, loop->wakeup});
     loop->steps = steps_new(&(StepsParts){options->watching, loop->tree, loop->graph, loop->git,
                                           loop->pool, loop->files, loop->rescan, loop->changes});
+    loop->coupling = coupling_new(&(CouplingParts){loop->tree, loop->graph, loop->pool, loop->files,
+                                                   loop->rescan, loop->changes, loop->selection,
+                                                   loop->publisher, loop->wakeup});
     const ResultsParts results = {options->only_lists, loop->tree, loop->selection, loop->runs,
                                   loop->publisher};
     loop->file_runs = file_runs_new(
@@ -856,7 +894,8 @@ Loop *loop_new(Config *config, const LoopOptions *options)
 
 static gboolean have_jobs_ended(gpointer loop)
 {
-    return !file_runs_have_jobs(((Loop *)loop)->file_runs);
+    return coupling_end_trial(((Loop *)loop)->coupling) &&
+           !file_runs_have_jobs(((Loop *)loop)->file_runs);
 }
 
 static gboolean are_setups_torn_down(gpointer loop)
@@ -897,6 +936,7 @@ void loop_free(Loop *loop)
     rerun_free(loop->rerun);
     dispatch_free(loop->dispatch);
     file_runs_free(loop->file_runs);
+    coupling_free(loop->coupling);
     steps_free(loop->steps);
     global_setups_free(loop->setups);
     pool_free(loop->pool);

@@ -374,7 +374,8 @@ Wait rerun_check(Rerun *rerun)
 static gboolean would_run(const Rerun *rerun, const TrackedFile *file, Want want)
 {
     /* These cannot be read without being run. */
-    if (rerun->parts.only_lists && (tracked_file_is_type_check(file) || file->settings->speaks_tap))
+    if (rerun->parts.only_lists &&
+        (tracked_file_is_type_check(file) || file->settings->speech != SPEECH_PROTOCOL))
         return FALSE;
     return request_applies(&(Request){want}, rerun->parts.tree, file->node);
 }
@@ -502,8 +503,6 @@ void rerun_follow_plans(Rerun *rerun, gboolean is_first)
 
 void rerun_fill_shared_processes(Rerun *rerun)
 {
-    if (rerun->config->isolation != ISOLATION_NONE)
-        return;
     g_autoptr(GPtrArray) files = scheduler_list_left_out(rerun->parts.scheduler);
     for (guint i = 0; i < files->len; i++) {
         cancel(rerun, files->pdata[i]);

@@ -117,6 +117,14 @@ void rescan_take_calls(Rescan *rescan, const RunnerSettings *wrapper, const GPtr
     rescan_ask(rescan, RESCAN_CALLS);
 }
 
+void rescan_set_coupled(Rescan *rescan, const RunnerSettings *call, gboolean is_coupled)
+{
+    if (knowledge_is_coupled(rescan->knowledge, call->dir, call->call) == is_coupled)
+        return;
+    knowledge_set_coupled(rescan->knowledge, call->dir, call->call, is_coupled);
+    rescan_ask(rescan, RESCAN_CALLS);
+}
+
 void rescan_add_script(Rescan *rescan, const char *name)
 {
     strv_take(&rescan->scripts, g_strdup(name));

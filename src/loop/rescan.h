@@ -41,6 +41,7 @@ gboolean rescan_is_asked(const Rescan *rescan);
 
 /* Each asks for the scan that it calls for. calls is a list of Report, or NULL for none. */
 void rescan_take_calls(Rescan *rescan, const RunnerSettings *wrapper, const GPtrArray *calls);
+void rescan_set_coupled(Rescan *rescan, const RunnerSettings *call, gboolean is_coupled);
 void rescan_add_script(Rescan *rescan, const char *name);
 
 /* Asks for the scan that a change to path calls for, if any, and returns whether it is one to the

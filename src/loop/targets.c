@@ -1,5 +1,6 @@
 #include "loop/targets.h"
 
+#include "project/loaders.h"
 #include <string.h>
 
 static const struct Target {
@@ -87,7 +88,8 @@ static RunnerSettings *retarget(const Targets *targets, const RunnerSettings *se
     RunnerSettings *copy = runner_settings_copy(settings);
     g_free(copy->runner);
     copy->runner = g_strdup(target->runner);
-    copy->shared = copy->retry_alone = FALSE;
+    copy->shared = copy->is_mochas = copy->retry_alone = FALSE;
+    loaders_replace_all(copy);
     copy->extra = copy->extra ? copy->extra : cJSON_CreateObject();
     json_add_string(copy->extra, "target", target->name);
     json_add_string(copy->extra, "dir", settings->dir);

@@ -374,6 +374,16 @@ gboolean program_end_step(Program *program, gboolean outputs)
     return has_any;
 }
 
+gboolean program_has_unnamed_modules(const Program *program)
+{
+    EACH_INPUT(input, program)
+    {
+        if (input->aspect == ASPECT_MODULE && !input->pinned)
+            return TRUE;
+    }
+    return FALSE;
+}
+
 void program_list_reads(const Program *program, GHashTable *paths)
 {
     EACH_INPUT(input, program)

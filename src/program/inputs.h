@@ -73,5 +73,8 @@ GPtrArray *program_note_module(Program *program, Module *module);
 /* Only a complete run drops the inputs that it did not use. Needs no load. */
 void program_end_run(Program *program, gboolean complete);
 
+/* Whether its runs have loaded a module that no import names. */
+gboolean program_has_unnamed_modules(const Program *program);
+
 /* Adds to a set the paths that its runs read without importing them, borrowed. */
 void program_list_reads(const Program *program, GHashTable *paths);

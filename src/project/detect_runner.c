@@ -7,12 +7,12 @@
 
 static const char *const config_endings[] = {".ts", ".mts", ".cts", ".js", ".mjs", ".cjs", ".json"};
 
-char *tool_find_manifest(Tool tool, const char *dir)
+char *package_find_manifest(const char *name, const char *dir)
 {
     g_autofree char *folder = g_strdup(dir);
     do {
         g_autofree char *path =
-            g_build_filename(folder, "node_modules", tool_runner(tool)->name, "package.json", NULL);
+            g_build_filename(folder, "node_modules", name, "package.json", NULL);
         if (g_file_test(path, G_FILE_TEST_EXISTS))
             return g_steal_pointer(&path);
     } while (path_climb(folder));
@@ -21,7 +21,7 @@ char *tool_find_manifest(Tool tool, const char *dir)
 
 char *tool_check_installed(Tool tool, const char *dir)
 {
-    g_autofree char *manifest = tool_find_manifest(tool, dir);
+    g_autofree char *manifest = package_find_manifest(tool_runner(tool)->name, dir);
     if (manifest)
         return NULL;
     return g_strdup_printf(

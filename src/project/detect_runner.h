@@ -11,9 +11,8 @@ typedef struct {
     const cJSON *json; /* likewise */
 } Manifest;
 
-/* The package.json of the foreign tool that Node would find from dir, or NULL. The caller frees it.
- */
-char *tool_find_manifest(Tool tool, const char *dir);
+/* The package.json of the package that Node would find from dir, or NULL. The caller frees it. */
+char *package_find_manifest(const char *name, const char *dir);
 
 /* NULL if Node would find the foreign tool from dir; else what to tell the user, which the caller
  * frees. */

@@ -237,12 +237,35 @@ static void warn_unreadable(gpointer dir, gpointer value, gpointer diagnostics)
                      (const char *)dir);
 }
 
+static void warn_left_out(const Discovery *discovery, GHashTable *left_out, GHashTable *taken,
+                          Diagnostics *diagnostics)
+{
+    g_autoptr(GPtrArray) paths = g_ptr_array_new();
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, left_out);
+    for (gpointer path; g_hash_table_iter_next(&each, &path, NULL);) {
+        if (search_is_script(path) && !g_hash_table_contains(taken, path) &&
+            path_is_within(path, discovery->config->cwd))
+            g_ptr_array_add(paths, path);
+    }
+    if (paths->len == 0)
+        return;
+    g_ptr_array_sort(paths, path_compare);
+    g_autofree char *first = path_relative(paths->pdata[0], discovery->config->cwd);
+    g_autofree char *more = paths->len > 1 ? g_strdup_printf(" and %u more", paths->len - 1) : NULL;
+    diagnostics_warn(diagnostics,
+                     "git tracks %s%s, which perch leaves out as build output\n"
+                     "Name the folder in \"spec\" to run it, or in \"ignore\" to hide this.",
+                     first, more ? more : "");
+}
+
 GHashTable *discovery_run(Discovery *discovery, GHashTable *named, Diagnostics *diagnostics)
 {
-    g_autoptr(GHashTable) unreadable = path_table_new();
+    g_autoptr(GHashTable) unreadable = path_table_new(), left_out = path_table_new();
     Harvest harvest = {discovery, discovery->rules, diagnostics};
     harvest.rules.named = named;
     harvest.rules.unreadable = unreadable;
+    harvest.rules.left_out = discovery->selectors->len == 0 ? left_out : NULL;
 
     g_autoptr(GHashTable) tests = find_project_tests(harvest);
     if (discovery->selectors->len == 0) {
@@ -253,6 +276,7 @@ GHashTable *discovery_run(Discovery *discovery, GHashTable *named, Diagnostics *
         for (guint i = 0; i < discovery->selectors->len; i++)
             run_selector(&harvest, discovery->selectors->pdata[i], tests);
     }
+    warn_left_out(discovery, left_out, harvest.files, diagnostics);
     g_hash_table_foreach(unreadable, warn_unreadable, diagnostics);
     return harvest.files;
 }

@@ -35,7 +35,7 @@ char *foreign_find_obstacle(Tool tool, const char *dir, char *const *args)
         if (g_strv_contains(limits[tool].flags, flag))
             return g_strdup_printf("%s is called with %s", runner->title, flag);
     }
-    g_autofree char *path = tool_find_manifest(tool, dir);
+    g_autofree char *path = package_find_manifest(runner->name, dir);
     g_autoptr(cJSON) manifest = path ? json_read_file(path, NULL) : NULL;
     const char *version = json_string(manifest, "version");
     if (!version)

@@ -1,11 +1,9 @@
-/* Settings that only make Node read TypeScript. perch compiles it itself, and a second compiler
- * would cost time and put errors on the wrong lines. */
+/* The modules that make Node read TypeScript. perch stands in for those that compile as it does,
+ * since a second compiler would cost time. The others really run. */
 #pragma once
 
-#include <glib.h>
-
-/* module is a package's name, a part of one, or a path into node_modules. */
-gboolean loader_is_needless(const char *module);
+#include "config/config.h"
+#include "config/runner_settings.h"
 
 /* Whether the value of this flag of Node's is a module to load. */
 gboolean loader_flag_loads(const char *flag);
@@ -14,8 +12,13 @@ gboolean loader_flag_loads(const char *flag);
  * "=", or else the next argument, which may be NULL. */
 char *loader_split_flag(char *const *args, const char **value);
 
-/* Adds to *kept those of Node's arguments that do anything else. */
-void loader_filter_args(char *const *args, GStrv *kept);
+typedef struct {
+    gboolean is_called; /* the script calls the runner, so Node's own rules hold without a loader */
+    gboolean mocks_modules; /* the package depends on a library that adds module hooks */
+} LoaderFacts;
 
-/* The same for the text of NODE_OPTIONS. The caller frees it. */
-char *loader_filter_node_options(const char *options);
+/* Sets `loading`, and takes the loaders that perch replaces out of the settings. */
+void loaders_settle(RunnerSettings *settings, const Config *config, LoaderFacts facts);
+
+/* Takes out every one, for tests that run where only perch's emit can. */
+void loaders_replace_all(RunnerSettings *settings);

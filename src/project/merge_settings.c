@@ -56,11 +56,10 @@ void merge_script_settings(RunnerSettings *settings, const Part *call)
     strv_add_all(&settings->node_args, call->node_args);
 }
 
-static void add_new(GStrv *list, GStrv items, gboolean (*is_needless)(const char *))
+static void add_new(GStrv *list, GStrv items)
 {
     for (; *items; items++) {
-        if (!g_strv_contains((const char *const *)*list, *items) &&
-            !(is_needless && is_needless(*items)))
+        if (!g_strv_contains((const char *const *)*list, *items))
             strv_take(list, g_strdup(*items));
     }
 }
@@ -69,23 +68,11 @@ static void merge_modules(RunnerSettings *settings, const Config *config)
 {
     g_auto(GStrv) require = settings->require;
     settings->require = g_new0(char *, 1);
-    add_new(&settings->require, require, loader_is_needless);
-    add_new(&settings->require, config->require, loader_is_needless);
-
-    g_auto(GStrv) node_args = settings->node_args;
-    settings->node_args = g_new0(char *, 1);
-    loader_filter_args(node_args, &settings->node_args);
+    add_new(&settings->require, require);
+    add_new(&settings->require, config->require);
 }
 
-static void filter_node_options(RunnerSettings *settings)
-{
-    const char *options = variables_get(settings->env, "NODE_OPTIONS");
-    g_autofree char *kept = options ? loader_filter_node_options(options) : NULL;
-    if (g_strcmp0(kept, options) != 0)
-        settings->env = g_environ_setenv(settings->env, "NODE_OPTIONS", kept, TRUE);
-}
-
-/* The skipped loaders would have taken their tsconfig from these variables. */
+/* The replaced loaders would have taken their tsconfig from these variables. */
 static void choose_tsconfig(RunnerSettings *settings, const Config *config)
 {
     const char *chosen = config->project ? config->project : settings->tsconfig;
@@ -121,6 +108,7 @@ static void apply_values(RunnerSettings *settings, const Config *config, Tool to
         settings->forbid_only = config->forbid_only;
     settings->trace = is_given(config, "trace", tool) && config->trace;
     settings->shared = is_given(config, "isolation", tool) && config->isolation == ISOLATION_NONE;
+    settings->is_mochas &= !config_origin(config, "isolation") && !config->cached;
     settings->waive_hooks = !config->fail_on_hook;
     settings->shuffle = config->shuffle;
     settings->seed = config->shuffle ? config->seed : 0;
@@ -157,7 +145,8 @@ static void add_foreign_flags(RunnerSettings *settings, const Config *config, To
                      g_strconcat(flags->allow_only, config->forbid_only ? "=false" : "", NULL));
 }
 
-void merge_config_settings(RunnerSettings *settings, const Config *config, Tool tool)
+void merge_config_settings(RunnerSettings *settings, const Config *config, Tool tool,
+                           LoaderFacts facts)
 {
     for (char **entry = config->env; *entry; entry++)
         variables_change(&settings->env, *entry);
@@ -172,10 +161,10 @@ void merge_config_settings(RunnerSettings *settings, const Config *config, Tool 
         strv_add_all(tool == TOOL_NODE ? &settings->node_args : &settings->args,
                      config->runner_args);
     if (option_applies_to("file", tool))
-        add_new(&settings->file, config->file, NULL);
+        add_new(&settings->file, config->file);
     if (option_applies_to("require", tool)) {
         merge_modules(settings, config);
-        filter_node_options(settings);
+        loaders_settle(settings, config, facts);
         choose_tsconfig(settings, config);
     }
     startup_add_node_files(settings, variables_get(settings->env, "NODE_OPTIONS"));

@@ -3,10 +3,12 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/json_file.h"
 #include "base/path.h"
 #include "config/option_value.h"
 #include "config/settings_file.h"
 #include "config/values.h"
+#include "script/variables.h"
 
 /* In the order in which Mocha looks for them. */
 static const char *const rc_names[] = {
@@ -47,6 +49,21 @@ static gboolean choose_rc(const Config *config, const char *dir, const Part *cal
     return TRUE;
 }
 
+/* perch's own reader takes more: an empty file, and trailing commas. */
+static gboolean check_as_mocha(const char *rc, GError **error)
+{
+    gsize length = 0;
+    gboolean is_json = g_str_has_suffix(rc, ".json") || g_str_has_suffix(rc, ".jsonc");
+    g_autofree char *text = is_json ? json_read_text(rc, &length, NULL) : NULL;
+    cJSON_Minify(text);
+    g_autoptr(cJSON) json = cJSON_Parse(text);
+    return !text || json ||
+           perch_fail(error, PERCH_ERROR_CONFIG,
+                      "%s: Mocha cannot read this as JSON\n"
+                      "It must hold an object, with no comma after the last item of anything.",
+                      rc);
+}
+
 static gboolean add_rc(GPtrArray *options, const char *rc, const char *dir,
                        Diagnostics *diagnostics, GError **error)
 {
@@ -68,6 +85,24 @@ static void add_own_options(GPtrArray *options, const Config *config)
     mocha_options_add_object(options, own, "perch's settings");
 }
 
+static gboolean add_package_key(GPtrArray *options, const Manifest *manifest,
+                                Diagnostics *diagnostics, gboolean *has_key, GError **error)
+{
+    const MochaOption *named = mocha_options_get(options, "package");
+    if (named && g_str_equal(named->value, "false"))
+        return TRUE;
+    g_autofree char *path =
+        named ? g_canonicalize_filename(named->value, manifest->dir) : g_strdup(manifest->path);
+    if (named)
+        diagnostics_look_for(diagnostics, manifest->dir, path);
+    g_autoptr(cJSON) other = named ? json_read_file(path, error) : NULL;
+    const cJSON *key = json_get(named ? other : manifest->json, "mocha");
+    *has_key = cJSON_IsObject(key);
+    if (*has_key)
+        mocha_options_add_object(options, key, path);
+    return !named || other;
+}
+
 GPtrArray *mocha_read(const Config *config, const Manifest *manifest, const Part *call,
                       Diagnostics *diagnostics, const char **source, GError **error)
 {
@@ -75,17 +110,20 @@ GPtrArray *mocha_read(const Config *config, const Manifest *manifest, const Part
     add_own_options(options, config);
     if (call->tool == TOOL_MOCHA)
         mocha_options_add_args(options, call->args, call->origin);
+    const char *variable = variables_get(call->env, "MOCHA_OPTIONS");
+    g_auto(GStrv) words = NULL;
+    if (variable && g_shell_parse_argv(variable, NULL, &words, NULL))
+        mocha_options_add_args(options, words, "MOCHA_OPTIONS");
 
     const char *rc = NULL;
     if (!choose_rc(config, manifest->dir, call, options, diagnostics, &rc, error) ||
-        (rc && !add_rc(options, rc, manifest->dir, diagnostics, error)))
+        (rc && !add_rc(options, rc, manifest->dir, diagnostics, error)) ||
+        (rc && call->tool == TOOL_MOCHA && !check_as_mocha(rc, error)))
         return NULL;
 
-    const cJSON *key = json_get(manifest->json, "mocha");
-    const MochaOption *package = mocha_options_get(options, "package");
-    gboolean has_key = cJSON_IsObject(key) && !(package && g_str_equal(package->value, "false"));
-    if (has_key)
-        mocha_options_add_object(options, key, manifest->path);
+    gboolean has_key = FALSE;
+    if (!add_package_key(options, manifest, diagnostics, &has_key, error))
+        return NULL;
     if (options->len > OPTION_MAX_ITEMS) {
         perch_fail(error, PERCH_ERROR_CONFIG,
                    "%s: Mocha's settings have more than %d items\nUse globs to say it in fewer.",
@@ -99,9 +137,32 @@ GPtrArray *mocha_read(const Config *config, const Manifest *manifest, const Part
     return g_steal_pointer(&options);
 }
 
+static gboolean is_own_interface(const MochaOption *ui)
+{
+    return g_str_equal(ui->value, "bdd") || g_str_equal(ui->value, "tdd");
+}
+
+static gboolean is_set(const MochaOption *option)
+{
+    return !g_str_equal(option->value, "false") && !g_str_equal(option->value, "0");
+}
+
+char *mocha_find_obstacle(const GPtrArray *options)
+{
+    const MochaOption *ui = mocha_options_get(options, "ui");
+    if (ui && !is_own_interface(ui))
+        return g_strdup_printf("Only Mocha has the \"%.80s\" interface.", ui->value);
+    for (guint i = 0; i < options->len; i++) {
+        const MochaOption *option = options->pdata[i];
+        if (option->use == MOCHA_USE_MISSING && is_set(option))
+            return g_strdup_printf("Only Mocha has the option \"%.80s\".", option->name);
+    }
+    return NULL;
+}
+
 static gboolean apply_ui(const MochaOption *ui, RunnerSettings *settings, GError **error)
 {
-    if (!g_str_equal(ui->value, "bdd") && !g_str_equal(ui->value, "tdd"))
+    if (!is_own_interface(ui))
         return perch_fail(error, PERCH_ERROR_CONFIG,
                           "%s: perch does not have Mocha's \"%.80s\" interface\n"
                           "It runs \"bdd\" and \"tdd\".",
@@ -138,9 +199,12 @@ static char *node_flag(const MochaOption *option)
 {
     if (g_str_equal(option->name, "node-option"))
         return g_strconcat("--", option->value + strspn(option->value, "-"), NULL);
+    gboolean is_v8s =
+        g_str_has_prefix(option->name, "v8-") && !g_str_equal(option->name, "v8-pool-size");
+    const char *name = option->name + (is_v8s ? strlen("v8-") : 0);
     if (g_str_equal(option->value, "true") || g_str_equal(option->value, "false"))
-        return g_strconcat(*option->value == 't' ? "--" : "--no-", option->name, NULL);
-    return g_strconcat("--", option->name, "=", option->value, NULL);
+        return g_strconcat(*option->value == 't' ? "--" : "--no-", name, NULL);
+    return g_strconcat("--", name, "=", option->value, NULL);
 }
 
 static void add_modules(const GPtrArray *options, const char *name, const char *dir, GStrv *list)
@@ -159,6 +223,73 @@ static void add_setup_files(const GPtrArray *options, RunnerSettings *settings)
     }
 }
 
+/* The `mocha` field of a `run`, which is made on demand. */
+static cJSON *rules_of(RunnerSettings *settings)
+{
+    settings->extra = settings->extra ? settings->extra : cJSON_CreateObject();
+    cJSON *rules = (cJSON *)json_get(settings->extra, "mocha");
+    return rules ? rules : cJSON_AddObjectToObject(settings->extra, "mocha");
+}
+
+static void add_rules(const GPtrArray *options, RunnerSettings *settings)
+{
+    static const char *const switches[][2] = {{"invert", "invert"},
+                                              {"async-only", "asyncOnly"},
+                                              {"forbid-pending", "forbidPending"},
+                                              {"sort", "sort"}};
+    static const char *const texts[] = {"grep", "fgrep"};
+    for (gsize i = 0; i < G_N_ELEMENTS(switches); i++) {
+        if (mocha_options_is_on(options, switches[i][0]))
+            cJSON_AddTrueToObject(rules_of(settings), switches[i][1]);
+    }
+    for (gsize i = 0; i < G_N_ELEMENTS(texts); i++) {
+        const MochaOption *option = mocha_options_get(options, texts[i]);
+        if (option && !g_str_equal(option->value, "false"))
+            json_add_string(rules_of(settings), texts[i], option->value);
+    }
+    g_auto(GStrv) globals = mocha_options_list(options, "global", TRUE);
+    if (mocha_options_is_on(options, "check-leaks"))
+        json_add_strv(rules_of(settings), "allowedGlobals", globals);
+}
+
+/* 0 if none is installed. */
+static guint installed_major(const char *dir)
+{
+    g_autofree char *path = package_find_manifest("mocha", dir);
+    g_autoptr(cJSON) manifest = path ? json_read_file(path, NULL) : NULL;
+    const char *version = json_string(manifest, "version");
+    return version ? (guint)g_ascii_strtoull(version, NULL, 10) : 0;
+}
+
+/* ts-mocha is Mocha with itself as the first required module, and its flags as variables. */
+static void apply_ts_mocha(const GPtrArray *options, RunnerSettings *settings)
+{
+    g_auto(GStrv) others = settings->require;
+    settings->require = g_strdupv((char *[]){"ts-mocha", NULL});
+    strv_add_all(&settings->require, others);
+    g_autofree char *project = g_strconcat("_TS_PROJECT_PATH__=", settings->tsconfig, NULL);
+    if (settings->tsconfig)
+        variables_change(&settings->env, project);
+    if (mocha_options_is_on(options, "paths"))
+        variables_change(&settings->env, "TS_CONFIG_PATHS=true");
+    if (mocha_options_is_on(options, "type-check"))
+        variables_change(&settings->env, "TS_TYPE_CHECK=true");
+}
+
+void mocha_apply_call(const GPtrArray *options, const char *program, RunnerSettings *settings)
+{
+    enum {
+        FIRST_TO_PASS_REJECTIONS = 8
+    };
+    guint major = installed_major(settings->dir);
+    cJSON_AddTrueToObject(rules_of(settings), "isCalled");
+    if (major == 0 || major >= FIRST_TO_PASS_REJECTIONS)
+        cJSON_AddTrueToObject(rules_of(settings), "passesRejections");
+    settings->is_mochas = !mocha_options_is_on(options, "parallel");
+    if (g_str_equal(program, "ts-mocha"))
+        apply_ts_mocha(options, settings);
+}
+
 gboolean mocha_apply(const GPtrArray *options, RunnerSettings *settings, Diagnostics *diagnostics,
                      GError **error)
 {
@@ -166,15 +297,18 @@ gboolean mocha_apply(const GPtrArray *options, RunnerSettings *settings, Diagnos
         const MochaOption *option = options->pdata[i];
         if (option->use == MOCHA_USE_NODE || g_str_equal(option->name, "node-option"))
             strv_take(&settings->node_args, node_flag(option));
-        else if (option->use == MOCHA_USE_MISSING && !g_str_equal(option->value, "false") &&
-                 !g_str_equal(option->value, "0"))
+        else if (option->use == MOCHA_USE_MISSING && is_set(option))
             diagnostics_warn(diagnostics,
                              "%s: perch does not apply Mocha's \"%.80s\", so results may differ",
+                             option->origin, option->name);
+        else if (option->use == MOCHA_USE_UNKNOWN && is_set(option))
+            diagnostics_warn(diagnostics, "%s: \"%.80s\" is no option of Mocha's that perch knows",
                              option->origin, option->name);
     }
     add_modules(options, "import", settings->dir, &settings->require);
     add_modules(options, "require", settings->dir, &settings->require);
     add_setup_files(options, settings);
+    add_rules(options, settings);
     settings->retry_alone = !mocha_options_is_on(options, "parallel");
     settings->bail = mocha_options_is_on(options, "bail");
     if (mocha_options_get(options, "forbid-only"))
@@ -239,7 +373,8 @@ static gboolean add_default(GPtrArray *searches, const char *dir, gboolean is_ca
     g_autofree char *folder = g_build_filename(dir, "test", NULL);
     Search *search = search_new("Mocha's test/");
     g_ptr_array_add(searches, search);
-    search_add_fallback(search, search_new_usual(dir));
+    if (!is_called)
+        search_add_fallback(search, search_new_usual(dir));
     if (!is_called && !mocha_options_get(options, "extension"))
         search_add_test_names(search, dir);
     return add_mocha_path(search, folder, options, error);

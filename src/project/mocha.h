@@ -9,15 +9,21 @@
 #include "project/search.h"
 #include "script/part.h"
 
-/* Gathers the options in Mocha's order: the script's arguments, .mocharc.*, then the `mocha` key.
- * Returns a list of MochaOption. *source, which is borrowed, names the first file that has Mocha
- * settings, or is NULL when the package does not use Mocha. */
+/* Gathers the options in Mocha's order: the script's arguments, MOCHA_OPTIONS, .mocharc.*, then the
+ * `mocha` key. Returns a list of MochaOption. *source, which is borrowed, names the first file that
+ * has Mocha settings, or is NULL when the package does not use Mocha. */
 GPtrArray *mocha_read(const Config *config, const Manifest *manifest, const Part *call,
                       Diagnostics *diagnostics, const char **source, GError **error);
 
 /* Sets in settings all that the options say, but not which files are tests. */
 gboolean mocha_apply(const GPtrArray *options, RunnerSettings *settings, Diagnostics *diagnostics,
                      GError **error);
+
+/* The same for what holds only where the script calls Mocha, by the program of that name. */
+void mocha_apply_call(const GPtrArray *options, const char *program, RunnerSettings *settings);
+
+/* A sentence on the first option that only Mocha itself has, or NULL. The caller frees it. */
+char *mocha_find_obstacle(const GPtrArray *options);
 
 /* Adds each Search to searches, and each Glob to ignore. is_called says that the test script runs
  * Mocha itself. */

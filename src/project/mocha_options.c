@@ -35,6 +35,17 @@ static const Known known[] = {
     {"forbid-only ", TAKES_NOTHING},
     {"recursive ", TAKES_NOTHING},
     {"parallel p ", TAKES_NOTHING},
+    {"sort S ", TAKES_NOTHING},
+    {"grep g ", TAKES_ONE},
+    {"fgrep f ", TAKES_ONE},
+    {"invert i ", TAKES_NOTHING},
+    {"async-only A ", TAKES_NOTHING},
+    {"forbid-pending ", TAKES_NOTHING},
+    {"check-leaks ", TAKES_NOTHING},
+    {"global globals ", TAKES_MANY},
+    {"fail-zero ", TAKES_NOTHING},
+    {"paths ", TAKES_NOTHING},      /* ts-mocha's */
+    {"type-check ", TAKES_NOTHING}, /* likewise */
 
     {"loader ", TAKES_MANY, MOCHA_USE_NODE},
     {"experimental-loader ", TAKES_MANY, MOCHA_USE_NODE},
@@ -45,25 +56,27 @@ static const Known known[] = {
     {"reporter-option reporter-options O ", TAKES_MANY, MOCHA_USE_NEEDLESS},
     {"slow s ", TAKES_ONE, MOCHA_USE_NEEDLESS},
     {"jobs j ", TAKES_ONE, MOCHA_USE_NEEDLESS},
-    {"global globals ", TAKES_MANY, MOCHA_USE_NEEDLESS},
     {"watch-files watch-ignore watch-extensions ", TAKES_MANY, MOCHA_USE_NEEDLESS},
-    {"exit sort S watch w color c colors C diff inline-diffs full-trace clear-screen "
-     "fail-zero posix-exit-codes allow-uncaught inspect inspect-brk paths $schema ",
+    {"exit watch w color c colors C diff inline-diffs full-trace clear-screen posix-exit-codes "
+     "allow-uncaught fail-hook-affected-tests inspect inspect-brk growl G $schema ",
      TAKES_NOTHING, MOCHA_USE_NEEDLESS},
 
-    {"grep g ", TAKES_ONE, MOCHA_USE_MISSING},
-    {"fgrep f ", TAKES_ONE, MOCHA_USE_MISSING},
-    {"invert i ", TAKES_NOTHING, MOCHA_USE_MISSING},
-    {"async-only A ", TAKES_NOTHING, MOCHA_USE_MISSING},
+    {"compilers ", TAKES_MANY, MOCHA_USE_MISSING},
+    {"opts ", TAKES_ONE, MOCHA_USE_MISSING},
+    {"delay ", TAKES_NOTHING, MOCHA_USE_MISSING},
+    {"dry-run ", TAKES_NOTHING, MOCHA_USE_MISSING},
+    {"pass-on-failing-test-suite ", TAKES_NOTHING, MOCHA_USE_MISSING},
+    {"version V help h list-interfaces list-reporters ", TAKES_NOTHING, MOCHA_USE_MISSING},
 };
 
 /* Mocha hands on whatever Node accepts. These are the starts of the flags that projects use. */
 static const char *const node_prefixes[] = {
-    "experimental-", "harmony", "trace-",   "max-",     "preserve-symlinks",
-    "expose-",       "expose_", "max_",     "use-",     "use_",
-    "stack-",        "enable-", "disable-", "warnings", "deprecation",
-    "unhandled-",    "throw-",  "pending-", "openssl-", "strip-types",
-    "env-file",      "tls-",    "dns-",     "icu-",     "frozen-",
+    "experimental-", "harmony",    "trace-",    "max-",      "preserve-symlinks",
+    "expose-",       "expose_",    "max_",      "use-",      "use_",
+    "stack-",        "enable-",    "disable-",  "warnings",  "deprecation",
+    "unhandled-",    "throw-",     "pending-",  "openssl-",  "strip-types",
+    "env-file",      "tls-",       "dns-",      "icu-",      "frozen-",
+    "v8-",           "input-type", "zero-fill", "insecure-",
 };
 
 static void option_free(gpointer data)
@@ -98,7 +111,7 @@ static char *long_name(const char *name, Known *about)
         }
     }
 
-    *about = (Known){.use = MOCHA_USE_MISSING};
+    *about = (Known){.use = MOCHA_USE_UNKNOWN};
     const char *plain = kebab->str + (g_str_has_prefix(kebab->str, "no-") ? strlen("no-") : 0);
     for (gsize i = 0; i < G_N_ELEMENTS(node_prefixes); i++) {
         if (g_str_has_prefix(plain, node_prefixes[i]))
@@ -128,6 +141,27 @@ static Known about_flag(const char *name)
     return about;
 }
 
+static gboolean is_long_name(const char *name)
+{
+    return about_flag(name).use != MOCHA_USE_UNKNOWN;
+}
+
+/* As in -bt5000 or -bt 5000. Returns how many further words it has taken. */
+static guint add_letters(GPtrArray *options, guint first, const char *letters, const char *next,
+                         const char *origin)
+{
+    for (; *letters; letters++) {
+        const char name[] = {*letters, '\0'};
+        if (about_flag(name).takes == TAKES_NOTHING) {
+            add(options, first, name, "true", origin);
+            continue;
+        }
+        add(options, first, name, letters[1] ? letters + 1 : next ? next : "", origin);
+        return !letters[1] && next;
+    }
+    return 0;
+}
+
 void mocha_options_add_args(GPtrArray *options, char *const *args, const char *origin)
 {
     guint first = options->len;
@@ -139,6 +173,8 @@ void mocha_options_add_args(GPtrArray *options, char *const *args, const char *o
             continue;
         if (word == *args)
             add(options, first, "spec", word, origin);
+        else if (word == *args + 1 && word[1] && word[1] != '=' && !is_long_name(name))
+            args += add_letters(options, first, word, args[1], origin);
         else if (attached)
             add(options, first, name, attached + 1, origin);
         else if (g_str_has_prefix(name, "no-"))
@@ -157,7 +193,9 @@ static void add_value(GPtrArray *options, guint first, const char *name, const c
 {
     g_autofree char *origin = value_origin(file, value);
     g_autofree char *text = value_text(value);
-    if (text && g_str_has_prefix(name, "no-") && cJSON_IsTrue(value))
+    if (cJSON_IsNull(value) && g_str_equal(name, "timeout"))
+        add(options, first, name, "false", origin);
+    else if (text && g_str_has_prefix(name, "no-") && cJSON_IsTrue(value))
         add(options, first, name + strlen("no-"), "false", origin);
     else if (text)
         add(options, first, g_str_equal(name, "_") ? "spec" : name, text, origin);

@@ -6,7 +6,8 @@
 typedef enum {
     MOCHA_USE_APPLIED,
     MOCHA_USE_NEEDLESS, /* it is about output, or perch does that anyway */
-    MOCHA_USE_MISSING,  /* it can change a result, and perch does not have it */
+    MOCHA_USE_MISSING,  /* it changes a result, and only Mocha itself has it */
+    MOCHA_USE_UNKNOWN,  /* Mocha passes over it, unless it is a flag of Node's that perch lacks */
     MOCHA_USE_NODE,     /* Mocha hands it on to Node */
 } MochaUse;
 

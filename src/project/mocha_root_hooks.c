@@ -46,14 +46,15 @@ gboolean is_root_hook_file(const char *path)
            g_regex_match_simple(sets_up, text, G_REGEX_RAW | G_REGEX_MULTILINE, 0);
 }
 
-void root_hook_files_find(RootHookFiles *root_hook_files, GHashTable *found)
+void root_hook_files_find(RootHookFiles *root_hook_files, GHashTable *found, gboolean is_selection)
 {
     g_hash_table_remove_all(root_hook_files->paths);
     GHashTableIter each;
     g_hash_table_iter_init(&each, found);
     for (gpointer path, setup; g_hash_table_iter_next(&each, &path, &setup);) {
         RunnerSettings *settings = ((Setup *)setup)->settings;
-        if (runner_has(settings, RUNNER_IS_OWN) && is_root_hook_file(path))
+        gboolean takes_turn = settings->is_mochas && settings->shared && !is_selection;
+        if (runner_has(settings, RUNNER_IS_OWN) && !takes_turn && is_root_hook_file(path))
             g_hash_table_insert(root_hook_files->paths, g_strdup(path), settings);
     }
 }

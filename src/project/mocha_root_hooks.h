@@ -10,8 +10,9 @@ typedef struct RootHookFiles RootHookFiles;
 RootHookFiles *root_hook_files_new(void);
 void root_hook_files_free(RootHookFiles *root_hook_files);
 
-/* found is a table from each test file's path to its Setup, before any pattern narrows it. */
-void root_hook_files_find(RootHookFiles *root_hook_files, GHashTable *found);
+/* found is a table from each test file's path to its Setup, before any pattern narrows it. Where
+ * all of Mocha's files run in one process, such a file takes its turn among them. */
+void root_hook_files_find(RootHookFiles *root_hook_files, GHashTable *found, gboolean is_selection);
 
 gboolean root_hook_files_has(const RootHookFiles *root_hook_files, const char *path);
 

@@ -39,15 +39,17 @@ static const char *const threshold_flags[] = {"--test-coverage-lines", "--test-c
 static const char *const preloading_flags[] = {"-r", "--require", "--import", NULL};
 
 /* Those that act in a test file's own process. */
-static const char *const test_file_flags[] = {"--test-only", "--test-name-pattern",
-                                              "--test-skip-pattern", "--test-force-exit", NULL};
+static const char *const test_file_flags[] = {
+    "--test-only",       "--test-name-pattern",     "--test-skip-pattern",
+    "--test-force-exit", "--test-update-snapshots", NULL};
 
 /* Starts of the other flags, for what perch does in its own way. */
 static const char *const needless_starts[] = {"--test", "--watch", "--experimental-test-coverage",
                                               "--experimental-test-isolation"};
 
-static const char *const usual_names[] = {"**/*[.\\-_]test.*", "**/test-*.*", "**/test.*",
-                                          "**/test/**"};
+/* Each is followed by its extensions. */
+static const char *const usual_names[] = {"**/*[.\\-_]test", "**/test-*", "**/test",
+                                          "**/test/**/*"};
 
 static gboolean is_needless(const char *flag)
 {
@@ -71,6 +73,7 @@ static void apply_flag(RunnerSettings *settings, const char *flag, const char *v
         settings->serial = g_strcmp0(value, "1") == 0;
     if (value && g_strv_contains(preloading_flags, name)) {
         strv_take(&settings->require, value_module(value, settings->dir));
+        strv_add_all(&settings->inherited, (char *[]){(char *)name, (char *)value, NULL});
     } else if (value && g_str_equal(name, "--test-timeout")) {
         settings->timeout_ms = value_duration_ms(value);
     } else if (value && g_str_equal(name, "--tsconfig")) { /* tsx's */
@@ -97,13 +100,6 @@ GStrv node_test_apply(char *const *args, RunnerSettings *settings)
     return specs;
 }
 
-gboolean node_test_has_global_setup(char *const *args)
-{
-    while (*args && !g_str_has_prefix(*args, "--test-global-setup"))
-        args++;
-    return *args != NULL;
-}
-
 gboolean node_test_has_threshold(char *const *args)
 {
     for (; *args; args++) {
@@ -114,20 +110,59 @@ gboolean node_test_has_threshold(char *const *args)
     return FALSE;
 }
 
-static void add_usual_names(Search *search, const char *dir)
+static void add_names(Search *search, const char *dir, const char *extensions)
 {
-    for (gsize i = 0; i < G_N_ELEMENTS(usual_names); i++)
-        search_add_glob(search, usual_names[i], dir, NULL);
-    if (g_str_has_suffix(dir, "/test"))
-        search_add_glob(search, "**", dir, NULL);
+    for (gsize i = 0; i <= G_N_ELEMENTS(usual_names); i++) {
+        const char *name = i < G_N_ELEMENTS(usual_names) ? usual_names[i] : "**/*";
+        g_autofree char *pattern = g_strconcat(name, extensions, NULL);
+        if (i < G_N_ELEMENTS(usual_names) || g_str_has_suffix(dir, "/test"))
+            search_add_glob(search, pattern, dir, NULL);
+    }
+}
+
+/* Where Node would find nothing because it cannot read TypeScript, perch still runs that. */
+static void add_usual_names(Search *search, const char *dir, gboolean takes_typescript)
+{
+    add_names(search, dir, takes_typescript ? ".{js,cjs,mjs,ts,cts,mts}" : ".{js,cjs,mjs}");
+    if (takes_typescript)
+        return;
+    Search *typescript = search_new("the same in TypeScript");
+    add_names(typescript, dir, ".{ts,cts,mts,tsx}");
+    search_add_fallback(search, typescript);
+}
+
+static gboolean has_flag(char *const *args, const char *pattern)
+{
+    while (*args && !g_regex_match_simple(pattern, *args, G_REGEX_RAW, 0))
+        args++;
+    return *args != NULL;
+}
+
+gboolean node_test_takes_typescript(const RunnerSettings *settings, guint major, guint minor)
+{
+    gboolean strips = major >= 24 || (major == 23 && minor >= 6) || (major == 22 && minor >= 18);
+    if (major >= 21 &&
+        (has_flag(settings->node_args, "=tsx$") || has_flag(settings->require, "^tsx$")))
+        return TRUE;
+    return strips ? !has_flag(settings->node_args, "^--no-(experimental-)?strip-types")
+                  : has_flag(settings->node_args, "^--experimental-(strip|transform)-types");
+}
+
+char *node_test_find_obstacle(char *const *args, gboolean has_own_global_setup)
+{
+    if (has_flag(args, "^--test-global-setup") && !has_own_global_setup)
+        return g_strdup("Only Node can run its --test-global-setup.");
+    if (has_flag(args, "^--(experimental-)?test-(isolation|shard|rerun-failures)(?!=process)"))
+        return g_strdup("Only Node can share a process among files, or choose among them so.");
+    return NULL;
 }
 
 gboolean node_test_add_searches(GPtrArray *searches, char *const *specs, const char *dir,
-                                GError **error)
+                                gboolean takes_typescript, GError **error)
 {
     if (!*specs) {
         Search *search = search_new("the names that node --test takes");
-        add_usual_names(search, dir);
+        add_usual_names(search, dir, takes_typescript);
         g_ptr_array_add(searches, search);
     }
     for (; *specs; specs++) {
@@ -135,7 +170,7 @@ gboolean node_test_add_searches(GPtrArray *searches, char *const *specs, const c
         Search *search = search_new(*specs);
         g_ptr_array_add(searches, search);
         if (g_file_test(path, G_FILE_TEST_IS_DIR))
-            add_usual_names(search, path);
+            add_usual_names(search, path, takes_typescript);
         else if (!search_is_glob(*specs, dir))
             search_add_file(search, path);
         else if (!search_add_glob(search, *specs, dir, error))

@@ -51,8 +51,9 @@ static Setup *make_setup(const Draft *draft, const Part *call, Tool tool, GError
 
     guint index = GPOINTER_TO_UINT(g_hash_table_lookup(reading->calls, call->dir));
     g_hash_table_insert(reading->calls, g_strdup(call->dir), GUINT_TO_POINTER(index + 1));
-    SetupPlan plan = {reading->config, has_moved ? &other : draft->manifest, call, tool,
-                      .index = index};
+    SetupPlan plan = {
+        reading->config, has_moved ? &other : draft->manifest, call, tool, .use = reading->use,
+        .index = index};
     plan.source = tool_find_config(tool, plan.manifest, reading->diagnostics);
     return setup_new(&plan, reading->diagnostics, error);
 }
@@ -204,7 +205,7 @@ static gboolean add_call(const Draft *draft, const Part *call, GError **error)
         return TRUE;
     }
     if (call->tool == TOOL_NODE && node_test_has_threshold(call->args)) {
-        add_step(draft, call, PART_CLOSING, "Node alone can check its thresholds.");
+        add_step(draft, call, PART_CLOSING, "Only Node can check its thresholds.");
         GPtrArray *steps = draft->package->steps;
         ((Part *)steps->pdata[steps->len - 1])->rank++;
     }

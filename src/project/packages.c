@@ -225,7 +225,8 @@ Packages *packages_read(const Config *config, const ProjectUse *use, Git *git,
 WalkRules packages_rules_for(const Packages *packages, const Setup *setup, const WalkRules *rules)
 {
     WalkRules narrowed = *rules;
-    narrowed.closed = setup->has_spec ? NULL : packages->dirs;
+    narrowed.closed = setup->has_spec || setup->is_called ? NULL : packages->dirs;
+    narrowed.is_runners = setup->is_called;
     return narrowed;
 }
 

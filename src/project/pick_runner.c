@@ -4,7 +4,7 @@
 
 gboolean pick_follows_imports(const Setup *setup)
 {
-    return !setup->config->runner && setup->tool != TOOL_COMMAND;
+    return !setup->config->runner && setup->tool != TOOL_COMMAND && setup->tool != TOOL_OTHER;
 }
 
 gboolean pick_can_run(const Setup *setup, const char *path)

@@ -95,7 +95,8 @@ static gboolean gather_foreign(Project *project, GError **error)
 Project *project_open(const Config *config, const ProjectUse *use, Git *git, GError **error)
 {
     g_autoptr(Knowledge) nothing = knowledge_new();
-    const ProjectUse looking = {.knowledge = nothing};
+    ProjectUse own_use = use ? *use : (ProjectUse){0};
+    own_use.knowledge = own_use.knowledge ? own_use.knowledge : nothing;
     g_autoptr(Project) project = g_new0(Project, 1);
     project->diagnostics = (Diagnostics){g_new0(char *, 1), g_new0(char *, 1)};
     project->config = config;
@@ -109,8 +110,7 @@ Project *project_open(const Config *config, const ProjectUse *use, Git *git, GEr
     for (gsize i = 0; i < G_N_ELEMENTS(install_record_names); i++)
         project->install_records[i] = g_build_filename(config->root, install_record_names[i], NULL);
 
-    project->packages =
-        packages_read(config, use ? use : &looking, git, &project->diagnostics, error);
+    project->packages = packages_read(config, &own_use, git, &project->diagnostics, error);
     if (!project->packages)
         return NULL;
     project->lasting_warnings = g_strv_length(project->diagnostics.warnings);
@@ -161,17 +161,34 @@ void project_take_list(Project *project, const RunnerSettings *settings, const c
     }
 }
 
+gboolean project_may_lack_tests(const Project *project)
+{
+    const GPtrArray *setups = project->packages->setups;
+    gboolean is_called = FALSE;
+    for (guint i = 0; i < setups->len; i++) {
+        const Setup *setup = setups->pdata[i];
+        if (setup->is_configured && !setup->passes_with_no_test &&
+            discovery_reaches(project->discovery, setup))
+            return FALSE;
+        is_called |= setup->passes_with_no_test;
+    }
+    return is_called;
+}
+
 gboolean project_may_be_empty(const Project *project)
 {
+    gboolean is_called = FALSE;
     const GPtrArray *setups = project->packages->setups;
     for (guint i = 0; i < setups->len; i++) {
         const Setup *setup = setups->pdata[i];
-        gboolean needs_tests =
-            setup->list ? !file_list_may_be_empty(setup->list) : setup->searches->len > 0;
+        gboolean needs_tests = setup->list
+                                   ? !file_list_may_be_empty(setup->list)
+                                   : setup->searches->len > 0 && !setup->passes_with_no_file;
+        is_called |= setup->passes_with_no_file;
         if (setup->is_configured && needs_tests && discovery_reaches(project->discovery, setup))
             return FALSE;
     }
-    return project->foreign->len + project->steps->len > 0;
+    return is_called || project->foreign->len + project->steps->len > 0;
 }
 
 const char *project_idle_runner(const Project *project)
@@ -274,6 +291,10 @@ static void add_found(Project *project, GHashTable *found, GPtrArray *files)
             add_file(files, path,
                      root_hook_files_apply(project->root_hook_files, choices->pdata[i]),
                      discovery_lines(project->discovery, path));
+        for (guint i = files->len - choices->len; i < files->len; i++) {
+            TestFile *file = files->pdata[i];
+            file->place = file->settings->is_mochas ? setup_place(setup, path) : 0;
+        }
     }
 }
 
@@ -349,7 +370,8 @@ GPtrArray *project_find_tests(Project *project)
     g_autoptr(GHashTable) unused = path_table_new();
     g_autoptr(GHashTable) all =
         project->whole ? discovery_run(project->whole, unused, &project->diagnostics) : NULL;
-    root_hook_files_find(project->root_hook_files, all ? all : found);
+    root_hook_files_find(project->root_hook_files, all ? all : found,
+                         config_selects(project->config));
 
     GPtrArray *files = g_ptr_array_new_full(g_hash_table_size(found), free_test_file);
     add_found(project, found, files);

@@ -13,6 +13,7 @@ typedef struct {
     char *path;
     RunnerSettings *settings; /* a reference, shared by the files that run alike */
     GArray *lines; /* guint, from FILE:LINE patterns: only the tests there run. NULL for all */
+    guint place;   /* among the files that share its process; see setup_place */
 } TestFile;
 
 void test_file_free(TestFile *file);
@@ -42,6 +43,9 @@ void project_take_list(Project *project, const RunnerSettings *settings, const c
 
 /* Whether the script passes if perch finds no test: each runner does, or it has only steps. */
 gboolean project_may_be_empty(const Project *project);
+
+/* Whether it passes if files were found, but they hold no test. */
+gboolean project_may_lack_tests(const Project *project);
 
 /* The title of a runner that the root's test script calls, and that fails since it has listed no
  * file; or NULL. */

@@ -163,6 +163,11 @@ gboolean search_would_find(const Search *search, const WalkRules *rules, const c
            search_would_find(search->fallback, rules, path);
 }
 
+gboolean search_is_one_glob(const Search *search)
+{
+    return search->globs->len == 1 && !*search->files;
+}
+
 void search_list_folders(const Search *search, GHashTable *folders)
 {
     for (guint i = 0; i < search->globs->len; i++)

@@ -49,6 +49,8 @@ gboolean search_run(Search *search, const WalkRules *rules, SearchFunc found, gp
  * needed. Before the first run, that is all of them. */
 gboolean search_would_find(const Search *search, const WalkRules *rules, const char *path);
 
+gboolean search_is_one_glob(const Search *search);
+
 /* Adds to the set the folders at which search starts. */
 void search_list_folders(const Search *search, GHashTable *folders);
 

@@ -5,6 +5,7 @@
 #include "project/merge_settings.h"
 #include "project/mocha.h"
 #include "project/node_test.h"
+#include "project/other_runners.h"
 #include "project/startup.h"
 
 void setup_free(Setup *setup)
@@ -40,6 +41,18 @@ gboolean setup_excludes(const Setup *setup, const char *path)
            g_strv_contains((const char *const *)setup->settings->file, path);
 }
 
+guint setup_place(const Setup *setup, const char *path)
+{
+    g_autoptr(GPtrArray) nothing = glob_list_new();
+    const WalkRules rules = {NULL, nothing, .is_runners = TRUE};
+    guint index = 0;
+    while (index < setup->searches->len &&
+           !search_would_find(setup->searches->pdata[index], &rules, path))
+        index++;
+    return 2 * index +
+           (index < setup->searches->len && search_is_one_glob(setup->searches->pdata[index]));
+}
+
 static RunnerSettings *settings_for_tool(const Setup *setup, Tool tool)
 {
     RunnerSettings *settings = runner_settings_copy(setup->base);
@@ -73,7 +86,7 @@ RunnerSettings *setup_settings_by_import(Setup *setup, Tool tool)
     settings->refusal = g_strdup(setup->settings->refusal);
     if (!settings->refusal && tool_has(tool, RUNNER_IS_FOREIGN))
         settings->refusal = tool_check_installed(tool, settings->dir);
-    merge_config_settings(settings, setup->config, tool);
+    merge_config_settings(settings, setup->config, tool, (LoaderFacts){0});
     startup_add_env_files(settings);
     return setup->imported[tool] = settings;
 }
@@ -86,8 +99,14 @@ static gboolean read_mocha(Setup *setup, const SetupPlan *plan, Diagnostics *dia
         mocha_read(plan->config, plan->manifest, plan->call, diagnostics, &source, error);
     if (!options)
         return FALSE;
+    setup->obstacle = setup->is_called ? mocha_find_obstacle(options) : NULL;
+    if (setup->obstacle && !plan->config->runner)
+        return TRUE;
     if (!mocha_apply(options, setup->settings, diagnostics, error))
         return FALSE;
+    if (setup->is_called)
+        mocha_apply_call(options, plan->call->program, setup->settings);
+    setup->passes_with_no_test = setup->is_called && !mocha_options_is_on(options, "fail-zero");
 
     setup->tool = source ? TOOL_MOCHA : TOOL_NONE;
     setup->source = g_strdup(source);
@@ -104,10 +123,15 @@ static gboolean read_node_test(Setup *setup, const SetupPlan *plan, Diagnostics 
 {
     RunnerSettings *settings = setup->settings;
     g_auto(GStrv) specs = node_test_apply(plan->call->args, settings);
-    if (node_test_has_global_setup(plan->call->args) && !plan->config->global_setup)
-        setup->obstacle = g_strdup("Node alone can run its --test-global-setup.");
+    setup->obstacle = node_test_find_obstacle(plan->call->args, plan->config->global_setup != NULL);
+    setup->passes_with_no_test = TRUE;
+    setup->passes_with_no_file = !*specs;
+    settings->extra = cJSON_CreateObject();
+    cJSON_AddTrueToObject(settings->extra, "countsFile");
     setup->has_spec = *specs != NULL;
-    return node_test_add_searches(setup->searches, specs, settings->dir, error);
+    return node_test_add_searches(
+        setup->searches, specs, settings->dir,
+        node_test_takes_typescript(settings, plan->use->node_major, plan->use->node_minor), error);
 }
 
 /* The arguments of one runner mean nothing to another. */
@@ -118,6 +142,8 @@ static gboolean read_runner(Setup *setup, const SetupPlan *plan, Diagnostics *di
         return read_mocha(setup, plan, diagnostics, error);
     gboolean is_called = plan->tool == plan->call->tool;
     setup->source = g_strdup(plan->source);
+    if (is_called && plan->tool == TOOL_OTHER)
+        return other_runner_read(setup, plan, diagnostics, error);
     if (is_called && plan->tool == TOOL_NODE)
         return read_node_test(setup, plan, diagnostics, error);
     if (is_called) {
@@ -133,7 +159,8 @@ static gboolean read_runner(Setup *setup, const SetupPlan *plan, Diagnostics *di
 
 static char *explain(const Setup *setup, const SetupPlan *plan)
 {
-    const char *title = tool_runner(setup->tool)->title;
+    const char *title =
+        setup->tool == TOOL_OTHER ? setup->settings->label : tool_runner(setup->tool)->title;
     const Config *config = plan->config;
     if (config->runner)
         return g_strconcat("it was chosen by ", config_origin(config, "runner"), NULL);
@@ -145,6 +172,12 @@ static char *explain(const Setup *setup, const SetupPlan *plan)
         return g_strconcat("the package depends on ", title, NULL);
     g_autofree char *shown = path_relative(setup->source, config->root);
     return g_strconcat(shown, " has settings for ", title, NULL);
+}
+
+static gboolean mocks_modules(const Manifest *manifest)
+{
+    return manifest_depends_on(manifest, "testdouble") || manifest_depends_on(manifest, "esmock") ||
+           manifest_depends_on(manifest, "quibble");
 }
 
 Setup *setup_new(const SetupPlan *plan, Diagnostics *diagnostics, GError **error)
@@ -169,7 +202,12 @@ Setup *setup_new(const SetupPlan *plan, Diagnostics *diagnostics, GError **error
     setup->settings->why = explain(setup, plan);
     setup->is_configured =
         call->tool != TOOL_NONE || setup->source || (setup->tool != TOOL_NONE && !config->runner);
-    merge_config_settings(setup->settings, config, setup->tool);
+    merge_config_settings(setup->settings, config, setup->tool,
+                          (LoaderFacts){setup->is_called, mocks_modules(plan->manifest)});
+    RunnerSettings *settings = setup->settings;
+    settings->shared |=
+        settings->is_mochas &&
+        (!plan->use->watching || knowledge_is_coupled(plan->use->knowledge, dir, plan->index));
 
     if (tool_has(setup->tool, RUNNER_IS_FOREIGN)) {
         setup->list = file_list_new(setup->settings);
@@ -190,8 +228,8 @@ Setup *setup_new_command(const Config *config, const CustomRunner *runner, const
     settings->args = g_strdupv(runner->argv);
     settings->why =
         g_strconcat("\"runners\" names the files, in ", config_origin(config, "runners"), NULL);
-    settings->speaks_tap = runner->speaks_tap;
-    merge_config_settings(settings, config, TOOL_COMMAND);
+    settings->speech = runner->speaks_tap ? SPEECH_TAP : SPEECH_PROTOCOL;
+    merge_config_settings(settings, config, TOOL_COMMAND, (LoaderFacts){0});
 
     for (guint i = 0; i < runner->files->len; i++) {
         const Pattern *pattern = runner->files->pdata[i];

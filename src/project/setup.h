@@ -4,6 +4,7 @@
 #include "config/config.h"
 #include "project/foreign.h"
 #include "project/search.h"
+#include "project/use.h"
 #include "script/part.h"
 
 typedef struct {
@@ -21,8 +22,9 @@ typedef struct {
     gboolean has_spec;         /* it says where the tests are, and may reach into other packages */
     gboolean is_configured;    /* by a runner's config or a test script */
     gboolean is_called;        /* the script calls its runner, whose rules then apply exactly */
-    char *name;                /* of that call; may be NULL */
-    char *obstacle;            /* a sentence on why perch cannot make that call, or NULL */
+    gboolean passes_with_no_file, passes_with_no_test;
+    char *name;     /* of that call; may be NULL */
+    char *obstacle; /* a sentence on why perch cannot make that call, or NULL */
 } Setup;
 
 typedef struct {
@@ -32,7 +34,8 @@ typedef struct {
     Tool tool; /* call's, unless a config file or --runner says otherwise. With TOOL_NONE, Mocha's
                   settings apply if there are any */
     const char *source; /* that config file */
-    guint index;        /* among the setups of its package */
+    const ProjectUse *use;
+    guint index; /* among the setups of its package */
 } SetupPlan;
 
 Setup *setup_new(const SetupPlan *plan, Diagnostics *diagnostics, GError **error);
@@ -48,6 +51,10 @@ GPtrArray *setup_list_new(void);
 
 /* Whether path is no test, because the package ignores it or loads it as a setup file. */
 gboolean setup_excludes(const Setup *setup, const char *path);
+
+/* Where its runner would load path among its other files: a number that grows with the spec that
+ * names it, and is odd if that is a glob. */
+guint setup_place(const Setup *setup, const char *path);
 
 /* For a file that setup found but that imports tool. The setup owns them. */
 RunnerSettings *setup_settings_by_import(Setup *setup, Tool tool);

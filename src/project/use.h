@@ -6,8 +6,9 @@
 
 typedef struct {
     gboolean runs, watching; /* without the first, no step will run */
-    Knowledge *knowledge;    /* gains what the opening finds out */
+    Knowledge *knowledge;    /* gains what the opening finds out; may be NULL */
     char *const *scripts;    /* that the user has added since the start; may be NULL */
+    guint node_major, node_minor;
 } ProjectUse;
 
 /* Whether the user has named the tests to run, by their files, titles or ids. */

@@ -1,5 +1,6 @@
 #include "project/walk.h"
 
+#include "base/path.h"
 #include <dirent.h>
 #include <errno.h>
 #include <string.h>
@@ -14,6 +15,7 @@ typedef struct {
     WalkFunc found;
     gpointer data;
     GString *path;
+    gboolean is_in_skipped; /* it only looks for what to warn of */
 } Walk;
 
 static gboolean ends_with_any(const char *path, const char *const *endings)
@@ -32,21 +34,48 @@ static gboolean git_rules_out(Git *git, const char *dir)
     return git && repo_ignores(git, dir, TRUE) && !repo_ignores(git, parent, TRUE);
 }
 
-static gboolean may_enter(const Glob *glob, const WalkRules *rules, const char *dir,
-                          gboolean is_link)
+typedef enum {
+    ENTRY_REFUSED,
+    ENTRY_SKIPPED, /* by a habit of perch's */
+    ENTRY_ALLOWED,
+} Admission;
+
+/* A link to a folder that holds it would never end. */
+static gboolean leads_back(const char *link)
+{
+    g_autofree char *target = path_real(link), *place = g_strdup(link);
+    while (path_climb(place)) {
+        g_autofree char *real = path_real(place);
+        if (path_is_within(real, target))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static Admission admit(const Glob *glob, const WalkRules *rules, const char *dir, gboolean is_link)
 {
     GlobReach reach = glob_reach(glob, dir);
     if (reach == GLOB_REACH_NONE || ends_with_any(dir, never_entered) ||
         (rules->closed && g_hash_table_contains(rules->closed, dir)) ||
         glob_list_matches(rules->ignore, dir))
-        return FALSE;
+        return ENTRY_REFUSED;
     if (reach == GLOB_REACH_WILD) {
+        if (is_link && (!rules->is_runners || leads_back(dir)))
+            return ENTRY_REFUSED;
         gboolean is_output = !rules->enters_output && ends_with_any(dir, output_folders);
-        return !is_link && !is_output && !git_rules_out(rules->git, dir);
+        if (!is_link && !is_output && !git_rules_out(rules->git, dir))
+            return ENTRY_ALLOWED;
+        if (!rules->is_runners)
+            return ENTRY_SKIPPED;
     }
     if (rules->named)
         g_hash_table_add(rules->named, g_strdup(dir));
-    return TRUE;
+    return ENTRY_ALLOWED;
+}
+
+static gboolean is_tracked(const WalkRules *rules, const char *path)
+{
+    return rules->left_out && rules->git && repo_tracks(rules->git, path);
 }
 
 static gboolean takes_file(const Glob *glob, const WalkRules *rules, const char *path)
@@ -63,11 +92,17 @@ static void visit(Walk *walk, unsigned char type)
     gboolean is_dir = is_plain ? type == DT_DIR : g_file_test(path, G_FILE_TEST_IS_DIR);
     if (is_dir) {
         gboolean is_link = !is_plain && g_file_test(path, G_FILE_TEST_IS_SYMLINK);
-        if (may_enter(walk->glob, walk->rules, path, is_link))
-            walk_folder(walk);
+        Admission admission = admit(walk->glob, walk->rules, path, is_link);
+        Walk inner = *walk;
+        inner.is_in_skipped |= admission == ENTRY_SKIPPED;
+        if (admission != ENTRY_REFUSED && (!inner.is_in_skipped || is_tracked(walk->rules, path)))
+            walk_folder(&inner);
     } else if (takes_file(walk->glob, walk->rules, path) &&
                (is_plain || g_file_test(path, G_FILE_TEST_IS_REGULAR))) {
-        walk->found(path, walk->data);
+        if (!walk->is_in_skipped)
+            walk->found(path, walk->data);
+        else if (is_tracked(walk->rules, path))
+            g_hash_table_add(walk->rules->left_out, g_strdup(path));
     }
 }
 
@@ -103,7 +138,7 @@ gboolean walk_would_find(const Glob *glob, const WalkRules *rules, const char *p
     gsize start = MIN(strlen(glob_prefix(glob)) + 1, strlen(path));
     for (const char *slash = strchr(path + start, '/'); slash; slash = strchr(slash + 1, '/')) {
         g_autofree char *dir = g_strndup(path, slash - path);
-        if (!may_enter(glob, rules, dir, FALSE))
+        if (admit(glob, rules, dir, FALSE) != ENTRY_ALLOWED)
             return FALSE;
     }
     return TRUE;

@@ -30,7 +30,8 @@ static char *first_file(const Reading *reading, const char *stem)
     static const char *const endings[] = {"", ".json", "/tsconfig.json"};
     for (gsize i = 0; i < G_N_ELEMENTS(endings); i++) {
         g_autofree char *path = g_strconcat(stem, endings[i], NULL);
-        if (g_str_has_suffix(path, ".json") && reading->claim(path, reading->data))
+        if ((g_str_has_suffix(path, ".json") || g_file_test(path, G_FILE_TEST_IS_REGULAR)) &&
+            reading->claim(path, reading->data))
             return g_steal_pointer(&path);
     }
     return NULL;

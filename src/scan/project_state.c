@@ -26,7 +26,12 @@ ProjectState *project_state_new(Config **config, const ProjectUse *use, Git *git
     g_autoptr(ProjectState) state = g_atomic_rc_box_new0(ProjectState);
     state->sources = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     state->node = nodejs_find((*config)->cache_dir, error);
-    state->project = state->node ? project_open(*config, use, git, error) : NULL;
+    if (!state->node)
+        return NULL;
+    ProjectUse with_node = use ? *use : (ProjectUse){0};
+    with_node.node_major = state->node->major;
+    with_node.node_minor = state->node->minor;
+    state->project = project_open(*config, &with_node, git, error);
     if (!state->project)
         return NULL;
     state->config = g_steal_pointer(config);

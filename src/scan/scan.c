@@ -187,7 +187,9 @@ void scan_find_files(Scan *scan)
     scan->named_folders = list_named_folders(scan);
     scan->warnings = g_strdupv((char **)project_warnings(state->project));
     scan->shortfall = describe_shortfall(state, scan->files);
-    scan->may_be_empty = !config_names_tests(state->config) && project_may_be_empty(state->project);
+    scan->may_be_empty = !config_names_tests(state->config) &&
+                         (project_may_be_empty(state->project) ||
+                          (!scan->shortfall && project_may_lack_tests(state->project)));
     if (state->config->coverage)
         scan->covered = coverage_sources_find(state->config, scan->files);
     if (state->config->shard.total > 0)
@@ -290,7 +292,8 @@ void scan_apply(const Scan *scan, const TestFile *file, Graph *graph, Program **
         .setup = setup,
         .inputs = inputs,
         .environment = environment_of(scan, settings),
-        .by_source = !runner_has(settings, RUNNER_USES_EMIT),
+        .by_source =
+            !runner_has(settings, RUNNER_USES_EMIT) || settings->loading == LOADING_BY_LOADER,
     };
     if (*program)
         program_configure(*program, &spec);

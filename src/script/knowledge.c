@@ -5,6 +5,7 @@
 /* Each table leads from a folder and a command to a list of Report that never changes. */
 struct Knowledge {
     GHashTable *calls, *answers;
+    GHashTable *coupled; /* by a folder and a number, to nothing */
 };
 
 static void unref_list(gpointer list)
@@ -25,13 +26,14 @@ static void copy_row(gpointer key, gpointer list, gpointer table)
 
 Knowledge *knowledge_new(void)
 {
-    return g_memdup2(&(Knowledge){table_new(), table_new()}, sizeof(Knowledge));
+    return g_memdup2(&(Knowledge){table_new(), table_new(), table_new()}, sizeof(Knowledge));
 }
 
 Knowledge *knowledge_copy(const Knowledge *knowledge)
 {
     Knowledge *copy = knowledge_new();
     g_hash_table_foreach(knowledge->calls, copy_row, copy->calls);
+    g_hash_table_foreach(knowledge->coupled, copy_row, copy->coupled);
     knowledge_take_answers(copy, knowledge);
     return copy;
 }
@@ -40,6 +42,7 @@ void knowledge_free(Knowledge *knowledge)
 {
     g_hash_table_unref(knowledge->calls);
     g_hash_table_unref(knowledge->answers);
+    g_hash_table_unref(knowledge->coupled);
     g_free(knowledge);
 }
 
@@ -61,6 +64,21 @@ void knowledge_set_calls(Knowledge *knowledge, const char *dir, const char *wrap
     for (guint i = 0; calls && i < calls->len; i++)
         g_ptr_array_add(copy, report_ref(calls->pdata[i]));
     g_hash_table_insert(knowledge->calls, key_of(dir, wrapper), copy);
+}
+
+gboolean knowledge_is_coupled(const Knowledge *knowledge, const char *dir, guint call)
+{
+    g_autofree char *key = g_strdup_printf("%s\n%u", dir, call);
+    return knowledge && g_hash_table_contains(knowledge->coupled, key);
+}
+
+void knowledge_set_coupled(Knowledge *knowledge, const char *dir, guint call, gboolean is_coupled)
+{
+    g_autofree char *key = g_strdup_printf("%s\n%u", dir, call);
+    if (is_coupled)
+        g_hash_table_insert(knowledge->coupled, g_steal_pointer(&key), NULL);
+    else
+        g_hash_table_remove(knowledge->coupled, key);
 }
 
 const GPtrArray *knowledge_list_scripts(Knowledge *knowledge, char *const *words, const char *dir,

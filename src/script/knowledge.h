@@ -17,6 +17,11 @@ const GPtrArray *knowledge_calls(const Knowledge *knowledge, const char *dir, co
 void knowledge_set_calls(Knowledge *knowledge, const char *dir, const char *wrapper,
                          const GPtrArray *calls);
 
+/* Whether the files of that call of Mocha have been seen to need one process. knowledge may be
+ * NULL. */
+gboolean knowledge_is_coupled(const Knowledge *knowledge, const char *dir, guint call);
+void knowledge_set_coupled(Knowledge *knowledge, const char *dir, guint call, gboolean is_coupled);
+
 /* As inquiry_list_scripts, but borrowed, and asked only once. */
 const GPtrArray *knowledge_list_scripts(Knowledge *knowledge, char *const *words, const char *dir,
                                         char *const *changes);

@@ -143,6 +143,10 @@ void runner_call_clear(RunnerCall *call)
 
 static gboolean read_runner(RunnerCall *call, char *const *words)
 {
+    if (*words && g_str_equal(program_name(*words), "bun") && g_strcmp0(words[1], "test") == 0) {
+        *call = (RunnerCall){TOOL_OTHER, "bun", call->node_args, g_strdupv((char **)words + 2)};
+        return TRUE;
+    }
     if (!*words || !find_tool(*words, &call->tool) ||
         (words[1] && g_strv_contains(tool_runner(call->tool)->signs.chores, words[1])))
         return FALSE;

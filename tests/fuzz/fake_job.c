@@ -137,7 +137,7 @@ static void run_job(const JobSpec *spec, Observed *observed, const guint8 *bytes
     g_autoptr(Pool) pool = pool_new(&(RunnerHooks){ignore_log}, NULL);
     pool_configure(pool, &(PoolOptions){.node = &(NodeJs){"node", "v24.0.0"}, .root = fuzz_dir()});
     Job *job = job_start(pool, spec, &hooks, observed);
-    speak(bytes, length, spec->settings->speaks_tap);
+    speak(bytes, length, spec->settings->speech == SPEECH_TAP);
     while (!observed->ended)
         g_main_context_iteration(NULL, TRUE);
     job_free(job);
@@ -152,7 +152,7 @@ void fake_job_run(const guint8 *bytes, gsize length, gboolean speaks_tap)
     g_autoptr(RunnerSettings) settings = runner_settings_new();
     settings->runner = g_strdup("command");
     settings->dir = g_strdup(fuzz_dir());
-    settings->speaks_tap = speaks_tap;
+    settings->speech = speaks_tap ? SPEECH_TAP : SPEECH_PROTOCOL;
 
     g_autoptr(Graph) graph = graph_new(&(GraphOptions){.root = fuzz_dir()});
     g_autoptr(Program) program = program_new(graph, &(ProgramSpec){path, ""}, NULL);

@@ -102,7 +102,7 @@ static void node_test_script_gives_its_flags_and_files(void **state)
     g_auto(Opened) opened = open_project("");
     assert_runs(&opened, "test/in/b.test.js:node");
     const RunnerSettings *settings = settings_of(&opened, "test/in/b.test.js");
-    assert_list(settings->require, "~/set.ts");
+    assert_list(settings->require, "tsx ~/set.ts");
     assert_list(settings->node_args, "--conditions=dev --test-only");
     assert_true(settings->serial && !settings->retry_alone && settings->timeout_ms == 50);
 }
@@ -252,7 +252,7 @@ static void custom_runner_takes_files_of_any_kind_first(void **state)
     assert_string_equal(settings->runner, "command");
     assert_string_equal(settings->dir, scratch_path(dir, "t"));
     assert_list(settings->args, "sh -c run \"$PERCH_FILE\" -v");
-    assert_true(settings->speaks_tap);
+    assert_int_equal(settings->speech, SPEECH_TAP);
 
     const Trigger *trigger = opened.config->triggers->pdata[0];
     assert_true(glob_matches(trigger->files, scratch_path(dir, "lib/x.c")));

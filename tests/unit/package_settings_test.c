@@ -75,12 +75,15 @@ static void mochas_retries_bail_and_forbid_only_apply_until_perch_overrides_them
     assert_false(perch->retries || perch->bail || perch->forbid_only || perch->retry_alone);
 }
 
-static void typescript_loaders_are_skipped(void **state)
+static void own_compiler_replaces_typescript_loaders(void **state)
 {
     put_script("TS_NODE_PROJECT=t.json NODE_OPTIONS='--import tsx --no-warnings' node --loader "
                "ts-node/esm node_modules/mocha/bin/mocha.js -r ts-node/register -r tsx-helpers");
     put_json(".mocharc.json", "{'import': 'tsx/esm', 'node-option': ['import=tsx', 'expose-gc']}");
-    g_auto(Opened) opened = open_project("");
+    g_auto(Opened) as_written = open_project("");
+    assert_int_equal(settings_of(&as_written, TEST_FILE)->loading, LOADING_BY_LOADER);
+
+    g_auto(Opened) opened = open_project("--isolated-transpile");
     const RunnerSettings *settings = settings_of(&opened, TEST_FILE);
     assert_list(settings->require, "tsx-helpers");
     assert_list(settings->node_args, "--expose-gc");
@@ -134,10 +137,10 @@ static void script_that_started_perch_keeps_its_variables(void **state)
 static void mocha_settings_that_perch_lacks_are_named(void **state)
 {
     touch(TEST_FILE);
-    put_json(".mocharc.json", "{'reporter': 'dot', 'delay': false,\n'checkLeaks': true}");
+    put_json(".mocharc.json", "{'reporter': 'dot', 'delay': false,\n'dryRun': true}");
     g_auto(Opened) warned = open_project("");
     assert_list((char **)project_warnings(warned.project),
-                "~/.mocharc.json:2: perch does not apply Mocha's \"check-leaks\", so results may "
+                "~/.mocharc.json:2: perch does not apply Mocha's \"dry-run\", so results may "
                 "differ");
 
     put_json(".mocharc.json", "{\n'ui': 'qunit'}");
@@ -151,7 +154,7 @@ int main(void)
         project_test(mocharc_reads_alike_in_every_language),
         project_test(perch_wins_over_the_script_which_wins_over_mocharc),
         project_test(mochas_retries_bail_and_forbid_only_apply_until_perch_overrides_them),
-        project_test(typescript_loaders_are_skipped),
+        project_test(own_compiler_replaces_typescript_loaders),
         project_test(scripts_are_followed_to_their_runner),
         project_test(each_call_of_mocha_keeps_its_own_settings),
         project_test(script_that_started_perch_keeps_its_variables),

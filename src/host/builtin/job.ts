@@ -1,10 +1,12 @@
 // Test files on the built-in harness: one, or with --isolation none all of them under one root.
 
+import { relative } from 'node:path';
 import { TestApi } from '../api';
 import type { Entry } from '../harness/builder';
 import { HarnessJob } from '../harness/job';
 import type { SourcePosition } from '../harness/runnable';
-import { loadEntry } from '../loader/load';
+import type { Uncaught } from '../harness/runner';
+import { loadAsMocha, loadEntry } from '../loader/load';
 import { BaseJob } from '../node/base-job';
 import type { TestProcess } from '../node/test-process';
 import type { Failure, Run } from '../protocol';
@@ -44,6 +46,17 @@ export class BuiltinJob extends HarnessJob implements ProcessJob {
 
   start(finished: () => void): void {
     void this.perform().then(finished);
+  }
+
+  override uncaught(thrown: unknown, kind: Uncaught): void {
+    if (kind === 'exception' || !this.first.run.mocha?.passesRejections) {
+      super.uncaught(thrown, kind);
+      return;
+    }
+    const { message } = this.current.describe(thrown);
+    const name = relative(process.cwd(), this.current.run.file);
+    const text = `${name} left a rejection unhandled, which Mocha lets pass: ${message}`;
+    this.current.send({ type: 'log', text, warning: true });
   }
 
   override cancel(): void {
@@ -97,7 +110,7 @@ export class BuiltinJob extends HarnessJob implements ProcessJob {
   /** Whether there is anything to run. A file that fails to load takes no other with it. */
   private async loadAll(): Promise<boolean> {
     const { channel, modules } = this.testProcess;
-    const { shared, timeout } = this.first.run;
+    const { shared, timeout, mocha } = this.first.run;
     const jobs = [...this.files.values()];
     if (shared) for (const job of jobs) job.queue({ type: 'begin', n: 0, timeout: 0 });
     channel.flush();
@@ -111,17 +124,23 @@ export class BuiltinJob extends HarnessJob implements ProcessJob {
     for (const { run } of jobs) {
       if (channel.cancelled) break;
       const job = this.enter((this.root.file = run.file));
-      if (shared) job.send({ type: 'begin', n: 0, timeout: timeout === 0 ? 0 : SHARED_LOAD_MS });
+      if (shared) job.send({ type: 'begin', n: 0, timeout: timeout === 0 || mocha?.isCalled ? 0 : SHARED_LOAD_MS });
       const undo = this.root.checkpoint();
+      const hooksBefore = this.countRootHooks();
       const error = await this.waiter.wait('The loading of the file', () =>
-        loadEntry(run.file, modules),
+        (mocha?.isCalled ? loadAsMocha : loadEntry)(run.file, modules),
       );
+      if (this.countRootHooks() > hooksBefore) job.queue({ type: 'rootHooks' });
       if (error) {
         this.fail('load error', error);
         undo();
       } else loaded++;
     }
     return loaded > 0 && !channel.cancelled;
+  }
+
+  private countRootHooks(): number {
+    return Object.values(this.root.hooks).flat().length;
   }
 
   /** Provides the interfaces and modules, and loads what comes before the test files. */

@@ -3,6 +3,7 @@
 import { GlobalJob } from '../builtin/global-job';
 import { BuiltinJob } from '../builtin/job';
 import { installHandlers } from '../builtin/lifetime';
+import { inMochasOrder } from '../builtin/order';
 import { serveOneJob } from '../node/serve';
 import type { Run } from '../protocol';
 import type { Channel } from '../transport/channel';
@@ -35,10 +36,7 @@ serveOneJob((testProcess) => {
         runToExit(new GlobalJob(testProcess, run));
         return;
       }
-      const runs: [Run, ...Run[]] = [
-        run,
-        ...(run.shared ? receiveOthers(testProcess.channel) : []),
-      ];
+      const runs = inMochasOrder([run, ...(run.shared ? receiveOthers(testProcess.channel) : [])]);
       process.argv.push(...runs.map(({ file }) => file));
       runToExit(new BuiltinJob(testProcess, runs));
     },

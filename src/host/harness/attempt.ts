@@ -43,7 +43,7 @@ export class Attempt implements RunnableListener {
     this.takesDone = Boolean(runnable.fn?.length);
   }
 
-  start(): void {
+  start(mustBeAsync = false): void {
     const { runnable } = this;
     runnable.ctx.test = runnable.ctx._runnable = runnable;
     runnable.listener = this;
@@ -55,7 +55,7 @@ export class Attempt implements RunnableListener {
         throw new TypeError(`The ${runnable.title} was given something other than a function.`);
       }
       if (this.takesDone) this.callWithDone(runnable.fn);
-      else this.call(runnable.fn);
+      else this.call(runnable.fn, mustBeAsync);
     } catch (thrown) {
       this.interrupt(asFailure(thrown));
     }
@@ -82,10 +82,10 @@ export class Attempt implements RunnableListener {
     return this.enforcesTimeout ? this.runnable.timeoutMs : 0;
   }
 
-  private call(body: Body): void {
+  private call(body: Body, mustBeAsync: boolean): void {
     const result = body.call(this.runnable.ctx);
     if (!isThenable(result)) {
-      this.settle();
+      this.settle(mustBeAsync ? new Error('Under --async-only, a test must take done or return a promise.') : undefined);
       return;
     }
     result.then(

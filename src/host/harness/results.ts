@@ -1,6 +1,6 @@
 // Sends each test's one result, and the failures that belong to no test.
 
-import type { Failure, Result } from '../protocol';
+import type { Failure, Result, Run } from '../protocol';
 import { TimeoutError } from './attempt';
 import type { Platform } from './platform';
 import type { Selection } from './selection';
@@ -20,10 +20,11 @@ export class Results {
   constructor(
     private readonly platform: Platform,
     private readonly selection: Selection,
-    private readonly waivesHooks: boolean,
+    private readonly options: Pick<Run, 'waiveHooks' | 'mocha'>,
   ) {}
 
   hold(test: Test): void {
+    if (this.refusesPending(test)) return;
     test.state = test.isPending() ? 'pending' : 'passed';
     this.held = test;
   }
@@ -36,7 +37,7 @@ export class Results {
   }
 
   skip(test: Test, note?: string): void {
-    if (this.reported.has(test)) return;
+    if (this.reported.has(test) || this.refusesPending(test)) return;
     if (test.isPending()) test.state = 'pending';
     this.platform
       .sink(test.file)
@@ -70,10 +71,16 @@ export class Results {
   }
 
   failSuite(suite: Suite, title: string, error: unknown, hook?: Hook): void {
-    if (!hook || !this.waivesHooks) this.failures++;
+    if (!hook || !this.options.waiveHooks) this.failures++;
     const failure = { ...this.describe(error), hook: hook?.kind };
     const sink = this.platform.sink(suite.root ? undefined : suite.file);
     sink.send({ type: 'error', n: this.selection.numberOf(suite), title, error: failure });
+  }
+
+  private refusesPending(test: Test): boolean {
+    if (!this.options.mocha?.forbidPending || !test.isPending()) return false;
+    this.fail(test, new Error('Pending test forbidden'));
+    return true;
   }
 
   private describe(error: unknown): Failure {

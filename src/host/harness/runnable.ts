@@ -36,6 +36,7 @@ export class Runnable<Parent extends Owner = Owner> extends Settings {
   duration?: number;
   err?: unknown;
   listener?: RunnableListener;
+  allowedGlobals?: string[];
 
   constructor(
     readonly parent: Parent,
@@ -59,6 +60,11 @@ export class Runnable<Parent extends Owner = Owner> extends Settings {
 
   isPending(): boolean {
     return this.pending || this.parent.isPending();
+  }
+
+  /** Names globals that it may leak. */
+  globals(names: string[]): void {
+    this.allowedGlobals = names;
   }
 
   isFailed(): boolean {

@@ -4,6 +4,7 @@ import type { HookKind, Run } from '../protocol';
 import { asFailure, Attempt } from './attempt';
 import type { Platform } from './platform';
 import { Results } from './results';
+import { LeakCheck, titleFilter } from './rules';
 import { Skip } from './runnable';
 import { Selection } from './selection';
 import { shuffler } from './shuffle';
@@ -15,7 +16,7 @@ type Broken = Suite | undefined;
 
 export type Uncaught = 'exception' | 'rejection';
 
-export type RunOptions = Pick<Run, 'inspect' | 'repeat' | 'bail' | 'waiveHooks' | 'seed' | 'root'>;
+export type RunOptions = Pick<Run, 'inspect' | 'repeat' | 'bail' | 'waiveHooks' | 'seed' | 'root' | 'mocha'>;
 
 function lineage(suite: Suite | undefined): Suite[] {
   return suite ? [suite, ...lineage(suite.parent)] : [];
@@ -31,6 +32,7 @@ export class Runner {
   private readonly results: Results;
   /** Puts the tests, or the suites, of one suite in the order in which they run. */
   private readonly arrange: <T extends Test | Suite>(nodes: T[]) => T[];
+  private readonly leaks?: LeakCheck;
   private latest?: Attempt;
   private cancelled = false;
   private aborted = false;
@@ -42,8 +44,10 @@ export class Runner {
     private readonly platform: Platform,
     private readonly options: RunOptions,
   ) {
-    this.selection = new Selection(root, platform);
-    this.results = new Results(platform, this.selection, options.waiveHooks ?? false);
+    this.selection = new Selection(root, platform, titleFilter(options.mocha));
+    const allowed = options.mocha?.allowedGlobals;
+    this.leaks = allowed && new LeakCheck(allowed);
+    this.results = new Results(platform, this.selection, options);
     const { seed } = options;
     this.arrange = seed === undefined ? (nodes) => nodes : shuffler(seed, options.root ?? '');
   }
@@ -191,7 +195,7 @@ export class Runner {
     const thrown = yield* this.attempt(test, test);
     if (this.cancelled) return;
     const counted = this.platform.assertionCounter?.ended();
-    const error = thrown ?? counted?.error;
+    const error = thrown ?? counted?.error ?? this.leaks?.find(test.allowedGlobals);
     test.assertions = counted?.assertions ?? 0;
     if (test.pending || (!error && isLastPass)) this.results.hold(test);
     else if (!error) test.state = 'passed';
@@ -243,6 +247,8 @@ export class Runner {
     const error = yield* this.attempt(hook, surrounded ?? parent);
     delete ctx.currentTest;
     if (hook.testError) this.fail(surrounded ?? hook, hook.testError);
+    const leak = error ? undefined : this.leaks?.find(hook.allowedGlobals);
+    if (leak) this.results.failHook(hook, leak);
     if (!error || hook.pending) return true;
     this.results.failHook(hook, error);
     if (!this.aborted) this.omission = `the ${originalTitle} failed`;
@@ -284,7 +290,7 @@ export class Runner {
           });
         },
       });
-      this.latest.start();
+      this.latest.start(runnable instanceof Test && this.options.mocha?.asyncOnly);
     });
   }
 }

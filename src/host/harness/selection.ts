@@ -32,6 +32,7 @@ export class Selection {
   constructor(
     root: Suite,
     private readonly platform: Platform,
+    private readonly takesTitle: (fullTitle: string) => boolean,
   ) {
     this.numbers.set(root, 0);
     if (holdsOnly(root)) ruleOut(root, this.leftOut);
@@ -48,7 +49,7 @@ export class Selection {
 
   /** A suite's own tests, less those that `.only` rules out. */
   testsOf(suite: Suite): Test[] {
-    return suite.tests.filter((test) => !this.leftOut.has(test));
+    return suite.tests.filter((test) => !this.leftOut.has(test) && this.isTaken(test));
   }
 
   /** Declares those of `nodes` that are new, with all that they hold. Hooks may add some late. */
@@ -74,7 +75,13 @@ export class Selection {
     }
   }
 
+  /** A test that the project's own filter leaves out is never declared. */
+  private isTaken(node: Suite | Test): boolean {
+    return node instanceof Suite || this.takesTitle(node.fullTitle());
+  }
+
   private number(node: Suite | Test, added: (Suite | Test)[] = []): (Suite | Test)[] {
+    if (!this.isTaken(node)) return added;
     const n = (this.counts.get(node.file) ?? 0) + 1;
     this.counts.set(node.file, n);
     this.numbers.set(node, n);

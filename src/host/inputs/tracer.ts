@@ -7,12 +7,11 @@ import fs from 'node:fs';
 import Module, { syncBuiltinESMExports } from 'node:module';
 import { resolve } from 'node:path';
 import { bindingOf } from '../util/bindings';
+import { type Call, wrap } from '../util/wrap';
 import { isInCall, traceEnvFiles, traceFs, unrecorded } from './fs-calls';
 import { hasJoined, joinTrace, type SpawnOptions, spawnTraced } from './kernel';
 import { traceLoads } from './loads';
 import type { Recorder } from './recorder';
-
-type Call = (...parameters: unknown[]) => unknown;
 
 const getBuiltinModule = process.getBuiltinModule.bind(process);
 
@@ -22,13 +21,6 @@ const NETWORK_CHANNELS = [
   'http.client.request.start',
   'undici:request:create',
 ];
-
-function wrap(owner: object, name: string, handler: ProxyHandler<Call>): boolean {
-  const original: unknown = Reflect.get(owner, name);
-  return (
-    typeof original === 'function' && Reflect.set(owner, name, new Proxy(original as Call, handler))
-  );
-}
 
 function beforeCalls(owner: object, name: string, notice: Call): void {
   wrap(owner, name, {

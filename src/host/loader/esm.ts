@@ -10,11 +10,15 @@ const MOCKED = 'node-test-mock=';
 
 export class EsmHooks {
   private readonly mocksModules = process.execArgv.includes('--experimental-test-module-mocks');
+  /** JSON needs no attribute once a module that perch serves has imported something. */
+  private lendsJson;
 
   constructor(
     readonly modules: Modules,
     private readonly onBuiltin: (specifier: string) => void,
-  ) {}
+  ) {
+    this.lendsJson = modules.loading === 'perch';
+  }
 
   /** Whether hooks further down must see a URL that perch has resolved. */
   passesOn(url: string): boolean {
@@ -32,6 +36,7 @@ export class EsmHooks {
     const bare = /^.?[^?#]*/s.exec(specifier)?.[0] ?? '';
     const suffix = specifier.slice(bare.length);
     const path = this.modules.resolve(toPath(parentUrl), toPath(bare), 'import');
+    this.lendsJson ||= this.modules.serves(toPath(parentUrl));
     return path && toUrl(path) + suffix;
   }
 
@@ -58,7 +63,7 @@ export class EsmHooks {
     if (provided) return facade(path, Object.keys(provided.exports()));
     if (path.endsWith('.json')) {
       this.modules.get(path);
-      return type === undefined ? jsonFacade(path) : undefined;
+      return type === undefined && this.lendsJson ? jsonFacade(path) : undefined;
     }
     const emit = this.modules.emitOf(path);
     return emit?.format === 'commonjs' ? commonJsFacade(path, this.modules) : emit?.code;

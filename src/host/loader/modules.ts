@@ -12,6 +12,15 @@ export type Emit = Required<Pick<ProjectModule, 'code' | 'format'>>;
 /** Extensions that Node cannot load, or not in full, without perch. */
 export const COMPILED_EXTENSIONS = ['.ts', '.tsx', '.jsx', '.cts', '.mts'];
 
+/** Who resolves and compiles: Loading in config/runner_settings.h. */
+export type Loading = 'perch' | 'node' | 'loader';
+
+const needsCompiler = (path: string): boolean =>
+  COMPILED_EXTENSIONS.some((end) => path.endsWith(end));
+
+/** From Node 22.18, and earlier with a flag. */
+const nodeStripsTypes = Boolean((process.features as { typescript?: unknown }).typescript);
+
 export class Modules implements ErrorContext {
   readonly provided = new Provided();
   readonly coverage = new Coverage();
@@ -28,7 +37,19 @@ export class Modules implements ErrorContext {
   private readonly locations = new WeakMap<object, SourceLocation>();
   private job?: { run: Run; isScratch: (path: string) => boolean };
 
-  constructor(private readonly channel: Channel) {}
+  /** Hears of each of the project's files that a loader compiles. */
+  onForeign?: (path: string) => void;
+
+  constructor(
+    private readonly channel: Channel,
+    public loading: Loading,
+  ) {}
+
+  /** Whether perch compiles this file, and resolves its imports. */
+  serves(path: string): boolean {
+    if (this.loading !== 'node') return this.loading === 'perch';
+    return needsCompiler(path) && (!nodeStripsTypes || path.endsWith('x'));
+  }
 
   /** `isScratch` tells the files that are not worth watching, such as temporary ones. */
   start(run: Run, isScratch: (path: string) => boolean): void {
@@ -50,7 +71,7 @@ export class Modules implements ErrorContext {
   }
 
   isEmitted(path: string): boolean {
-    return this.known.get(path)?.code !== undefined;
+    return this.isServed(path) && this.known.get(path)?.code !== undefined;
   }
 
   /** The module at a path, if it is the project's. perch hears of one that it did not foresee. */
@@ -65,7 +86,10 @@ export class Modules implements ErrorContext {
 
   /** What to run in place of a file, if anything. Throws if it does not compile. */
   emitOf(path: string): Emit | undefined {
-    const { code, format = 'module', map, error } = this.get(path) ?? {};
+    const module = this.get(path);
+    if (module && this.loading === 'loader') this.onForeign?.(path);
+    if (!this.isServed(path)) return undefined;
+    const { code, format = 'module', map, error } = module ?? {};
     if (error) {
       const thrown = new SyntaxError(error.message);
       this.locations.set(thrown, {
@@ -84,7 +108,8 @@ export class Modules implements ErrorContext {
   /** The file that an import leads to, unless it is left to Node. */
   resolve(from: string, specifier: string, kind: ImportKind): string | undefined {
     // perch's own code and the facades name a module by its path.
-    if (this.known.has(specifier) && (from === specifier || isOwnFile(from))) return specifier;
+    if (this.known.has(specifier) && (from === specifier || isOwnFile(from)))
+      return this.loading === 'loader' ? undefined : specifier;
     if (this.provided.at(specifier)) return specifier;
     const importer = this.known.get(from);
     const isProject = importer !== undefined || this.isProjectFile(from);
@@ -95,8 +120,9 @@ export class Modules implements ErrorContext {
     );
     // An answer is not kept, since the test may go on to create or rewrite the file.
     const path = listed && this.stillHolds(listed) ? listed.path : this.ask(from, specifier, kind);
+    // Where it is not perch's to say, it has still heard what to watch.
     if (path) this.accounted.add(path);
-    return path;
+    return this.serves(from) ? path : undefined;
   }
 
   noteWrite(path: string): void {
@@ -144,10 +170,16 @@ export class Modules implements ErrorContext {
     return this.written.size === 0 && !/^[./]/.test(specifier);
   }
 
+  /** Coverage is counted in perch's text of a file, which a loader may then compile. */
+  private isServed(path: string): boolean {
+    if (this.serves(path)) return true;
+    return this.job?.run.coverage !== undefined && !needsCompiler(path) && !this.known.get(path)?.error;
+  }
+
   private isProjectFile(path: string): boolean {
     if (!this.job || !path.startsWith('/') || isOwnFile(path)) return false;
     if (isInstalled(this.job.run.root ?? '/', path)) return false;
-    return !this.job.isScratch(path) || COMPILED_EXTENSIONS.some((end) => path.endsWith(end));
+    return !this.job.isScratch(path) || needsCompiler(path);
   }
 
   private ask(from: string, specifier: string, kind: ImportKind): string | undefined {

@@ -105,6 +105,7 @@ export class NodeTestJob extends BaseJob {
       );
       this.fail('exit code', { message });
     }
+    if (this.run.countsFile && !this.hasFailed) this.observer.countFileIfEmpty();
     super.finish();
   }
 

@@ -1,6 +1,7 @@
 // Follows the tests under a root of node:test: declares them, leaves out those that perch does not
 // select, and reports each as it starts and ends.
 
+import { basename } from 'node:path';
 import type { SourcePosition } from '../harness/runnable';
 import { unrecorded } from '../inputs/fs-calls';
 import type { BaseJob } from '../node/base-job';
@@ -74,6 +75,15 @@ export class Observer {
   cancel(): void {
     this.cancelled = true;
     for (const test of this.running) test.abortController.abort();
+  }
+
+  /** `node --test` takes a file that declares nothing, and does not fail, for one test. */
+  countFileIfEmpty(): void {
+    if (this.rows.size > 0 || this.cancelled) return;
+    const title = basename(this.job.run.file);
+    this.job.declare([{ n: 1, parent: 0, kind: 'test', title }], () => {
+      this.job.queue({ type: 'result', n: 1, status: 'passed', duration: 0 });
+    });
   }
 
   /** Gives a result to the tests that node:test passed over, or that `cause` cut off. */

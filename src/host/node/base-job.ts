@@ -8,17 +8,27 @@ import { unrecorded } from '../inputs/fs-calls';
 import { hasJoined } from '../inputs/kernel';
 import { Recorder, scratchFilter, type Sink } from '../inputs/recorder';
 import { Variables } from '../inputs/variables';
+import { watchHandlers } from '../loader/commonjs';
 import { loadEntry } from '../loader/load';
 import type { DeclaredNode, Failure, JobMessage, Run } from '../protocol';
 import { splitDeclaration } from '../transport/size-limit';
 import { callersOf } from '../util/call-sites';
 import { breakOnCall } from '../util/debugger';
-import { toPath } from '../util/paths';
+import { toPath, toUrl } from '../util/paths';
 import { withRealFs } from '../util/real-fs';
 import type { TestProcess } from './test-process';
 
 /** How many helpers may lie between a test file and the `it` that it calls. */
 const DEEPEST_DECLARATION = 30;
+
+/** Only the text of a stack goes through the source maps of a loader. */
+function positionByStack(entry: (...parameters: never[]) => unknown, file: string): SourcePosition | undefined {
+  const holder = new Error();
+  Error.captureStackTrace(holder, entry);
+  const frame = String(holder.stack).split('\n').find((line) => line.includes(file) || line.includes(toUrl(file)));
+  const [, line, column] = /:(\d+):(\d+)\)?$/.exec(frame ?? '') ?? [];
+  return line === undefined ? undefined : { line: Number(line), column: Number(column) };
+}
 
 export class BaseJob {
   readonly clock;
@@ -55,6 +65,8 @@ export class BaseJob {
     });
     if (testProcess.hasThreads) tracer.traceProcess('thread');
     modules.start(run, isScratch);
+    // A compiler may mind what perch's own would drop, such as a type.
+    modules.onForeign = (path) => tracer.recorder?.read(path, 'content');
     if (!run.variables) return;
     this.variables = new Variables(process);
     syncBuiltinESMExports();
@@ -79,7 +91,8 @@ export class BaseJob {
 
   /** Calls back at once, with the tests to run, or with nothing if perch has no wish. */
   declare(nodes: DeclaredNode[], selected: (tests?: number[]) => void): void {
-    const { channel } = this.testProcess;
+    const { channel, modules } = this.testProcess;
+    if (!modules.isEmitted(this.run.file)) for (const node of nodes) node.asWritten = true;
     const tests = splitDeclaration(nodes).flatMap((part) => {
       this.queue({ type: 'declare', nodes: part });
       if (!this.run.ask) return [];
@@ -106,6 +119,7 @@ export class BaseJob {
 
   /** Where in the test file `entry` was called, directly or through helpers. */
   findCaller(entry: (...parameters: never[]) => unknown): SourcePosition | undefined {
+    if (this.testProcess.modules.loading === 'loader') return positionByStack(entry, this.run.file);
     const isInFile = (site: NodeJS.CallSite): boolean =>
       toPath(site.getFileName() ?? '') === this.run.file;
     const site =
@@ -115,8 +129,11 @@ export class BaseJob {
 
   /** Loads the required modules, and shows `inspect` the exports of each. */
   async loadRequired(inspect?: (exports: unknown) => unknown): Promise<void> {
+    const { modules } = this.testProcess;
     for (const name of this.run.require ?? []) {
-      const { exports } = await loadEntry(name, this.testProcess.modules);
+      const hasAddedCompiler = watchHandlers();
+      const { exports } = await loadEntry(name, modules);
+      if (modules.loading === 'node' && hasAddedCompiler()) modules.loading = 'loader';
       await inspect?.(exports);
     }
   }
