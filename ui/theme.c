@@ -27,7 +27,8 @@ const char *role_name(Role role)
 
 static gboolean check_version(Theme *theme, int index, const char *value, GError **error)
 {
-    return g_str_equal(value, FORMAT_VERSION) ||
+    g_autofree char *number = g_strndup(value, strcspn(value, "#"));
+    return g_str_equal(g_strchomp(number), FORMAT_VERSION) ||
            perch_fail(error, PERCH_ERROR_CONFIG,
                       "this perch reads themes of version " FORMAT_VERSION ", not \"%s\".\n"
                       "Update perch, or choose another theme.",

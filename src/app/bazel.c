@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/path.h"
 #include "config/load.h"
+#include "config/values.h"
 
 /* NULL when it is unset or empty. */
 static const char *variable(const char *name)
@@ -106,6 +107,8 @@ static GStrv make_argv(const Config *config, char *const *argv, const char *scra
                  total);
     if (variable("TESTBRIDGE_TEST_ONLY"))
         add_flag(flags, "--grep=%s", variable("TESTBRIDGE_TEST_ONLY"));
+    if (g_strcmp0(variable("TESTBRIDGE_TEST_RUNNER_FAIL_FAST"), "1") == 0)
+        add_flag(flags, "--bail");
     if (variable("COVERAGE_DIR")) {
         g_strv_builder_add_many(flags, "--coverage", "--coverage-reporter=lcov", NULL);
         add_flag(flags, "--coverage-dir=%s/coverage", scratch);
@@ -140,6 +143,7 @@ static int run_staged(const Config *given, const Invocation *invocation, const c
     Config *config = top ? config_load(argv, error) : NULL;
     if (!config)
         return EXIT_USAGE;
+    strv_take(&config->reporter_options, g_strconcat("pathsFrom=", top, NULL));
     g_autofree char *package = path_relative(config->root, top);
     g_autofree char *lcov = g_build_filename(config->coverage_dir, "lcov.info", NULL);
     int code = command_test(config, &(Invocation){argv, invocation->started_us}, error);

@@ -148,6 +148,19 @@ gboolean coverage_output_close(CoverageOutput *output, GError **error)
     return output->place != TABLE_AFTER_SCREEN || !output->coverage || write_now(output, error);
 }
 
+static void count_erased_again(GPtrArray *coverage, const char *mode)
+{
+    for (guint i = coverage->len; i-- > 0;) {
+        const FileCoverage *file = coverage->pdata[i];
+        if (!file->is_erased)
+            continue;
+        FileCoverage *again = file_coverage_new_erased(file->path, mode);
+        g_ptr_array_remove_index(coverage, i);
+        if (again)
+            g_ptr_array_insert(coverage, (int)i, again);
+    }
+}
+
 int command_coverage_report(Config *config, const Invocation *invocation, GError **error)
 {
     g_autoptr(Config) owned = config;
@@ -157,6 +170,8 @@ int command_coverage_report(Config *config, const Invocation *invocation, GError
                    "There is no coverage on record.\nRun `perch run --coverage` first.");
         return EXIT_USAGE;
     }
+    if (config_origin(owned, "erasedCoverageMode"))
+        count_erased_again(coverage, owned->erased_coverage_mode);
     if (!coverage_report(coverage, owned, TABLE_ON_STDOUT, error))
         return EXIT_USAGE;
     g_autofree char *shortfall = coverage_shortfall(coverage, owned->coverage_thresholds);

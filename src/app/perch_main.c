@@ -14,6 +14,7 @@
 #include "base/text.h"
 #include "config/load.h"
 #include "config/values.h"
+#include "project/own_call.h"
 #include "script/helper.h"
 
 /* Takes config and text. With no text, error is set. */
@@ -108,8 +109,9 @@ int main(int argc, char **argv)
         return probed;
 
     g_autoptr(GError) error = NULL;
-    Config *config =
-        resources_check_descriptors(0, &error) ? config_load(invocation.argv, &error) : NULL;
+    Config *config = resources_check_descriptors(0, &error)
+                         ? own_call_load_config(invocation.argv, &error)
+                         : NULL;
     int code = config ? dispatch(config, &invocation, &error) : EXIT_USAGE;
     child_wait_for_all();
     if (error) {

@@ -92,9 +92,28 @@ void probara_link_handle(ProbaraLink *link, const Event *event)
     }
 }
 
+/* Warns of each file that failed before it could name all its tests. */
+static gboolean has_unlisted_cases(ProbaraLink *link)
+{
+    g_autoptr(GPtrArray) files = tree_list_files(loop_tree(link->loop));
+    gboolean has_any = FALSE;
+    for (guint i = 0; i < files->len; i++) {
+        const Node *file = files->pdata[i];
+        if (node_is_step(file) || file->file->in_every_scope || file->tally.failed == 0 ||
+            tally_total(&file->tally) > file->tally.errors)
+            continue;
+        g_autofree char *text = g_strdup_printf(
+            "%s did not load, so its cases have no result and the Probara run stays open.",
+            file->title);
+        say(LOG_WARNING, text, link);
+        has_any = TRUE;
+    }
+    return has_any;
+}
+
 void probara_link_finish(ProbaraLink *link, ExitCode code)
 {
     link->is_finishing = TRUE;
     if (link->probara)
-        probara_finish(link->probara, code <= EXIT_RED);
+        probara_finish(link->probara, code <= EXIT_RED && !has_unlisted_cases(link));
 }

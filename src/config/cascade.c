@@ -42,6 +42,18 @@ static gboolean pass_over(Config *config, const cJSON *member, const char *file,
                       text_nearest(member->string, (const char *const *)keys->pdata));
 }
 
+/* Tripwire's keys follow its flags, so it has `noServer` for --no-server. */
+static const Option *find_negated(const cJSON *member)
+{
+    const char *key = member->string;
+    if (!cJSON_IsBool(member) || !g_str_has_prefix(key, "no") || !g_ascii_isupper(key[2]))
+        return NULL;
+    g_autofree char *plain = g_strdup(key + 2);
+    *plain = g_ascii_tolower(*plain);
+    const Option *option = option_for_key(plain);
+    return option && !option->value_name ? option : NULL;
+}
+
 static gboolean apply_object(Config *config, const cJSON *object, const char *file, GError **error)
 {
     g_autofree char *dir = g_path_get_dirname(file);
@@ -49,6 +61,10 @@ static gboolean apply_object(Config *config, const cJSON *object, const char *fi
         if (g_str_equal(member->string, "$schema"))
             continue;
         OptionValue given = {option_for_key(member->string), member, .file = file, .dir = dir};
+        g_autoptr(cJSON) opposite = cJSON_CreateBool(cJSON_IsFalse(member));
+        json_set_line(opposite, json_line(member));
+        if (!given.option && find_negated(member))
+            given = (OptionValue){find_negated(member), opposite, .file = file, .dir = dir};
         if (!(given.option ? option_value_apply(config, &given, error)
                            : pass_over(config, member, file, error)))
             return FALSE;

@@ -51,8 +51,8 @@ static const Option files[] = {
 static const Option tests[] = {
     {"grep", "REGEX", "Only tests whose full title matches, in any case", &type_regexes,
      FIELD(grep), .aliases = "-g", .traits = OPTION_ADDS_UP},
-    {"fgrep", "TEXT", "Only tests whose full title holds this text", &type_texts, FIELD(fgrep),
-     .aliases = "-f"},
+    {"fgrep", "TEXT", "Only tests whose full title holds this text, in any case", &type_texts,
+     FIELD(fgrep), .aliases = "-f"},
     {"invert", NULL, "Only tests that --grep and --fgrep do not match", &type_switch, FIELD(invert),
      .aliases = "-i"},
     {"scope", "ID,...", "Only these files, suites and tests", &type_ids, FIELD(scope)},

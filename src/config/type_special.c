@@ -25,7 +25,8 @@ static gboolean apply_strict_check(gpointer field, const OptionValue *given, GEr
 {
     if (!type_switch.apply(field, given, error))
         return FALSE;
-    given->config->type_check |= *(gboolean *)field;
+    if (!config_origin(given->config, "transpileOnly"))
+        given->config->type_check |= *(gboolean *)field;
     return TRUE;
 }
 
@@ -34,8 +35,12 @@ static gboolean apply_strict_check(gpointer field, const OptionValue *given, GEr
 static guint32 random_seed(void)
 {
     static gsize seed;
-    if (g_once_init_enter(&seed))
-        g_once_init_leave(&seed, g_random_int_range(1, G_MAXINT32));
+    if (g_once_init_enter(&seed)) {
+        const char *bazels = g_getenv("TEST_RANDOM_SEED");
+        guint64 drawn = g_random_int_range(1, G_MAXINT32);
+        (void)g_ascii_string_to_unsigned(bazels ? bazels : "", 10, 1, G_MAXINT32, &drawn, NULL);
+        g_once_init_leave(&seed, drawn);
+    }
     return (guint32)seed;
 }
 

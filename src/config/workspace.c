@@ -19,10 +19,27 @@ void workspace_free(Workspace *workspace)
     g_free(workspace);
 }
 
+static gboolean has_file(const char *dir, const char *name)
+{
+    g_autofree char *path = g_build_filename(dir, name, NULL);
+    return g_file_test(path, G_FILE_TEST_IS_REGULAR);
+}
+
+/* npm drops a whole `!` pattern once a later pattern's own text matches it. */
+static void drop_exclusions(Workspace *workspace, const char *pattern, const char *dir)
+{
+    g_autofree char *spelled = g_canonicalize_filename(pattern, dir);
+    for (guint i = workspace->excluded->len; i-- > 0;) {
+        if (glob_matches(workspace->excluded->pdata[i], spelled))
+            g_ptr_array_remove_index(workspace->excluded, i);
+    }
+}
+
 static gboolean add_patterns(Workspace *workspace, const cJSON *patterns, const char *path,
                              GError **error)
 {
     g_autofree char *dir = g_path_get_dirname(path);
+    gboolean is_npms = g_str_has_suffix(path, MANIFEST) && !workspace->nests;
     JSON_EACH (item, patterns) {
         if (!cJSON_IsString(item))
             continue;
@@ -34,6 +51,8 @@ static gboolean add_patterns(Workspace *workspace, const cJSON *patterns, const 
             g_prefix_error(error, "%s:%u: ", path, json_line(item));
             return FALSE;
         }
+        if (is_npms && !excludes)
+            drop_exclusions(workspace, pattern, dir);
         g_ptr_array_add(excludes ? workspace->excluded : workspace->members, glob);
     }
     return TRUE;
@@ -56,10 +75,13 @@ Workspace *workspace_read(const char *dir, GError **error)
 {
     g_autoptr(Workspace) workspace = g_new(Workspace, 1);
     *workspace = (Workspace){glob_list_new(), glob_list_new()};
-    for (const char *const *name = workspace_files; *name; name++) {
-        if (!add_file(workspace, dir, *name, error))
-            return NULL;
-    }
+    if (!add_file(workspace, dir, PNPM_FILE, error))
+        return NULL;
+    if (workspace->members->len > 0) /* pnpm does not read the key in package.json */
+        return g_steal_pointer(&workspace);
+    workspace->nests = has_file(dir, "yarn.lock") || has_file(dir, ".yarnrc.yml");
+    if (!add_file(workspace, dir, MANIFEST, error))
+        return NULL;
     return g_steal_pointer(&workspace);
 }
 

@@ -6,6 +6,7 @@
 typedef struct {
     GPtrArray *members;  /* Glob, for each member's package.json. Empty if this is no workspace */
     GPtrArray *excluded; /* Glob, likewise */
+    gboolean nests;      /* as under Yarn, a member may have members of its own */
 } Workspace;
 
 /* The files that workspace_read looks at, by name; NULL-ended. */

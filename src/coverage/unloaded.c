@@ -86,10 +86,12 @@ static void take_answer(Unloaded *unloaded, Outline *outline, const cJSON *answe
         unloaded->error ? unloaded->error->message : json_string(answer, "problem");
     if (problem)
         unloaded->hooks.unmeasurable(outline->path, problem, unloaded->hooks.data);
-    if (json_bool(answer, "erased"))
-        outline->erased = file_coverage_new_single(outline->path, TRUE);
-    else
+    if (json_bool(answer, "erased")) {
+        outline->erased = file_coverage_new_erased(outline->path, "full");
+        outline->unrun = file_coverage_new_erased(outline->path, "zero");
+    } else {
         outline->unrun = file_coverage_parse(answer, "/", NULL);
+    }
     if (!outline->unrun)
         outline->unrun = file_coverage_new_single(outline->path, FALSE);
 }

@@ -156,3 +156,12 @@ char *coverage_shortfall(const GPtrArray *coverage, const double thresholds[MEAS
     }
     return text->len ? g_strdup(text->str) : NULL;
 }
+
+FileCoverage *file_coverage_new_erased(const char *path, const char *mode)
+{
+    if (g_str_equal(mode, "ignore"))
+        return NULL;
+    FileCoverage *file = file_coverage_new_single(path, g_str_equal(mode, "full"));
+    file->is_erased = TRUE;
+    return file;
+}

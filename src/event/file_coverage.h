@@ -38,6 +38,7 @@ typedef struct {
     GArray *spots; /* Spot, by kind and then by position. Equal lists may be shared */
     double *hits;  /* one for each spot */
     Ratio ratios[MEASURE_COUNT];
+    gboolean is_erased; /* it holds types alone */
 } FileCoverage;
 
 /* From istanbul's format. A relative path is taken from base. NULL if it has no path. If its spots
@@ -46,6 +47,9 @@ FileCoverage *file_coverage_parse(const cJSON *data, const char *base, const Fil
 
 /* For a file with nothing to count: one statement, on its first line. */
 FileCoverage *file_coverage_new_single(const char *path, gboolean covered);
+
+/* The same for a file of types alone, as --erased-coverage-mode counts it. NULL for "ignore". */
+FileCoverage *file_coverage_new_erased(const char *path, const char *mode);
 
 /* Adds up the hits of the spots at the same place. With overlapping, the two may have counted the
  * same tests, and the larger number is taken. a may be NULL. */

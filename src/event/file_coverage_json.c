@@ -105,7 +105,9 @@ FileCoverage *file_coverage_parse(const cJSON *data, const char *base, const Fil
     }
     g_autofree char *path = g_canonicalize_filename(json_string(data, "path"), base);
     gboolean shares = like && are_equal(like->spots, spots);
-    return file_coverage_new(path, g_array_ref(shares ? like->spots : spots), hits);
+    FileCoverage *file = file_coverage_new(path, g_array_ref(shares ? like->spots : spots), hits);
+    file->is_erased = json_bool(data, "erased");
+    return file;
 }
 
 static void add_place(cJSON *range, const char *key, guint line, guint column)
@@ -172,6 +174,8 @@ void file_coverage_describe(const FileCoverage *file, const char *base, cJSON *o
     };
     g_autofree char *path = base ? path_relative(file->path, base) : g_strdup(file->path);
     json_add_string(object, "path", path);
+    if (file->is_erased)
+        cJSON_AddTrueToObject(object, "erased");
     for (gsize i = 0; i < G_N_ELEMENTS(parts); i++) {
         cJSON *map = cJSON_AddObjectToObject(object, parts[i].map);
         describe_kind(file, parts[i].kind, map, cJSON_AddObjectToObject(object, parts[i].counts));

@@ -116,6 +116,39 @@ static gboolean add_changes(git_repository *repository, const char *top, git_tre
            add_submodules(index, top, base, search, error);
 }
 
+/* Visits tip and the commits before it that are there, the nearest first. Returns TRUE, with *found
+ * set, at the first that `wanted` holds. Both sets hold ids as text, and `wanted` may be NULL. */
+static gboolean walk_back(git_repository *repository, const git_oid *tip, GHashTable *seen,
+                          GHashTable *wanted, git_oid *found)
+{
+    g_autoptr(GArray) queue = g_array_new(FALSE, FALSE, sizeof(git_oid));
+    g_array_append_val(queue, *tip);
+    for (guint next = 0; next < queue->len; next++) {
+        const git_oid id = g_array_index(queue, git_oid, next);
+        g_autoptr(git_commit) commit = NULL;
+        if (git_commit_lookup(&commit, repository, &id) != 0 ||
+            !g_hash_table_add(seen, g_strdup(git_oid_tostr_s(&id))))
+            continue;
+        if (wanted && g_hash_table_contains(wanted, git_oid_tostr_s(&id))) {
+            *found = id;
+            return TRUE;
+        }
+        for (guint i = 0; i < git_commit_parentcount(commit); i++)
+            g_array_append_vals(queue, git_commit_parent_id(commit, i), 1);
+    }
+    return FALSE;
+}
+
+/* Before 1.7, libgit2 gives up at the first parent that a shallow clone lacks. */
+static gboolean find_shallow_base(git_repository *repository, const git_oid *head,
+                                  const git_oid *other, git_oid *base)
+{
+    g_autoptr(GHashTable) ours = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) theirs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    walk_back(repository, other, theirs, NULL, NULL);
+    return walk_back(repository, head, ours, theirs, base);
+}
+
 static gboolean find_merge_base(git_repository *repository, const git_oid *head, const char *ref,
                                 git_oid *base, GError **error)
 {
@@ -129,7 +162,8 @@ static gboolean find_merge_base(git_repository *repository, const git_oid *head,
                           ref);
     git_oid_cpy(base, git_object_id(commit));
     if (head && (git_oid_equal(head, base) ||
-                 git_merge_base(base, repository, head, git_object_id(commit)) == 0))
+                 git_merge_base(base, repository, head, git_object_id(commit)) == 0 ||
+                 find_shallow_base(repository, head, git_object_id(commit), base)))
         return TRUE;
     return perch_fail(error, PERCH_ERROR_USAGE,
                       "No commit was found that HEAD and '%s' share.\n"

@@ -130,9 +130,8 @@ static void schedule(const Files *files, TrackedFile *file, const Config *config
         .bails = !is_check && (settings->bail || config->bail),
         .shared_process = shared_process_of(settings),
         .stage = stage_of(file),
-        .shuffle_place = config->shuffle
-                             ? (guint32)hash_join_int((Hash){node->id}, config->seed).low
-                             : settings->place,
+        .given_place = config->shuffle ? (guint32)hash_join_int((Hash){node->id}, config->seed).low
+                                       : G_MAXUINT32 - settings->place,
         .limits = (const Limit *)(void *)limits->data,
         .limit_count = limits->len,
     };

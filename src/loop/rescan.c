@@ -5,6 +5,7 @@
 #include "base/task.h"
 #include "config/load.h"
 #include "config/values.h"
+#include "project/own_call.h"
 
 typedef enum {
     SCAN_NONE,
@@ -158,7 +159,7 @@ static void read_settings(gpointer data)
     Rescan *rescan = data;
     Draft *draft = &rescan->draft;
     if (!draft->config)
-        draft->config = config_load(rescan->argv, &draft->error);
+        draft->config = own_call_load_config(rescan->argv, &draft->error);
     const ProjectUse use = {rescan->runs, rescan->watching, draft->knowledge, draft->scripts};
     if (draft->config)
         draft->state = project_state_new(&draft->config, &use, rescan->git, &draft->error);

@@ -32,22 +32,37 @@ static void add_member(const char *manifest, gpointer data)
 }
 
 /* A member may well be called `build` or `coverage`, so that name alone does not rule it out. */
-static GPtrArray *find_members(const Config *config, Git *git, Diagnostics *diagnostics,
-                               GError **error)
+static gboolean add_members(GPtrArray *dirs, const char *top, gboolean is_nested, Git *git,
+                            Diagnostics *diagnostics, GError **error)
 {
     for (const char *const *name = workspace_files; *name; name++)
-        diagnostics_look_for(diagnostics, config->root, *name);
-    g_autoptr(Workspace) workspace = workspace_read(config->root, error);
+        diagnostics_look_for(diagnostics, top, *name);
+    g_autoptr(Workspace) workspace = workspace_read(top, error);
     if (!workspace)
-        return NULL;
+        return FALSE;
 
     g_autoptr(GPtrArray) nothing = glob_list_new();
     WalkRules rules = {git, nothing, .enters_output = TRUE};
-    Members members = {workspace, g_ptr_array_new_with_free_func(g_free)};
+    guint first = dirs->len;
     for (guint i = 0; i < workspace->members->len; i++)
-        walk_glob(workspace->members->pdata[i], &rules, add_member, &members);
-    g_ptr_array_sort(members.dirs, path_compare);
-    return members.dirs;
+        walk_glob(workspace->members->pdata[i], &rules, add_member, &(Members){workspace, dirs});
+    for (guint i = first, end = dirs->len; (is_nested || workspace->nests) && i < end; i++) {
+        const char *dir = dirs->pdata[i];
+        if (path_is_within(dir, top) && !g_str_equal(dir, top) &&
+            !add_members(dirs, dir, TRUE, git, diagnostics, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static GPtrArray *find_members(const Config *config, Git *git, Diagnostics *diagnostics,
+                               GError **error)
+{
+    g_autoptr(GPtrArray) dirs = g_ptr_array_new_with_free_func(g_free);
+    if (!add_members(dirs, config->root, FALSE, git, diagnostics, error))
+        return NULL;
+    g_ptr_array_sort(dirs, path_compare);
+    return g_steal_pointer(&dirs);
 }
 
 static void add_package(Packages *packages, const char *dir, Package *package)

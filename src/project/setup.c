@@ -180,6 +180,14 @@ static gboolean mocks_modules(const Manifest *manifest)
            manifest_depends_on(manifest, "quibble");
 }
 
+/* Files that are chosen by what they depend on each need a record of their own. */
+static gboolean is_mochas_run(const SetupPlan *plan)
+{
+    const Config *config = plan->config;
+    return !plan->use->watching && !config->changed && !*config->related && !config->failed &&
+           g_strcmp0(config->command, "reads") != 0;
+}
+
 Setup *setup_new(const SetupPlan *plan, Diagnostics *diagnostics, GError **error)
 {
     const Config *config = plan->config;
@@ -207,7 +215,7 @@ Setup *setup_new(const SetupPlan *plan, Diagnostics *diagnostics, GError **error
     RunnerSettings *settings = setup->settings;
     settings->shared |=
         settings->is_mochas &&
-        (!plan->use->watching || knowledge_is_coupled(plan->use->knowledge, dir, plan->index));
+        (is_mochas_run(plan) || knowledge_is_coupled(plan->use->knowledge, dir, plan->index));
 
     if (tool_has(setup->tool, RUNNER_IS_FOREIGN)) {
         setup->list = file_list_new(setup->settings);

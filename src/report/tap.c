@@ -1,5 +1,6 @@
 /* The Test Anything Protocol, version 12 or 13, as Mocha writes it. */
 #include "base/error.h"
+#include "base/json.h"
 #include "base/text.h"
 #include "report/reporter_flags.h"
 
@@ -39,15 +40,12 @@ static void print_loose(TextBuffer *buffer, const char *text)
     }
 }
 
+/* Perl's `prove` reads only a small part of YAML, which has quoted scalars but no `|-`. */
 static void print_yaml_field(TextBuffer *buffer, const char *key, const char *text)
 {
-    if (!*text)
-        return;
-    /* YAML guesses the indentation from the first line, unless it is told. */
-    buffer_line(buffer, INK_PLAIN, "    %s: |%s-", key, g_ascii_isspace(*text) ? "2" : "");
-    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
-    for (char **line = lines; *line; line++)
-        buffer_line(buffer, INK_PLAIN, "      %s", *line);
+    g_autoptr(cJSON) scalar = cJSON_CreateString(text);
+    g_autofree char *quoted = json_print(scalar);
+    buffer_line(buffer, INK_PLAIN, "  %s: %s", key, quoted);
 }
 
 static void print_failure(TextBuffer *buffer, const ResultRow *row, gboolean as_yaml)

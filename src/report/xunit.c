@@ -57,15 +57,45 @@ static void add_attempts(TextBuffer *buffer, const ResultRow *row)
     }
 }
 
-static void print_case(TextBuffer *buffer, const ResultRow *row)
+/* What tells the rows apart. GitLab keeps only the first of those with one class and one name. */
+typedef struct {
+    GHashTable *totals, *printed; /* counts, by key_of */
+} Names;
+
+static char *key_of(const ResultRow *row, const char *path)
 {
-    gboolean is_relative =
-        row->node && reporter_setting_is_on(buffer->options, "showRelativePaths");
-    g_autofree char *file =
-        is_relative ? path_relative(row->path, tree_cwd(buffer->tree)) : g_strdup(row->path);
+    return g_strjoin("\n", path, row->suite, row->title, NULL);
+}
+
+/* Takes key, and returns its new count. */
+static guint count_in(GHashTable *counts, char *key)
+{
+    guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, key)) + 1;
+    g_hash_table_insert(counts, key, GUINT_TO_POINTER(count));
+    return count;
+}
+
+static void add_names(TextBuffer *buffer, const ResultRow *row, const Names *names)
+{
+    g_autofree char *key = key_of(row, "");
+    gboolean is_shared = GPOINTER_TO_UINT(g_hash_table_lookup(names->totals, key)) > 1;
+    g_autofree char *file = is_shared ? tree_path_text(buffer->tree, row->path) : g_strdup("");
+    g_autofree char *class = g_strconcat(file, *file && *row->suite ? " " : "", row->suite, NULL);
+    guint number = count_in(names->printed, key_of(row, row->path));
+    g_autofree char *numbered = g_strdup_printf("%s (%u)", row->title, number);
+    add_attribute(buffer, "classname", class);
+    add_attribute(buffer, "name", number > 1 ? numbered : row->title);
+}
+
+static void print_case(TextBuffer *buffer, const ResultRow *row, const Names *names)
+{
+    gboolean is_relative = reporter_setting_is_on(buffer->options, "showRelativePaths");
+    const char *base =
+        reporter_setting(buffer->options, "pathsFrom", is_relative ? tree_cwd(buffer->tree) : NULL);
+    g_autofree char *top = base && row->node ? g_canonicalize_filename(base, NULL) : NULL;
+    g_autofree char *file = top ? path_relative(row->path, top) : g_strdup(row->path);
     buffer_add(buffer, INK_PLAIN, "<testcase");
-    add_attribute(buffer, "classname", row->suite);
-    add_attribute(buffer, "name", row->title);
+    add_names(buffer, row, names);
     if (*file)
         add_attribute(buffer, "file", file);
     add_time(buffer, row->result->duration_ms);
@@ -98,13 +128,21 @@ static void print(const ResultList *list, TextBuffer *buffer)
     add_attribute(buffer, "timestamp", timestamp);
     add_time(buffer, list->duration_ms);
     buffer_line(buffer, INK_PLAIN, ">");
+    g_autoptr(GHashTable) totals = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) printed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < list->rows->len; i++) {
         const ResultRow *row = list->rows->pdata[i];
         if (row->result)
-            print_case(buffer, row);
+            count_in(totals, key_of(row, ""));
+    }
+    for (guint i = 0; i < list->rows->len; i++) {
+        const ResultRow *row = list->rows->pdata[i];
+        if (row->result)
+            print_case(buffer, row, &(Names){totals, printed});
     }
     buffer_line(buffer, INK_PLAIN, "</testsuite>");
 }
 
-static const char *const settings[] = {"output", "suiteName", "showRelativePaths", NULL};
+static const char *const settings[] = {"output", "suiteName", "showRelativePaths", "pathsFrom",
+                                       NULL};
 const Reporter xunit_reporter = {"xunit", "junit", settings, .print = print};

@@ -79,9 +79,9 @@ static double rank_batch(const Scheduled *file)
     return file->batch;
 }
 
-static double rank_shuffled(const Scheduled *file)
+static double rank_given(const Scheduled *file)
 {
-    return file->traits.shuffle_place;
+    return file->traits.given_place;
 }
 
 static double rank_failing(const Scheduled *file)
@@ -114,7 +114,7 @@ static const struct {
     [REASON_CONTINUES] = {"it has tests left after a crash", rank_continuing},
     [REASON_FIRST_TRY] = {"retries come last", rank_first_try},
     [REASON_LATEST_BATCH] = {"a later save or key asked for it", rank_batch},
-    [REASON_SHUFFLED] = {"the files are shuffled", rank_shuffled},
+    [REASON_GIVEN_ORDER] = {"the order is given", rank_given},
     [REASON_FAILING] = {"it is failing", rank_failing},
     [REASON_NEAREST] = {"it is nearest to the change", rank_near},
     [REASON_FAILED_EARLIER] = {"it has failed before", rank_failed_earlier},

@@ -59,7 +59,7 @@ typedef struct {
     gboolean continues;    /* the tests that a crash leaves get another process */
     gboolean bails;        /* its failure ends the numbered run */
     GQuark shared_process; /* the files that have the same one start together; 0 for its own */
-    guint32 shuffle_place;
+    guint32 given_place;   /* by --shuffle or by its runner; the highest goes first */
     Stage stage;
     const Limit *limits;
     guint limit_count;
@@ -154,7 +154,7 @@ typedef enum {
     REASON_CONTINUES,
     REASON_FIRST_TRY,
     REASON_LATEST_BATCH,
-    REASON_SHUFFLED,
+    REASON_GIVEN_ORDER,
     REASON_FAILING,
     REASON_NEAREST,
     REASON_FAILED_EARLIER,

@@ -1,10 +1,7 @@
 #include "select/grep.h"
 
-#include <string.h>
-
 struct Grep {
     GPtrArray *patterns; /* GRegex */
-    GStrv texts;
     gboolean invert;
     Hash hash;
 };
@@ -18,7 +15,12 @@ Grep *grep_new(const Config *config)
     for (char **pattern = config->grep; *pattern; pattern++)
         /* Unchecked pattern: the user's own. */
         g_ptr_array_add(grep->patterns, g_regex_new(*pattern, G_REGEX_CASELESS, 0, NULL));
-    grep->texts = g_strdupv(config->fgrep);
+    for (char **text = config->fgrep; *text; text++) {
+        g_autofree char *valid = g_utf8_make_valid(*text, -1);
+        g_autofree char *pattern = g_regex_escape_string(valid, -1);
+        /* Unchecked pattern: it is plain text. */
+        g_ptr_array_add(grep->patterns, g_regex_new(pattern, G_REGEX_CASELESS, 0, NULL));
+    }
     grep->invert = config->invert;
     grep->hash = hash_join_int(
         hash_join_strv(hash_join_strv((Hash){0}, config->grep), config->fgrep), config->invert);
@@ -28,7 +30,6 @@ Grep *grep_new(const Config *config)
 void grep_free(Grep *grep)
 {
     g_ptr_array_unref(grep->patterns);
-    g_strfreev(grep->texts);
     g_free(grep);
 }
 
@@ -36,10 +37,6 @@ static gboolean matches(const Grep *grep, const char *title)
 {
     for (guint i = 0; i < grep->patterns->len; i++) {
         if (g_regex_match(grep->patterns->pdata[i], title, 0, NULL))
-            return TRUE;
-    }
-    for (char **text = grep->texts; *text; text++) {
-        if (strstr(title, *text))
             return TRUE;
     }
     return FALSE;

@@ -140,7 +140,7 @@ Plan *plan_parse(const char *text, const char *name, const char *code, GError **
         return list ? plan_from_json(list, name, code, error) : NULL;
     }
     Plan *plan = plan_new(code);
-    g_auto(GStrv) lines = g_strsplit_set(text, "\n", -1);
+    g_auto(GStrv) lines = g_strsplit_set(text, "\r\n", -1);
     for (char **line = lines; *line; line++) {
         if (*g_strchug(*line) != '#')
             add_entry(plan, *line, NULL);

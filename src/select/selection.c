@@ -95,6 +95,11 @@ static Plan *load(const Selection *selection, GError **error)
     g_autoptr(GError) cause = NULL;
     gsize length = 0;
     g_autofree char *text = json_read_text(selection->path, &length, &cause);
+    if (text && strlen(text) < length) {
+        perch_fail(error, PERCH_ERROR_CONFIG, "%s: the plan holds a NUL byte\nSave it as UTF-8.",
+                   name);
+        return NULL;
+    }
     if (text)
         return plan_parse(text, name, g_getenv("PROBARA_PROJECT"), error);
     perch_fail(error, PERCH_ERROR_CONFIG, "the plan cannot be read: %s%s", cause->message,

@@ -54,7 +54,8 @@ Verdict verdict_of(const Tree *tree, const Expectation *expectation)
     } else if (tally_total(&verdict.tally) == 0) {
         may_be_empty |= scope_has_step(tree);
         verdict.exit_code = may_be_empty ? EXIT_GREEN : EXIT_RED;
-        verdict.note = may_be_empty && tally_steps(&verdict.tally) > 0 ? NULL : "No test matched.";
+        if (!may_be_empty || tally_steps(&verdict.tally) == 0)
+            verdict.note = expectation->shortfall ? expectation->shortfall : "No test matched.";
     } else if (expectation->uncovered) {
         verdict.exit_code = EXIT_RED;
         verdict.note = expectation->uncovered;

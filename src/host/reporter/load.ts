@@ -13,8 +13,8 @@ const PACKAGE_PREFIX = 'module:';
 
 /** `require` knows paths with no extension. A package that it cannot find may be for `import` alone. */
 function specifierOf(name: string): string {
-  const isPackage = name.startsWith(PACKAGE_PREFIX);
-  const request = isPackage ? name.slice(PACKAGE_PREFIX.length) : resolve(name);
+  const isPackage = name.startsWith(PACKAGE_PREFIX) || name.startsWith('@');
+  const request = isPackage ? name.replace(PACKAGE_PREFIX, '') : resolve(name);
   try {
     return pathToFileURL(createRequire(join(process.cwd(), 'perch')).resolve(request)).href;
   } catch {

@@ -62,6 +62,7 @@ export class JobInputs {
         if (!this.graph.isOwn(path)) return;
         if (externalize) this.graph.external.add(path);
         this.reach(path);
+        this.probeRivals(this.pathOf(url), path);
       },
       () => {
         this.missed(this.pathOf(url));
@@ -102,6 +103,15 @@ export class JobInputs {
     if (path.startsWith('/@fs/')) return path.slice('/@fs'.length);
     const isFromRoot = /^\/[^@]/.test(path) && !isWithin(root, path) && !statOf(path)?.isFile();
     return isFromRoot ? join(root, path) : path;
+  }
+
+  /** The absent files that an import of `base` would take in place of `found`. */
+  private probeRivals(base: string, found: string): void {
+    if (base === found || !this.graph.isOwn(base)) return;
+    for (const path of candidatesFor(base, this.project.vite.config.resolve.extensions)) {
+      if (statOf(path)?.isFile()) return;
+      this.send(this.graph.probe(path));
+    }
   }
 
   /** The module at `base` is absent, or does not compile. */

@@ -14,7 +14,7 @@ test('each package of a workspace runs in its own folder, with its own variables
     ),
   });
   const app = project(t, {
-    'package.json': { scripts: { test: 'pnpm -r test' } },
+    'package.json': {},
     'pnpm-workspace.yaml': 'packages:\n  - packages/*\n',
     ...member('a'),
     ...member('b'),

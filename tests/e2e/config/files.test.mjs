@@ -75,28 +75,11 @@ test("the test script's variables and Mocha's settings apply, less the loader", 
   assert.deepEqual(run.counts, { passed: 1, exitCode: 0 }, run.messages);
 });
 
-test('no test runs under a script that perch cannot follow', async (t) => {
-  const app = project(t, {
-    'package.json': { type: 'module', scripts: { test: 'dotenv -e .env.test -- mocha' } },
-  });
-  const session = await app.watch();
-  const after = await session.save({ 'a.test.ts': testing('a', `fs.writeFileSync('ran', '');`) });
-  assert.equal(after.idle.exitCode, 1);
-
-  const run = await app.run();
-  assert.equal(run.code, 2);
-  assert.match(run.stderr, /dotenv -e \.env\.test -- mocha\n.*"env"/);
-  assert.equal(app.exists('ran'), false);
-
-  const mended = await session.save({ '.perchrc': { env: {} } });
-  assert.deepEqual(mended.counts, { passed: 1, exitCode: 0 });
-});
-
 test('a Mocha setting that perch lacks is a warning', async (t) => {
-  const app = project(t, { '.mocharc.json': { checkLeaks: true }, 'a.test.ts': testing('a') });
+  const app = project(t, { '.mocharc.json': { dryRun: true }, 'a.test.ts': testing('a') });
   const run = await app.run();
   assert.equal(run.code, 0);
-  assert.match(run.stderr, /\.mocharc\.json:1: perch does not apply Mocha's "check-leaks"/);
+  assert.match(run.stderr, /\.mocharc\.json:1: perch does not apply Mocha's "dry-run"/);
 });
 
 test('a JavaScript config with no Node to read it says so', async (t) => {
@@ -119,7 +102,7 @@ test('perch config says where each value came from, and why each runner was chos
   assert.equal(code, 0);
   assert.match(stdout, /\n +timeout +"5s" +\(-t\)\n +fileTimeout +0 +\(default\)\n/);
   assert.match(stdout, /require +"\.\/set\.ts" +\(.*\.perchrc:3\)\n +require +"more" +\(-r\)/);
-  assert.match(stdout, /api: jest, because the test script runs Jest\n[^:]+DB=test\n +args +-i\n/);
+  assert.match(stdout, /api: jest, because the test script runs Jest\n[^]+DB=test\n +args +--ci -i\n/);
   assert.match(stdout, /shop: builtin, because it is the default\n +files +a\.test\.ts\n/);
   assert.match(stdout, /shop: node, because the file imports node:test\n +files +b\.test\.ts\n/);
 

@@ -83,10 +83,6 @@ test(`a runner's own thresholds get one warning, and only with --coverage`, asyn
       ...tests,
       'jest.config.js': `module.exports = { coverageThreshold: { global: { lines: 90 } } };`,
     }),
-    "Node's --test-coverage-lines": project(t, {
-      'a.test.js': `require('node:test')('a', () => {});`,
-      'package.json': { scripts: { test: 'node --test --test-coverage-lines 90' } },
-    }),
   };
   const warningsOf = (run) => (run.stdout + run.stderr).match(/\S+ \S+(?= has no effect: only)/g);
   for (const [setting, app] of Object.entries(apps)) {

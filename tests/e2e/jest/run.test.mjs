@@ -281,7 +281,7 @@ test('says why Jest cannot start', async (t) => {
     ],
   ];
   for (const [app, expected] of cases) {
-    const { code, output } = await app.perch(['run']);
+    const { code, output } = await app.perch(['run', '--runner', 'jest']);
     assert.notEqual(code, 0);
     assert.match(output, expected);
   }

@@ -68,7 +68,7 @@ test('a reporter or a results processor can fail a run', async (t) => {
       }
       getLastError() { return this.how === 'error' && new Error(this.options.word + this.warning.message); }
     };`,
-    'processor.js': `module.exports = (all) => ({ ...all, success: process.env.HOW !== 'process' });`,
+    'processor.js': `module.exports = (all) => ({ ...all, success: all.success && process.env.HOW !== 'process' });`,
   };
   const config = {
     transform: {},

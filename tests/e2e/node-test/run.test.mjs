@@ -52,7 +52,7 @@ test('a test that spins past its timeout is killed', async (t) => {
 
 test("the script's flags and --runner-arg act in the test's process", async (t) => {
   const app = project(t, {
-    'package.json': { scripts: { test: 'node --test --test-force-exit --test-shard=1/1' } },
+    'package.json': { scripts: { test: 'node --test --test-force-exit' } },
     'a.test.js': `import { test } from 'node:test';
       test('lingers', () => { setInterval(() => {}, 1000); });
       test('fails', () => { throw new Error('no'); });`,
@@ -70,9 +70,7 @@ test("a script's global setup is never skipped in silence", async (t) => {
     'a.test.js': `import { test } from 'node:test';
       test('sees', () => { if (!process.env.UP) throw new Error('down'); });`,
   });
-  const refused = await app.perch(['run']);
-  assert.match(refused.stderr, /--test-global-setup[^]*"globalSetup"/);
-  assert.equal(refused.code, 2);
+  assert.match((await app.perch(['config'])).stdout, /Only Node can run its --test-global-setup/);
   app.write('.perchrc', { globalSetup: './up.mjs' });
   const run = await app.run();
   assert.deepEqual([run.statuses, run.code], [{ sees: 'passed' }, 1]);

@@ -138,3 +138,13 @@ test('when git cannot answer, --changed says why and exits 2', async (t) => {
   app.commit();
   await assertRefused('--changed=mian', /no branch, tag or commit named 'mian'/);
 });
+
+test('--changed works in a shallow clone, as far back as that reaches', async (t) => {
+  const app = project(t, { 'a.test.js': `it('a', () => {});`, 'b.test.js': `it('b', () => {});` });
+  for (const text of ['1', '2', '3']) {
+    app.write('b.test.js', `it('b${text}', () => {});`);
+    app.commit();
+  }
+  app.git('clone', '--depth', '2', `file://${app.dir}`, '../clone');
+  assert.deepEqual((await app.run(['--changed=HEAD~1'], { cwd: '../clone' })).ran, ['b.test.js']);
+});

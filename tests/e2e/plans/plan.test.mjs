@@ -111,3 +111,13 @@ test('the screen shows the plan as the scope', async (t) => {
   await terminal.keys('q');
   assert.equal(await terminal.exitCode(), 0);
 });
+
+test('a plan with CR line ends is read, and one with a NUL is refused', async (t) => {
+  const app = project(t, {
+    'a.test.js': `it('a', () => {}); it('b', () => {}); it('c', () => {});`,
+    plan: 'a.test.js > a\ra.test.js > b\r',
+  });
+  assert.deepEqual((await app.run(['--plan', 'plan'])).statuses, { a: 'passed', b: 'passed' });
+  app.write('plan', 'a.test.js > a\0\na.test.js > b\n');
+  assert.match((await app.run(['--plan', 'plan'])).stderr, /holds a NUL byte/);
+});

@@ -177,9 +177,9 @@ test('a watch can be ended while Probara keeps it waiting', async (t) => {
   assert.equal((await session.stop()).code, 3);
 });
 
-test("a project's own reporters do not run, so nothing is reported twice", async (t) => {
+test("a project's own reporters are told to keep quiet, so nothing is reported twice", async (t) => {
   const server = await startProbara(t);
-  const reporter = `module.exports = class { constructor() { require('fs').writeFileSync(__dirname + '/reported', ''); } };`;
+  const reporter = `module.exports = class { constructor() { require('fs').writeFileSync(__dirname + '/reported', process.env.PROBARA_ENABLED + process.env.PROBARA_API_TOKEN); } };`;
   const files = { ...CART, 'reporter.cjs': reporter };
   const reporters = ['./reporter.cjs'];
   const vitestConfig = config(JSON.stringify({ test: { globals: true, reporters } }));
@@ -190,6 +190,14 @@ test("a project's own reporters do not run, so nothing is reported twice", async
     server.results = [];
     await app.run(['--grep', 'pays'], { env: server.env({ RUN_ULID: RUN }) });
     assert.deepEqual(lines(server), [`passed | a.test.js > ${key} | SHOP-2`]);
-    assert.ok(!app.exists('reported'));
+    assert.ok(!app.exists('reported') || app.read('reported') === 'falseundefined');
   }
+});
+
+test('a file that does not load leaves the run open', async (t) => {
+  const server = await startProbara(t);
+  const app = project(t, { ...CART, 'b.test.js': 'throw new Error();' });
+  const run = await app.run([], { env: server.env() });
+  assert.match(run.stderr, /b\.test\.js did not load/);
+  assert.deepEqual([server.results.length, Boolean(server.isClosed)], [3, false]);
 });

@@ -208,3 +208,22 @@ test('--slow decides which tests are marked', async (t) => {
   assert.equal(JSON.parse(slow.json).passes[0].speed, 'slow');
   assert.match((await reports(app, ['spec'], '--slow', '100000')).spec, /✔ a\n/);
 });
+
+test('junit tells tests of one name apart', async (t) => {
+  const same = `it('same', () => {});`;
+  const app = project(t, { 'a.test.js': same + same, 'b.test.js': same });
+  const { stdout } = await app.perch(['run', '--reporter', 'junit']);
+  assert.deepEqual(stdout.match(/classname=".*?" name=".*?"/g), [
+    'classname="a.test.js" name="same"',
+    'classname="a.test.js" name="same (2)"',
+    'classname="b.test.js" name="same"',
+  ]);
+});
+
+test('prove reads a failure in TAP 13', async (t) => {
+  const app = project(t, { 'a.test.js': `it('a', () => { throw new Error(' one\\n\\n...\\n"two"'); });` });
+  await app.perch(['run', '--reporter', 'tap=a.tap', '-O', 'tapVersion=13']);
+  const { output } = await app.perch(['--exec', 'cat', 'a.tap'], { binary: 'prove' });
+  assert.match(output, /Tests: 1 Failed: 1/);
+  assert.doesNotMatch(output, /Parse errors/);
+});

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 
-import { assertBothEnd, checking, scripted, setScript, stepsOf } from '../support/own-runner.mjs';
+import { assertBothEnd, checking, runScript, scripted, setScript, stepsOf } from '../support/own-runner.mjs';
 
 const PASSES = checking('');
 const FAILS = checking('assert.fail();');
@@ -21,7 +21,6 @@ const CASES = {
     0,
   ],
   'nothing in test/': ['mocha', { 'src/a.test.js': PASSES }, 1],
-  'an empty .mocharc.json': ['mocha', { '.mocharc.json': '', 'test/a.js': PASSES }, 1],
   'files with no test': ['mocha', { 'test/a.js': '' }, 0],
   '--fail-zero': ['mocha --fail-zero', { 'test/a.js': '' }, 1],
   'a leak': ['mocha --check-leaks', { 'test/a.js': checking('globalThis.x = 1;') }, 1],
@@ -42,6 +41,13 @@ const CASES = {
 for (const [name, [script, files, code]] of Object.entries(CASES)) {
   test(`as under Mocha: ${name}`, async (t) => {
     await assertBothEnd(scripted(t, script, files), code);
+  });
+}
+
+for (const text of ['', '{"timeout": 5,}']) {
+  test(`Mocha cannot read a .mocharc.json of '${text}'`, async (t) => {
+    const app = scripted(t, 'mocha', { '.mocharc.json': text, 'test/a.js': PASSES });
+    assert.deepEqual([(await runScript(app)).code, (await app.run()).code], [1, 2]);
   });
 }
 

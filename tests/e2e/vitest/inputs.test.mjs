@@ -199,3 +199,13 @@ test('without isolation, a worker that has been traced takes no other file', asy
   assert.deepEqual(run.counts, { passed: 2, exitCode: 0 }, run.messages);
   assert.notEqual(run.test('a').output, run.test('b').output);
 });
+
+test('a computed import follows a new file that outranks the one it found', async (t) => {
+  const app = vitestProject(t, {
+    'lib/b/index.ts': 'export const n = 1;',
+    'a.test.ts': `import { it, expect } from 'vitest';
+      it('a', async () => expect((await import('./lib/' + 'b'.trim())).n).toBe(1));`,
+  });
+  const session = await app.watch();
+  assert.equal((await session.save('lib/b.ts', 'export const n = 2;')).idle.failed, 1);
+});

@@ -226,7 +226,7 @@ test('says what is wrong with a missing, old or misconfigured Vitest', async (t)
   const files = { 'a.test.ts': `${IMPORTS} test('a', () => {});` };
   const bare = project(t, { ...files, 'package.json': { scripts: { test: 'vitest' } } });
   const refusal = async (app) => {
-    const run = await app.perch(['run']);
+    const run = await app.perch(['run', '--runner', 'vitest']);
     assert.notEqual(run.code, 0);
     return run.output;
   };
