@@ -75,7 +75,7 @@ static gboolean apply_object(Config *config, const cJSON *object, const char *fi
 static gboolean apply_file(Config *config, const char *path, GError **error)
 {
     g_autofree char *dir = g_path_get_dirname(path);
-    g_autoptr(cJSON) settings = settings_file_read(path, dir, &config->sources, error);
+    g_autoptr(cJSON) settings = settings_file_read(path, &(ToolCall){dir}, &config->sources, error);
     return settings && apply_object(config, settings, path, error);
 }
 

@@ -7,6 +7,7 @@
 #include "base/json_file.h"
 #include "base/path.h"
 #include "base/supervisor.h"
+#include "config/environment.h"
 #include "config/values.h"
 #include "config/yaml_file.h"
 
@@ -15,12 +16,15 @@ enum {
 };
 
 /* The answer is the last line of the output, after whatever the config itself printed. */
-static cJSON *evaluate(const char *path, const char *dir, GError **error)
+static cJSON *evaluate(const char *path, const ToolCall *call, GError **error)
 {
     g_autofree char *reader = path_of_libexec("read-config.cjs");
     g_autofree char *what = g_strconcat("Node to load ", path, NULL);
-    const Question question = {(char *[]){"node", reader, (char *)path, NULL}, dir, .what = what,
-                               .deadline_s = SCRIPT_DEADLINE_S};
+    g_auto(GStrv) argv = g_strdupv((char *[]){"node", reader, (char *)path, NULL});
+    if (call->args)
+        strv_add_all(&argv, call->args);
+    g_auto(GStrv) env = call->env ? environment_for(call->dir, call->env) : NULL;
+    const Question question = {argv, call->dir, env, .what = what, .deadline_s = SCRIPT_DEADLINE_S};
     g_auto(Answer) answer = {0};
     g_autoptr(GError) cause = NULL;
     ask_program(&question, &answer, &cause);
@@ -50,9 +54,9 @@ static void forget_lines(cJSON *value)
         forget_lines(child);
 }
 
-static cJSON *read_script(const char *path, const char *dir, GStrv *sources, GError **error)
+static cJSON *read_script(const char *path, const ToolCall *call, GStrv *sources, GError **error)
 {
-    g_autoptr(cJSON) answer = evaluate(path, dir, error);
+    g_autoptr(cJSON) answer = evaluate(path, call, error);
     if (!answer)
         return NULL;
     const cJSON *loaded = json_get(answer, "loaded");
@@ -83,22 +87,22 @@ static gboolean is_bare_script(const char *path)
     return text && !json && strstr(text, "exports");
 }
 
-static cJSON *read_any(const char *path, const char *dir, GStrv *sources, GError **error)
+static cJSON *read_any(const char *path, const ToolCall *call, GStrv *sources, GError **error)
 {
     static const char *const scripts[] = {".js", ".cjs", ".mjs", NULL};
     static const char *const yamls[] = {".yaml", ".yml", NULL};
 
     const char *ending = strrchr(path, '.');
     if ((ending && g_strv_contains(scripts, ending)) || is_bare_script(path))
-        return read_script(path, dir, sources, error);
+        return read_script(path, call, sources, error);
     if (ending && g_strv_contains(yamls, ending))
         return yaml_read_file(path, error);
     return json_read_file(path, error);
 }
 
-cJSON *settings_file_read(const char *path, const char *dir, GStrv *sources, GError **error)
+cJSON *settings_file_read(const char *path, const ToolCall *call, GStrv *sources, GError **error)
 {
-    g_autoptr(cJSON) settings = read_any(path, dir, sources, error);
+    g_autoptr(cJSON) settings = read_any(path, call, sources, error);
     if (settings && !cJSON_IsObject(settings)) {
         g_autofree char *origin = value_origin(path, settings);
         perch_fail(error, PERCH_ERROR_CONFIG,

@@ -64,10 +64,11 @@ static gboolean check_as_mocha(const char *rc, GError **error)
                       rc);
 }
 
-static gboolean add_rc(GPtrArray *options, const char *rc, const char *dir,
+static gboolean add_rc(GPtrArray *options, const char *rc, const char *dir, const Part *call,
                        Diagnostics *diagnostics, GError **error)
 {
-    g_autoptr(cJSON) settings = settings_file_read(rc, dir, &diagnostics->sources, error);
+    const ToolCall mochas = {dir, call->env, call->tool == TOOL_MOCHA ? call->args : NULL};
+    g_autoptr(cJSON) settings = settings_file_read(rc, &mochas, &diagnostics->sources, error);
     if (settings)
         mocha_options_add_object(options, settings, rc);
     return settings != NULL;
@@ -117,7 +118,7 @@ GPtrArray *mocha_read(const Config *config, const Manifest *manifest, const Part
 
     const char *rc = NULL;
     if (!choose_rc(config, manifest->dir, call, options, diagnostics, &rc, error) ||
-        (rc && !add_rc(options, rc, manifest->dir, diagnostics, error)) ||
+        (rc && !add_rc(options, rc, manifest->dir, call, diagnostics, error)) ||
         (rc && call->tool == TOOL_MOCHA && !check_as_mocha(rc, error)))
         return NULL;
 

@@ -77,7 +77,9 @@ static cJSON *read_config(const Reading *reading, const char *const *names, GErr
     const char *named = flag_value(reading, "--config"), *path = NULL;
     for (; *names && !path; names++)
         path = diagnostics_look_for(reading->diagnostics, dir_of(reading), named ? named : *names);
-    return path ? settings_file_read(path, dir_of(reading), &reading->diagnostics->sources, error)
+    return path ? settings_file_read(path,
+                                     &(ToolCall){dir_of(reading), reading->setup->settings->env},
+                                     &reading->diagnostics->sources, error)
                 : cJSON_CreateObject();
 }
 

@@ -54,7 +54,9 @@ GPtrArray *pick_runner(const Packages *packages, Setup *setup, const char *path,
     if (tool_has(imported, RUNNER_IS_FOREIGN))
         add_listed(choices, packages, imported, path);
     /* A runner that lists a file for another foreign runner may well alias that one's module. */
-    if (choices->len == 0 && setup->list && imported != TOOL_NODE)
+    gboolean is_for_node = imported == TOOL_NODE &&
+                           (!setup->is_called || settings_of_sibling(packages, setup, TOOL_NODE));
+    if (choices->len == 0 && setup->list && !is_for_node)
         add_listed(choices, packages, setup->tool, path);
     if (choices->len > 0)
         return choices;

@@ -1,7 +1,7 @@
 // ./dev compare DIR: runs an installed project with `npm test` and with `perch run`, and prints where
 // they differ. It exits with 0 if they agree.
 import { spawnSync } from 'node:child_process';
-import { mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+import { cpSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, relative, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -27,7 +27,8 @@ function run(program, args, env) {
   const started = performance.now();
   const { status, stdout, stderr } = spawnSync(program, args, {
     cwd: dir,
-    env: { ...process.env, ...env },
+    // Turborepo would replay the first side's run for the second.
+ env: { ...process.env, TURBO_FORCE: 'true', ...env },
     stdio: ['ignore', 'pipe', 'pipe'],
     encoding: 'utf8',
     maxBuffer: Infinity,
@@ -53,17 +54,20 @@ const testsOfReport = (path) =>
     assertionResults.map(({ status, ancestorTitles, title }) => ({
       status,
       file: name,
-      titles: [...ancestorTitles, title],
+      // Vitest puts a type test's file among its suites.
+ titles: [...ancestorTitles.filter((each) => !name.endsWith(`/${each}`)), title],
     })),
   );
 
 function runOwn() {
-  const witness = JSON.stringify(join(import.meta.dirname, 'witness.cjs'));
+  // Coverage tools leave out what lies in node_modules.
+  const witness = join(scratch, 'node_modules/witness.cjs');
+  cpSync(join(import.meta.dirname, 'witness.cjs'), witness);
   const ended = run('npm', ['test'], {
-    NODE_OPTIONS: `${process.env.NODE_OPTIONS ?? ''} --require ${witness}`,
+    NODE_OPTIONS: `${process.env.NODE_OPTIONS ?? ''} --require ${JSON.stringify(witness)}`,
     WITNESS_DIR: scratch,
   });
-  const tests = readdirSync(scratch).flatMap((name) =>
+  const tests = readdirSync(scratch).filter((name) => name.includes('.json')).flatMap((name) =>
     (name.endsWith('.jsonl') ? jsonLines : testsOfReport)(join(scratch, name)),
   );
   return { ...ended, lines: tests.map(lineOf) };

@@ -30,7 +30,8 @@ function describe(error: unknown, file: string): string {
   return `${file}${line}: ${String(error).split('\n', 1).join('')}`;
 }
 
-const file = process.argv.at(2) ?? '';
+// The arguments after it are those of the file's own tool.
+const [file = ''] = process.argv.splice(2, 1);
 void load(file)
   .catch((error: unknown): Answer => ({ error: describe(error, file) }))
   .then((answer) => process.stdout.write(`\n${JSON.stringify(answer)}`, () => process.exit(0)));

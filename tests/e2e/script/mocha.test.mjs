@@ -21,6 +21,11 @@ const CASES = {
     0,
   ],
   'nothing in test/': ['mocha', { 'src/a.test.js': PASSES }, 1],
+  'a .mocharc.cjs that reads the arguments and variables': [
+    'DIR=b mocha --exit',
+    { '.mocharc.cjs': `exports.spec = process.env.DIR + process.argv.slice(2).join('');`, 'b--exit/a.js': PASSES },
+    0,
+  ],
   'files with no test': ['mocha', { 'test/a.js': '' }, 0],
   '--fail-zero': ['mocha --fail-zero', { 'test/a.js': '' }, 1],
   'a leak': ['mocha --check-leaks', { 'test/a.js': checking('globalThis.x = 1;') }, 1],
