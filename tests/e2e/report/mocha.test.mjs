@@ -107,7 +107,8 @@ agrees('nyan', (text, isOurs) => {
   return [frame, failures];
 });
 agrees('tap', withoutStacks);
-agrees('tap', withoutStacks, '-O', 'tapVersion=13');
+// Mocha's own YAML is more than `prove` can read.
+agrees('tap', (text) => withoutStacks(text.replace(/^ {2}.*\n/gm, '')), '-O', 'tapVersion=13');
 agrees('json', parse);
 agrees('json-stream', (text) => text.trim().split('\n').map(parse));
 agrees('doc', (text) => text.replace(/&#x([\dA-F]+);/g, (_, code) => NAMED[code]));
