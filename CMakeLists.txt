@@ -58,6 +58,7 @@ perch_library(src/compile USES base resolve)
 perch_library(src/program USES base resolve compile)
 perch_library(src/tree USES base event)
 perch_library(src/store USES base event tree)
+perch_library(src/impact USES base git resolve compile store)
 perch_library(src/schedule USES base event)
 perch_library(src/trace USES base resolve)
 perch_library(src/exec USES base event config script resolve compile program trace)
@@ -66,12 +67,12 @@ perch_library(src/select USES base event config tree schedule)
 perch_library(src/coverage USES base event config project resolve tree)
 perch_library(src/scan USES base event config script project program tree exec coverage)
 perch_library(src/loop USES base event config git script project resolve compile program tree store schedule
-              exec watch select coverage scan)
+              impact exec watch select coverage scan)
 perch_library(src/control USES base event tree)
 perch_library(src/report USES base event tree)
 perch_library(ui USES base event config tree NEEDS PkgConfig::ncurses)
 perch_library(src/app USES base event config git script project resolve program tree store exec
-              select coverage scan loop control report ui)
+              impact select coverage scan loop control report ui)
 
 # The children's side: the supervisor, esbuild, the host bundles and the themes.
 add_executable(supervisor src/base/supervisor_main.c src/base/os_linux.c)

@@ -239,6 +239,10 @@ static void write_why(Flow *flow, const Tree *tree, const Node *node)
         flow_write(flow, ROLE_MUTED, "Outside the scope, so saves do not run it");
     else if (file && file->file->reason && node->tally.stale == 0)
         flow_print(flow, ROLE_MUTED, "Ran because %s", file->file->reason);
+    if (file && file->file->lead && node->tally.stale == 0) {
+        flow_break(flow);
+        flow_print(flow, ROLE_MUTED, "Ran first because %s", file->file->lead);
+    }
 }
 
 static void write_details(Flow *flow, gconstpointer data)

@@ -112,6 +112,8 @@ static void draw_counts(const Screen *screen, Pen pen, const Verdict *verdict)
     tally_draw(&pen, &tests);
     if (verdict->note && !screen->progress.running && screen->progress.has_ended)
         pen_print(&pen, verdict_role(verdict), "%s  ", verdict->note);
+    else if (screen->mode.early_passes > 0 && screen->progress.running && tests.failed == 0)
+        pen_write(&pen, ROLE_ACCENT, "Edited code passes so far  ");
     else if (screen->coverage && screen->coverage->len > 0)
         draw_coverage(screen->coverage, &pen);
     guint assertions = verdict->tally.assertions;

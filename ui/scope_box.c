@@ -1,5 +1,6 @@
 /* The popup that searches every file, suite and test for the next scope. */
 
+#include "base/path.h"
 #include "ui/details.h"
 #include "ui/scoping.h"
 #include "ui/state.h"
@@ -43,6 +44,14 @@ static const Node *current(ScopeBox *self)
 {
     refresh(self);
     return self->rows->len ? g_ptr_array_index(self->rows, self->pane.cursor) : NULL;
+}
+
+/* FILE:LINE, where no row has such a title. */
+static gboolean names_place(const ScopeBox *self)
+{
+    guint line = 0;
+    g_free(path_split_line(self->prompt.text, &line));
+    return line > 0 && self->rows->len == 0 && self->marks->len == 0;
 }
 
 static int mark_index(const ScopeBox *self, const Node *node)
@@ -99,7 +108,9 @@ static void draw(View *view, Rect area)
     for (int row = pane->top; row < pane_end(pane); row++)
         draw_row(self, pane_row_pen(pane, theme, row, TRUE), g_ptr_array_index(self->rows, row));
     if (pane->count == 0)
-        pane_placeholder(pane, theme, "Nothing matches, which means all tests.");
+        pane_placeholder(pane, theme,
+                         names_place(self) ? "Enter scopes to the files that run that function."
+                                           : "Nothing matches, which means all tests.");
 
     g_autoptr(GString) note = g_string_new(NULL);
     if (self->marks->len)
@@ -131,6 +142,12 @@ static void accept(View *view)
     ScopeBox *self = (ScopeBox *)view;
     Screen *screen = view->screen;
     const Node *node = current(self);
+    if (names_place(self)) {
+        g_autofree char *place = g_strdup(self->prompt.text);
+        screen_set_popup(screen, NULL);
+        scoping_set_to_callers(screen, place);
+        return;
+    }
     g_autoptr(GArray) ids = g_array_ref(self->marks);
     if (ids->len == 0 && node && node->parent)
         g_array_append_val(ids, node->id);

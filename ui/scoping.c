@@ -33,15 +33,25 @@ static void send_scope(Screen *screen, const TestId *ids, guint count)
     screen->send(&(Command){COMMAND_SET_SCOPE, ids, count}, screen->send_data);
 }
 
-void scoping_set(Screen *screen, const TestId *ids, guint count)
+static void send_remembering(Screen *screen, const Command *command)
 {
     g_autoptr(GArray) before = copy_scope(screen->tree);
-    send_scope(screen, ids, count);
+    screen->send(command, screen->send_data);
     if (scope_equals(screen->tree, before))
         return;
     if (screen->scope_history->len == MAX_HISTORY)
         g_ptr_array_remove_index(screen->scope_history, 0);
     g_ptr_array_add(screen->scope_history, g_steal_pointer(&before));
+}
+
+void scoping_set(Screen *screen, const TestId *ids, guint count)
+{
+    send_remembering(screen, &(Command){COMMAND_SET_SCOPE, ids, count});
+}
+
+void scoping_set_to_callers(Screen *screen, const char *place)
+{
+    send_remembering(screen, &(Command){COMMAND_SCOPE_TO_CALLERS, .target = place});
 }
 
 gboolean is_scoped(Screen *screen)

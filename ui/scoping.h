@@ -6,6 +6,9 @@
 /* Remembers the present scope first. No ids means everything. */
 void scoping_set(Screen *screen, const TestId *ids, guint count);
 
+/* The same, for the files that run the function at FILE:LINE. */
+void scoping_set_to_callers(Screen *screen, const char *place);
+
 /* Whether node is one of the scope's own nodes, and not merely beneath one. */
 gboolean scoping_is_marked(const Tree *tree, const Node *node);
 

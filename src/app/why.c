@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "base/wait.h"
 #include "config/load.h"
+#include "impact/impact.h"
 #include "program/compare.h"
 #include "program/inputs.h"
 #include "program/record.h"
@@ -90,6 +91,44 @@ static void explain_all(const Scan *scan, const GPtrArray *programs, const char 
     }
 }
 
+/* Returns FALSE if the line is in no function that a record knows. */
+static gboolean list_callers(const Scan *scan, Impact *impact, const char *path, guint line)
+{
+    const char *cwd = scan->state->config->cwd, *name = "";
+    guint callers = 0, others = 0, unseen = 0;
+    for (guint i = 0; i < scan->files->len; i++) {
+        const TestFile *file = scan->files->pdata[i];
+        const TestKey test = {file->path, file->settings->project};
+        const Usage *usage = impact_usage(impact, test);
+        Guess guess = impact_guess_line(impact, test, path, line);
+        name = *guess.word ? guess.word : name;
+        others += guess.odds == ODDS_MISSES && guess.path;
+        unseen += guess.odds != ODDS_RUNS && (!usage || usage->is_opaque);
+        if (guess.odds != ODDS_RUNS)
+            continue;
+        callers++;
+        print_path("", file->path, cwd);
+        g_autofree char *word = text_line(guess.word);
+        printf(*word ? "\n  runs `%s`" : "\n  runs the function at that line%s", word);
+        print_path(" in ", path, cwd);
+        printf("\n");
+    }
+    g_autofree char *word = text_line(name);
+    if (callers == 0 && others > 0) {
+        printf(*word ? "No test file is known to run `%s`"
+                     : "No test file is known to run that function%s",
+               word);
+        print_path(" in ", path, cwd);
+        printf(".\n");
+    }
+    if (unseen > 0) {
+        printf("%u test file%s may run it unseen, in a child or for want of a record. A watch or "
+               "`perch reads` makes one.\n",
+               unseen, text_plural(unseen));
+    }
+    return callers + others > 0;
+}
+
 static void ignore_progress(gpointer data)
 {
 }
@@ -159,9 +198,16 @@ int command_why(Config *config, const Invocation *invocation, GError **error)
     options.warn = ignore_log;
     g_autoptr(Graph) graph = graph_new(&options);
     g_autoptr(GPtrArray) programs = load_programs(scan, graph);
-    for (char **name = config->operands; *name; name++) {
-        g_autofree char *path = g_canonicalize_filename(*name, config->cwd);
-        explain_all(scan, programs, path);
+    g_autoptr(Impact) impact =
+        impact_new(config->root, config->cache_dir, graph_resolver(graph)->disk, git);
+    for (char **operand = config->operands; *operand; operand++) {
+        guint line = 0;
+        g_autofree char *name = g_file_test(*operand, G_FILE_TEST_EXISTS)
+                                    ? g_strdup(*operand)
+                                    : path_split_line(*operand, &line);
+        g_autofree char *path = g_canonicalize_filename(name, config->cwd), *real = path_real(path);
+        if (line == 0 || !list_callers(scan, impact, real, line))
+            explain_all(scan, programs, path);
     }
     g_free(sealed_flush());
     return EXIT_GREEN;

@@ -77,3 +77,13 @@ gboolean paths_overlap(const char *a, const char *b)
 {
     return path_is_within(a, b) || path_is_within(b, a);
 }
+
+char *path_split_line(const char *text, guint *line)
+{
+    const char *colon = strrchr(text, ':');
+    guint64 number = 0;
+    gboolean has_line =
+        colon && g_ascii_string_to_unsigned(colon + 1, 10, 1, G_MAXINT, &number, NULL);
+    *line = (guint)number;
+    return has_line ? g_strndup(text, (gsize)(colon - text)) : g_strdup(text);
+}

@@ -30,3 +30,7 @@ char *path_of_libexec(const char *name);
 
 /* Orders pointers to strings, for g_ptr_array_sort and qsort. */
 int path_compare(const void *a, const void *b);
+
+/* The FILE of "FILE:LINE", which the caller frees. Without a line it is all of text, and *line is
+ * 0. */
+char *path_split_line(const char *text, guint *line);

@@ -6,17 +6,18 @@
 #include "event/result.h"
 
 typedef enum {
-    COMMAND_SET_SCOPE,      /* to nodes; none means everything. Runs nothing */
-    COMMAND_RUN,            /* the scope, changed or not */
-    COMMAND_RUN_PENDING,    /* what failed or is stale in the scope */
-    COMMAND_SET_AUTO_RERUN, /* to on */
-    COMMAND_SET_FOCUS,      /* likewise */
-    COMMAND_CANCEL,         /* lets teardown finish; a second one kills */
-    COMMAND_DEBUG,          /* run nodes[0] under an inspector */
-    COMMAND_UPDATE,         /* run nodes[0], and write its snapshots */
-    COMMAND_SET_TARGET,     /* to target, or to the next when that is NULL. The scope stays */
-    COMMAND_ADD_SCRIPT,     /* take in the package script that target names */
-    COMMAND_RELOAD,         /* restart runners, find files again, run */
+    COMMAND_SET_SCOPE,        /* to nodes; none means everything. Runs nothing */
+    COMMAND_SCOPE_TO_CALLERS, /* of the function at target, which is FILE:LINE */
+    COMMAND_RUN,              /* the scope, changed or not */
+    COMMAND_RUN_PENDING,      /* what failed or is stale in the scope */
+    COMMAND_SET_AUTO_RERUN,   /* to on */
+    COMMAND_SET_FOCUS,        /* likewise */
+    COMMAND_CANCEL,           /* lets teardown finish; a second one kills */
+    COMMAND_DEBUG,            /* run nodes[0] under an inspector */
+    COMMAND_UPDATE,           /* run nodes[0], and write its snapshots */
+    COMMAND_SET_TARGET,       /* to target, or to the next when that is NULL. The scope stays */
+    COMMAND_ADD_SCRIPT,       /* take in the package script that target names */
+    COMMAND_RELOAD,           /* restart runners, find files again, run */
     COMMAND_CLEAR_RESULTS,
     COMMAND_SUSPEND, /* stop the tests and their deadlines; the caller then stops perch */
     COMMAND_RESUME,

@@ -54,6 +54,8 @@ typedef struct {
     gboolean auto_rerun;
     gboolean focus; /* on failures */
     Ending ending;
+    guint
+        early_passes; /* the files that run the edited code, once all have passed and others run */
     const char *inspector;      /* the address at which a test waits for a debugger, or NULL */
     const char *plan;           /* what selects the tests, as in "plan smoke.txt", or NULL */
     char *const *other_scripts; /* that call a runner, and can be taken in; may be NULL */

@@ -588,6 +588,17 @@ static void on_coverage(Job *job, const cJSON *message)
         job->hooks->covered(message, job->data);
 }
 
+static void on_functions(Job *job, const cJSON *message)
+{
+    if (job->spec.wants_functions)
+        job->hooks->ran(message, job->data);
+}
+
+Position job_locate(const Job *job, const char *path, Position emitted)
+{
+    return job_modules_locate(job->modules, path, emitted);
+}
+
 static void on_root_hooks(Job *job, const cJSON *message)
 {
     job->has_root_hooks = TRUE;
@@ -617,6 +628,7 @@ static const struct {
     {"prepared", on_prepared},
     {"coverage", on_coverage},
     {"variables", on_variables, TRUE},
+    {"functions", on_functions},
     {"wait", on_wait},
     {"rootHooks", on_root_hooks},
     {"snapshot", on_snapshot},
@@ -693,6 +705,10 @@ static void send_run(Job *job)
         cJSON_AddNumberToObject(message, "timeout", spec->inspect ? 0 : settings->timeout_ms);
     cJSON_AddBoolToObject(message, "inspect", spec->inspect);
     cJSON_AddBoolToObject(message, "update", spec->update);
+    if (spec->wants_functions)
+        cJSON_AddTrueToObject(message, "functions");
+    if (spec->is_background)
+        cJSON_AddTrueToObject(message, "background");
     if (spec->coverage)
         cJSON_AddItemReferenceToObject(message, "coverage", (cJSON *)spec->coverage);
     add_settings(message, settings);

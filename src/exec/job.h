@@ -47,6 +47,7 @@ typedef struct {
                      gpointer data); /* of a global setup, as NAME=value, or NAME to remove it */
     void (*began)(guint n, const char *hook, gpointer data); /* only under --trace */
     void (*covered)(const cJSON *message, gpointer data);    /* may be NULL */
+    void (*ran)(const cJSON *message, gpointer data);        /* with wants_functions */
 } JobHooks;
 
 /* A job that runs a global setup in place of tests. */
@@ -68,6 +69,8 @@ typedef struct {
     gboolean inspect, update, ci, debug_stack;
     gboolean wants_variables; /* the runner should say which it reads */
     gboolean wants_extents;   /* without it, no DeclaredNode has a next_line */
+    gboolean wants_functions; /* the runner should say which ran */
+    gboolean is_background;   /* it should yield the processor to others */
     GlobalSetupKind global;
     const char *refusal;   /* if set, the file fails with it, and nothing starts */
     const char *harm;      /* why it is not to be traced, or NULL. Read only within job_start */
@@ -117,3 +120,6 @@ gboolean job_has_root_hooks(const Job *job);
 
 /* Whether it has sent a warning, which a reused pass would not repeat. */
 gboolean job_has_warned(const Job *job);
+
+/* Where a position in a module's emit is in its source. */
+Position job_locate(const Job *job, const char *path, Position emitted);

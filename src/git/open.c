@@ -74,6 +74,12 @@ static gpointer start_libgit2(gpointer unused)
     return NULL;
 }
 
+void work_tree_start_library(void)
+{
+    static GOnce started = G_ONCE_INIT;
+    g_once(&started, start_libgit2, NULL);
+}
+
 const char *work_tree_failure(void)
 {
     const git_error *failure = git_error_last();
@@ -82,8 +88,7 @@ const char *work_tree_failure(void)
 
 static git_repository *open_repository(const char *top, GError **error)
 {
-    static GOnce started = G_ONCE_INIT;
-    g_once(&started, start_libgit2, NULL);
+    work_tree_start_library();
 
     g_autofree char *git_dir = work_tree_git_dir(top);
     git_repository *repository = NULL;

@@ -24,6 +24,9 @@ char *work_tree_around(const char *dir);
 /* Where a work tree's HEAD and index are: its `.git`, or the folder that this file names. */
 char *work_tree_git_dir(const char *top);
 
+/* Starts libgit2, unless that has been done. */
+void work_tree_start_library(void);
+
 /* Repositories, each opened once. Use it, and what it returns, from one thread at a time. */
 typedef struct RepoCache RepoCache;
 

@@ -107,6 +107,8 @@ export interface Run {
   ci?: boolean;
   variables?: boolean;
   coverage?: CoverageRequest;
+  functions?: boolean;
+  background?: boolean;
 
   // For the runners that use perch's emit.
   ui?: string;
@@ -254,6 +256,22 @@ export interface Result {
   note?: string;
 }
 
+export type RanFunction = [
+  line: number,
+  column: number,
+  lastLine: number,
+  lastColumn: number,
+  hasRun: 0 | 1,
+  name: string,
+];
+
+export interface RanModule {
+  path: string;
+  /** The positions are in the source, and not in perch's emit. */
+  asWritten: boolean;
+  functions: RanFunction[];
+}
+
 /** What a runner says about a job. The job's id is added as it is sent. */
 export type JobMessage =
   | CoverageMessage
@@ -264,6 +282,7 @@ export type JobMessage =
   | { type: 'begin'; n: number; timeout: number; hook?: HookKind }
   | { type: 'wait'; on: boolean }
   | { type: 'rootHooks' }
+  | { type: 'functions'; modules: RanModule[] }
   | { type: 'error'; n: number; title: string; error: Failure }
   | { type: 'output'; text: string; n?: number }
   | { type: 'inspector'; url: string }

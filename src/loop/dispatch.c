@@ -17,7 +17,7 @@ struct Dispatch {
     const Config *config;
     GHashTable *misses;     /* the set of TestId for which this run found no recorded pass */
     RunnerSettings *recent; /* of the test file that was started last; may be NULL */
-    guint refill_source;
+    guint refill_source, head_start_source;
 };
 
 Dispatch *dispatch_new(const DispatchParts *parts)
@@ -79,8 +79,11 @@ static void refill(const Dispatch *dispatch)
 static void on_refill_due(gpointer data)
 {
     Dispatch *dispatch = data;
-    dispatch->refill_source = 0;
-    refill(dispatch);
+    gboolean waits = forecast_head_start_ms(dispatch->parts.forecast) > 0;
+    dispatch->refill_source =
+        waits ? g_timeout_add_once(REFILL_DELAY_MS, on_refill_due, dispatch) : 0;
+    if (!waits)
+        refill(dispatch);
 }
 
 void dispatch_prepare(Dispatch *dispatch, const Scan *scan)
@@ -93,6 +96,7 @@ void dispatch_prepare(Dispatch *dispatch, const Scan *scan)
 void dispatch_stop(Dispatch *dispatch)
 {
     g_clear_handle_id(&dispatch->refill_source, g_source_remove);
+    g_clear_handle_id(&dispatch->head_start_source, g_source_remove);
 }
 
 static void start(Dispatch *dispatch, TrackedFile *file, const char *refusal)
@@ -189,12 +193,34 @@ static Wait serve(Dispatch *dispatch, TrackedFile *file, gboolean may_start)
     return may_start ? start_together(dispatch, file, refusal) : WAIT_JOBS;
 }
 
+static void on_head_start_over(gpointer data)
+{
+    Dispatch *dispatch = data;
+    dispatch->head_start_source = 0;
+    wakeup_now(dispatch->parts.wakeup);
+}
+
+/* A file needs more than its own core: its runner, the compiler and V8's threads work for it. */
+static gboolean yields(Dispatch *dispatch, const TrackedFile *file)
+{
+    const DispatchParts *parts = &dispatch->parts;
+    guint left_ms = forecast_head_start_ms(parts->forecast);
+    if (left_ms == 0 || !forecast_is_behind(parts->forecast, file) ||
+        2 * scheduler_count_jobs(parts->scheduler) < g_get_num_processors())
+        return FALSE;
+    g_clear_handle_id(&dispatch->head_start_source, g_source_remove);
+    dispatch->head_start_source = g_timeout_add_once(left_ms, on_head_start_over, dispatch);
+    return TRUE;
+}
+
 static Wait act(Dispatch *dispatch, Next next)
 {
     FileRuns *file_runs = dispatch->parts.file_runs;
     TrackedFile *file = next.owner;
     switch (next.action) {
     case ACTION_START:
+        if (yields(dispatch, file))
+            return WAIT_JOBS;
         g_debug("%s is next, because %s", file->node->title, reason_text(next.reason));
         return serve(dispatch, file, TRUE);
     case ACTION_WAIT:

@@ -15,6 +15,8 @@ typedef struct {
     GlobalSetups *setups;
     Steps *steps;
     Pool *pool;
+    Forecast *forecast;
+    Wakeup *wakeup;
 } DispatchParts;
 
 Dispatch *dispatch_new(const DispatchParts *parts);

@@ -29,6 +29,7 @@ typedef struct {
     gboolean is_measured; /* it was asked for coverage */
     gboolean updates;     /* its tests pass whatever the snapshots say */
     Holding holding;
+    Usage *usage;    /* as that job has told of it, or NULL */
     char *inspector; /* the address at which it waits for a debugger, or NULL */
 } FileRun;
 
@@ -206,6 +207,16 @@ static gboolean take_traces(const FileRun *run, const Job *job, gboolean is_comp
     return is_complete && may_record;
 }
 
+static void keep_usage(FileRun *run, gboolean is_complete)
+{
+    const TrackedFile *file = run->file;
+    g_autoptr(Usage) usage = g_steal_pointer(&run->usage);
+    if (!usage || !is_complete || file->node->file->is_outdated)
+        return;
+    usage->is_opaque = (program_reach_of_run(file->program) & (REACH_TRACED | REACH_GAP)) != 0;
+    impact_keep(run->all->parts.impact, tracked_file_key(file), g_steal_pointer(&usage));
+}
+
 static void close_job(FileRun *run, JobEnd end)
 {
     FileRuns *all = run->all;
@@ -220,6 +231,7 @@ static void close_job(FileRun *run, JobEnd end)
         take_end(run, end);
     if (may_record)
         pass_cache_record(all->config, run->file, job);
+    keep_usage(run, is_complete);
     job_free(job);
     forget_if_over(run);
     wakeup_now(all->parts.wakeup);
@@ -302,6 +314,28 @@ static void on_covered(const cJSON *message, gpointer data)
     collector_note(run->all->parts.collector, run->file->node->id, message);
 }
 
+static Position locate(const char *path, Position emitted, gpointer job)
+{
+    return job_locate(job, path, emitted);
+}
+
+static void on_ran(const cJSON *message, gpointer data)
+{
+    FileRun *run = data;
+    usage_free(run->usage);
+    run->usage = impact_read_message(run->all->parts.impact, message, locate, run->job);
+}
+
+/* A plain single run has no next one to put in order. */
+static gboolean wants_functions(const FileRun *run, Purpose purpose)
+{
+    const Config *config = run->all->config;
+    gboolean is_of_use = run->all->parts.watching || config->changed || *config->related ||
+                         g_strcmp0(config->command, "reads") == 0;
+    return is_of_use && run->is_whole && !run->is_measured && tracked_file_has_tests(run->file) &&
+           !run->file->settings->shared && purpose != PURPOSE_DEBUG && !config->inspect_brk;
+}
+
 static FileRun *begin_run(FileRuns *runs, TrackedFile *file, const Request *request)
 {
     g_assert(!g_hash_table_contains(runs->by_file, file));
@@ -325,6 +359,7 @@ void file_runs_start(FileRuns *runs, TrackedFile *file, const char *refusal)
         .ended = on_ended,
         .began = on_began,
         .covered = on_covered,
+        .ran = on_ran,
     };
     const FileRunParts *parts = &runs->parts;
     const Config *config = runs->config;
@@ -363,6 +398,8 @@ void file_runs_start(FileRuns *runs, TrackedFile *file, const char *refusal)
         .debug_stack = config->debug_stack,
         .wants_variables = !is_check && pass_cache_applies(config, file),
         .wants_extents = file->lines != NULL,
+        .wants_functions = wants_functions(run, purpose),
+        .is_background = forecast_is_behind(parts->forecast, file),
         .refusal = refusal,
         .harm = file->harm,
         .coverage = coverage,

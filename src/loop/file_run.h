@@ -4,6 +4,7 @@
 
 #include "coverage/collector.h"
 #include "loop/changes.h"
+#include "loop/forecast.h"
 #include "loop/global_setup.h"
 #include "loop/results.h"
 #include "loop/steps.h"
@@ -27,6 +28,8 @@ typedef struct {
     Collector *collector;
     GlobalSetups *setups;
     Steps *steps;
+    Impact *impact;
+    Forecast *forecast;
     Wakeup *wakeup; /* woken when a job has ended, or waits for a debugger */
 } FileRunParts;
 

@@ -279,3 +279,8 @@ Wait first_run_choose(FirstRun *first, const Scan *scan, Files *files, Tree *tre
         scope_to_failures(first, files, tree, publisher);
     return WAIT_NONE;
 }
+
+char *const *first_run_paths(const FirstRun *first)
+{
+    return first->paths;
+}

@@ -16,3 +16,6 @@ void first_run_free(FirstRun *first);
  * changes touch none. */
 Wait first_run_choose(FirstRun *first, const Scan *scan, Files *files, Tree *tree, Graph *graph,
                       Publisher *publisher, gboolean *is_unaffected);
+
+/* Those that changed or were named. Borrowed. */
+char *const *first_run_paths(const FirstRun *first);

@@ -50,6 +50,8 @@ struct Loop {
     Rescan *rescan;
     Watching *watching; /* NULL in a single run */
     Files *files;
+    Impact *impact;
+    Forecast *forecast;
     Runs *runs;
     Changes *changes;
     GlobalSetups *setups;
@@ -116,11 +118,13 @@ static void publish_mode(Loop *loop)
         .auto_rerun = rerun_is_automatic(loop->rerun),
         .focus = rerun_is_in_focus(loop->rerun),
         .ending = loop->ending,
+        .early_passes = forecast_early_passes(loop->forecast),
         .inspector = file_runs_inspector(loop->file_runs),
         .plan = selection_label(loop->selection),
         .other_scripts = scan ? (char *const *)project_other_scripts(scan->state->project) : NULL,
     };
-    const int numbers[] = {mode.dirty, mode.auto_rerun, mode.focus, (int)mode.ending};
+    const int numbers[] = {mode.dirty, mode.auto_rerun, mode.focus, (int)mode.ending,
+                           (int)mode.early_passes};
     const char *const texts[] = {mode.branch, mode.target, mode.inspector, mode.plan};
     Hash hash = hash_bytes(numbers, sizeof numbers);
     for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)
@@ -372,6 +376,7 @@ static Wait open_run(Loop *loop)
                (!loop->watching && runs_number(loop->runs) == 0)) {
         rerun_fill_shared_processes(loop->rerun);
         runs_open(loop->runs, rescan_current(loop->rescan), targets_current(loop->targets));
+        forecast_announce(loop->forecast);
         dispatch_begin_run(loop->dispatch);
     } else {
         runs_pass_over(loop->runs);
@@ -402,6 +407,7 @@ static Wait close_run(Loop *loop)
         return WAIT_COVERAGE;
     gboolean was_whole = runs_is_open(loop->runs) && !runs_is_cancelled(loop->runs);
     runs_close(loop->runs);
+    forecast_end(loop->forecast);
     if (was_whole)
         rerun_leave_focus(loop->rerun);
     if (scheduler_has_new_requests(loop->scheduler))
@@ -431,6 +437,7 @@ static void on_rest(gpointer data)
     files_save(loop->files);
     collector_save(loop->collector);
     graph_rest(loop->graph);
+    impact_rest(loop->impact);
     watching_refresh_git(loop->watching);
     os_release_memory();
 }
@@ -496,10 +503,11 @@ static Wait start(Loop *loop)
                                 loop->tree, loop->graph, loop->publisher, &loop->is_unaffected);
     if (wait)
         return wait;
-    g_clear_pointer(&loop->first_run, first_run_free);
     move(loop, PHASE_WORKING);
     steps_take_files(loop->steps);
     rerun_start(loop->rerun);
+    forecast_take_start(loop->forecast, first_run_paths(loop->first_run));
+    g_clear_pointer(&loop->first_run, first_run_free);
     if (loop->first_want)
         rerun_scope(loop->rerun, loop->first_want, "requested");
     return work(loop);
@@ -621,6 +629,16 @@ static gboolean set_target(Loop *loop, const char *name, GError **error)
     return TRUE;
 }
 
+static gboolean scope_to_callers(Loop *loop, const char *place, GError **error)
+{
+    g_autoptr(GArray) ids = forecast_list_callers(loop->forecast, place, error);
+    if (!ids)
+        return FALSE;
+    scope_set(loop->tree, (const TestId *)(void *)ids->data, ids->len);
+    rerun_follow_scope(loop->rerun);
+    return TRUE;
+}
+
 static void clear_results(Loop *loop)
 {
     file_runs_cancel_all(loop->file_runs);
@@ -640,6 +658,8 @@ static gboolean obey(Loop *loop, const Command *command, GError **error)
         scope_set(loop->tree, command->nodes, command->node_count);
         rerun_follow_scope(loop->rerun);
         break;
+    case COMMAND_SCOPE_TO_CALLERS:
+        return scope_to_callers(loop, command->target, error);
     case COMMAND_RUN:
         run_scope(loop, WANT_ALL);
         break;
@@ -832,6 +852,9 @@ static void make_foundations(Loop *loop, Config *config)
     }
     loop->files =
         files_new(options->only_lists, loop->tree, loop->graph, loop->scheduler, loop->store);
+    loop->impact =
+        impact_new(config->root, config->cache_dir, graph_resolver(loop->graph)->disk, loop->git);
+    loop->forecast = forecast_new(loop->tree, loop->files, loop->impact, publisher);
     loop->runs = runs_new(loop->tree, loop->graph, loop->scheduler, publisher, options->started_us);
     loop->slow_wait = slow_wait_new(publisher, loop->pool, loop->graph);
 }
@@ -848,11 +871,11 @@ static void make_workings(Loop *loop)
     loop->coupling = coupling_new(&(CouplingParts){loop->tree, loop->graph, loop->pool, loop->files,
                                                    loop->rescan, loop->changes, loop->selection,
                                                    loop->publisher, loop->wakeup});
-    const ResultsParts results = {options->only_lists, loop->tree, loop->selection, loop->runs,
-                                  loop->publisher};
-    loop->file_runs = file_runs_new(
-        &(FileRunParts){results, options->watching, loop->scheduler, loop->files, loop->pool,
-                        loop->changes, loop->collector, loop->setups, loop->steps, loop->wakeup});
+    const ResultsParts results = {options->only_lists, loop->tree,      loop->selection,
+                                  loop->runs,          loop->publisher, options->watching};
+    loop->file_runs = file_runs_new(&(FileRunParts){
+        results, options->watching, loop->scheduler, loop->files, loop->pool, loop->changes,
+        loop->collector, loop->setups, loop->steps, loop->impact, loop->forecast, loop->wakeup});
     loop->dispatch = dispatch_new(&(DispatchParts){.watching = options->watching,
                                                    .only_lists = options->only_lists,
                                                    loop->tree,
@@ -861,11 +884,13 @@ static void make_workings(Loop *loop)
                                                    loop->file_runs,
                                                    loop->setups,
                                                    loop->steps,
-                                                   loop->pool});
+                                                   loop->pool,
+                                                   loop->forecast,
+                                                   loop->wakeup});
     loop->rerun = rerun_new(&(RerunParts){options->only_lists, loop->tree, loop->graph, loop->git,
                                           loop->scheduler, loop->files, loop->changes, loop->steps,
                                           loop->file_runs, loop->runs, loop->selection,
-                                          loop->watching, loop->publisher});
+                                          loop->watching, loop->publisher, loop->forecast});
 }
 
 static void open_scope(Loop *loop, const Config *config)
@@ -945,6 +970,8 @@ void loop_free(Loop *loop)
     g_clear_pointer(&loop->first_run, first_run_free);
     changes_free(loop->changes);
     runs_free(loop->runs);
+    forecast_free(loop->forecast);
+    impact_free(loop->impact);
     files_free(loop->files);
     g_clear_pointer(&loop->watching, watching_free);
     collector_free(loop->collector);

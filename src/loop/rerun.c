@@ -1,7 +1,5 @@
 #include "loop/rerun.h"
 
-#include <string.h>
-
 #include "loop/snapshots.h"
 #include "program/compare.h"
 #include "program/inputs.h"
@@ -194,15 +192,6 @@ static Author author_of(const Rerun *rerun, const Suspect *suspect, const Progra
                : BY_TESTS;
 }
 
-/* `cart.test.ts` and `cart_spec.js` are named after `cart.ts`. */
-static gboolean is_named_after(const char *test, const char *source)
-{
-    g_autofree char *name = g_path_get_basename(test), *stem = g_path_get_basename(source);
-    gsize length = strcspn(stem, ".");
-    return length > 0 && g_ascii_strncasecmp(name, stem, length) == 0 &&
-           !g_ascii_isalnum(name[length]);
-}
-
 /* Returns the chain's length, with is_another_run counted. */
 static guint extend_chain(Rerun *rerun, TestId file, gboolean is_another_run)
 {
@@ -257,6 +246,7 @@ static void take_change(Rerun *rerun, const Suspect *suspect, const ProgramChang
     scheduled_promote(file->scheduled, is_namesake   ? 0
                                        : change->gap ? G_MAXUINT
                                                      : suspect->distance);
+    forecast_note(parts->forecast, file, change->path);
 }
 
 typedef struct {
@@ -416,6 +406,7 @@ static void request_stale(const Rerun *rerun)
 
 void rerun_follow_saves(Rerun *rerun)
 {
+    forecast_settle(rerun->parts.forecast);
     gboolean has_cause = rerun->has_save || steps_have_news(rerun->parts.steps);
     if (has_cause && rerun->is_automatic && rerun->parts.watching)
         request_stale(rerun);
@@ -432,6 +423,7 @@ static void request_for_user(Rerun *rerun, TrackedFile *file, const Request *req
                              const char *reason)
 {
     cancel(rerun, file);
+    forecast_end(rerun->parts.forecast);
     file_set_reason(file->node, reason);
     g_hash_table_remove(rerun->chains, &file->node->id);
     scheduled_promote(file->scheduled, 0);

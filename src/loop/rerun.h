@@ -21,6 +21,7 @@ typedef struct {
     Selection *selection;
     Watching *watching; /* NULL in a single run */
     Publisher *publisher;
+    Forecast *forecast;
 } RerunParts;
 
 Rerun *rerun_new(const RerunParts *parts);

@@ -218,7 +218,8 @@ void results_finish(Results *results, guint n, Result *result)
     node_set_result(test, result, run_number(results));
 
     results->withholding |= results->tentative && status == STATUS_FAILED;
-    gboolean screen_only = results->withholding || selected->published == status;
+    gboolean screen_only =
+        (results->withholding && !results->parts->tells_early) || selected->published == status;
     selected->published = screen_only ? selected->published : status;
     selected->told_in = screen_only ? selected->told_in : run_number(results);
     publish(results->parts->publisher,

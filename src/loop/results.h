@@ -16,6 +16,7 @@ typedef struct {
     const Selection *selection;
     Runs *runs;
     Publisher *publisher;
+    gboolean tells_early; /* reporters hear of a failure that may yet pass alone */
 } ResultsParts;
 
 /* parts and file must outlive it. request is copied. */

@@ -101,6 +101,7 @@ static cJSON *file_line(const Event *event, const Tree *tree)
     json_add_string(line, "status", status_name(outcome.failed ? STATUS_FAILED : STATUS_PASSED));
     cJSON_AddBoolToObject(line, "cached", outcome.cached && outcome.cached == outcome.results);
     json_add_string(line, "reason", file->file->reason);
+    json_add_string(line, "first", file->file->lead);
     cJSON_AddItemToObject(line, "errors", outcome.errors);
     return line;
 }

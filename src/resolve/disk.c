@@ -55,7 +55,7 @@ Disk *disk_new(WatchFunc watch, gpointer data)
     Disk *disk = g_new0(Disk, 1);
     disk->root = g_new0(Entry, 1);
     disk->root->path = g_strdup("/");
-    disk->root->kind = ENTRY_DIR;
+    look_at(disk->root);
     disk->watch = watch;
     disk->data = data;
     return disk;

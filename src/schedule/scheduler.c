@@ -33,6 +33,7 @@ struct Scheduled {
     StageCount *counted; /* that counts it as unfinished, or NULL */
 
     guint batch, distance;
+    int lead;
     History history;
     gboolean has_failed;   /* at some time */
     gboolean is_retry;     /* its next run, or its present one, tries a failure alone */
@@ -89,6 +90,11 @@ static double rank_failing(const Scheduled *file)
     return file->history.is_failing;
 }
 
+static double rank_likely(const Scheduled *file)
+{
+    return file->lead;
+}
+
 static double rank_near(const Scheduled *file)
 {
     return -(double)file->distance;
@@ -116,6 +122,7 @@ static const struct {
     [REASON_LATEST_BATCH] = {"a later save or key asked for it", rank_batch},
     [REASON_GIVEN_ORDER] = {"the order is given", rank_given},
     [REASON_FAILING] = {"it is failing", rank_failing},
+    [REASON_LIKELIEST] = {"it is the likeliest to notice the change", rank_likely},
     [REASON_NEAREST] = {"it is nearest to the change", rank_near},
     [REASON_FAILED_EARLIER] = {"it has failed before", rank_failed_earlier},
     [REASON_SLOWEST] = {"it is the slowest", rank_slow},
@@ -394,7 +401,14 @@ void scheduled_promote(Scheduled *file, guint distance)
 {
     file->batch = file->scheduler->batch;
     file->distance = distance;
+    file->lead = 0;
     file->is_retry &= scheduled_is_in_run(file);
+    take_place(file);
+}
+
+void scheduled_set_lead(Scheduled *file, int lead)
+{
+    file->lead = lead;
     take_place(file);
 }
 
@@ -673,6 +687,11 @@ guint scheduler_count_queued(const Scheduler *scheduler)
     return (guint)g_sequence_get_length(scheduler->queue);
 }
 
+guint scheduler_count_jobs(const Scheduler *scheduler)
+{
+    return scheduler->working->len;
+}
+
 /* Jobs */
 
 static guint lowest_free_worker_id(const GPtrArray *working)
@@ -775,6 +794,7 @@ Sequel scheduled_end_job(Scheduled *file, gboolean failed, History history)
     file->has_failed |= failed;
     file->passed_alone |= was_retry && !failed;
     file->distance = 0;
+    file->lead = 0;
     settle(file);
     if (retries)
         return SEQUEL_RETRY_LATER;

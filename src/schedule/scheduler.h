@@ -114,6 +114,9 @@ void scheduler_note_change(Scheduler *scheduler);
 /* The present batch concerns the file, which is that many imports from its cause. */
 void scheduled_promote(Scheduled *file, guint distance);
 
+/* How much likelier than others it is to notice that cause. It is 0 again after its run. */
+void scheduled_set_lead(Scheduled *file, int lead);
+
 /* Adds to what is asked of the file, and returns whether that grew. Requests of different purposes
  * run one after the other, and so does one that comes during a run. */
 gboolean scheduled_request(Scheduled *file, const Request *request, History history);
@@ -156,6 +159,7 @@ typedef enum {
     REASON_LATEST_BATCH,
     REASON_GIVEN_ORDER,
     REASON_FAILING,
+    REASON_LIKELIEST,
     REASON_NEAREST,
     REASON_FAILED_EARLIER,
     REASON_SLOWEST,
@@ -205,6 +209,7 @@ GPtrArray *scheduler_list_queued(const Scheduler *scheduler, guint most);
 GPtrArray *scheduler_list_unfinished(const Scheduler *scheduler);
 
 guint scheduler_count_queued(const Scheduler *scheduler);
+guint scheduler_count_jobs(const Scheduler *scheduler);
 
 /* Jobs */
 

@@ -26,6 +26,8 @@ static const struct Section {
     {"whole", "whole-program emits", TRUE},
     {"tsbuildinfo", "states of incremental type checks", TRUE},
     {"coverage", "instrumented modules", TRUE},
+    {"functions", "records of the functions that tests ran", TRUE},
+    {"texts", "earlier texts of source files", TRUE},
     {"passes", "recorded passes", TRUE},
     {"jest",
      "files of Jest's cache",

@@ -321,6 +321,13 @@ void file_set_reason(Node *file, const char *reason)
 {
     g_free(file->file->reason);
     file->file->reason = g_strdup(reason);
+    file_set_lead(file, NULL);
+}
+
+void file_set_lead(Node *file, const char *lead)
+{
+    g_free(file->file->lead);
+    file->file->lead = g_strdup(lead);
 }
 
 void file_outdate(Node *file)

@@ -47,6 +47,9 @@ void file_set_duration(Node *file, double duration_ms);
 void file_set_cached(Node *file, gboolean cached);
 void file_set_reason(Node *file, const char *reason);
 
+/* It lasts until the next reason. */
+void file_set_lead(Node *file, const char *lead);
+
 /* Makes all of the file's results stale, because an input changed. */
 void file_outdate(Node *file);
 

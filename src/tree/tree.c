@@ -49,6 +49,7 @@ void tree_discard(Tree *tree, Node *node)
         g_free(node->file->project);
         g_free(node->file->runner);
         g_free(node->file->reason);
+        g_free(node->file->lead);
         g_free(node->file);
     }
     if (node->output)

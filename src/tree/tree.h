@@ -47,11 +47,12 @@ typedef enum {
 } Standing;
 
 typedef struct {
-    char *path;              /* absolute */
-    char *project;           /* the runner's project name; may be empty */
-    char *runner;            /* "builtin" */
-    char *reason;            /* follows "Ran because ": "src/price.ts changed, by src/cart.ts" */
-    guint epoch;             /* counts this file's runs */
+    char *path;    /* absolute */
+    char *project; /* the runner's project name; may be empty */
+    char *runner;  /* "builtin" */
+    char *reason;  /* follows "Ran because ": "src/price.ts changed, by src/cart.ts" */
+    char *lead;    /* follows "Ran first because ": "it runs `total` in src/cart.ts". May be NULL */
+    guint epoch;   /* counts this file's runs */
     gboolean in_every_scope; /* as a type check is */
     gboolean has_only;       /* it holds a `.only` */
     Freshness listing;       /* of its list of tests. Unless current, it may hold others */

@@ -44,7 +44,7 @@ const jsonLines = (path) =>
     .map((line) => JSON.parse(line));
 
 function lineOf({ status, file, titles }) {
-  const title = titles.join(' ').replace(/\s+/g, ' ').trim();
+  const title = titles.join(' ').replaceAll('\0', '\uFFFD').replace(/\s+/g, ' ').trim();
   return `${STATUSES[status] ?? status}: ${relative(dir, resolve(dir, file))}: ${title}`;
 }
 

@@ -1,1 +1,1 @@
-export { begin, finishRecording, hasJoined, holdingWritesTo } from '../vitest/worker/node-side';
+export * from '../vitest/worker/node-side';

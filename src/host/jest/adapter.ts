@@ -164,6 +164,7 @@ class JestAdapter implements Adapter {
       const worker = await this.pool.take(job);
       if (!worker) return undefined;
       const request = { ...this.request(job, project, slot), reviewed };
+      request.functions &&= !reviewed?.collectCoverage;
       const { condition, result } = await worker.run(job, request);
       this.pool.give(worker, condition);
       if (condition !== 'stale') return result;
@@ -184,6 +185,7 @@ class JestAdapter implements Adapter {
       variablesRead: projectVariables().namesIf(run.variables),
       ask: run.ask ?? false,
       inspect: run.inspect ?? false,
+      functions: run.functions ?? false,
       coverage: run.coverage,
       trace: run.tracer,
       updateSnapshot: this.updateSnapshot(job),

@@ -38,6 +38,7 @@ export interface RunFile {
   variablesRead?: string[];
   ask: boolean;
   inspect: boolean;
+  functions: boolean;
   coverage?: CoverageRequest;
   reviewed?: Reviewed;
   trace?: Trace;

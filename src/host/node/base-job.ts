@@ -3,6 +3,7 @@
 import { syncBuiltinESMExports } from 'node:module';
 import { dirname } from 'node:path';
 import { describeThrown } from '../errors/describe';
+import type { RunText } from '../functions/texts';
 import type { SourcePosition } from '../harness/runnable';
 import { unrecorded } from '../inputs/fs-calls';
 import { hasJoined } from '../inputs/kernel';
@@ -65,6 +66,7 @@ export class BaseJob {
     });
     if (testProcess.hasThreads) tracer.traceProcess('thread');
     modules.start(run, isScratch);
+    if (run.functions && modules.loading !== 'perch') testProcess.functions.texts.watchRequire();
     // A compiler may mind what perch's own would drop, such as a type.
     modules.onForeign = (path) => tracer.recorder?.read(path, 'content');
     if (!run.variables) return;
@@ -86,7 +88,20 @@ export class BaseJob {
     });
     this.testProcess.tracer.recorder = undefined;
     this.testProcess.modules.coverage.report(this);
+    if (this.run.functions) this.reportFunctions();
     this.send({ type: 'done' });
+  }
+
+  private reportFunctions(): void {
+    const { channel, functions, modules } = this.testProcess;
+    channel.flush();
+    const emitOf = (path: string): RunText | undefined => {
+      const emit = modules.isEmitted(path) ? modules.emitOf(path) : undefined;
+      if (emit) return { code: emit.code, isEmit: true };
+      // A loader's thread keeps its texts to itself.
+      return modules.loading === 'loader' ? (functions.texts.take(path) ?? { code: '' }) : undefined;
+    };
+    for (const message of functions.end(emitOf)) this.queue(message);
   }
 
   /** Calls back at once, with the tests to run, or with nothing if perch has no wish. */
@@ -112,6 +127,7 @@ export class BaseJob {
   }
 
   beforeTest(body: unknown): void {
+    this.testProcess.functions.profiler.pause();
     if (!this.run.inspect || this.hasBroken) return;
     this.hasBroken = true;
     breakOnCall(body);

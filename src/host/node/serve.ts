@@ -4,6 +4,7 @@ import { unrecorded } from '../inputs/fs-calls';
 import { starter } from '../loader/starter';
 import type { Run } from '../protocol';
 import { waitForDebugger } from '../util/debugger';
+import { yieldProcessor } from '../util/os';
 import { withRealFs } from '../util/real-fs';
 import { prepareToPostponeCollection } from './idle-collection';
 import { createTestProcess, takeVariable, type TestProcess } from './test-process';
@@ -17,11 +18,14 @@ export interface Service {
   execute(run: Run): void;
 }
 
-function awaitRun({ channel }: TestProcess): Run {
+function awaitRun({ channel, functions }: TestProcess): Run {
   channel.send({ type: 'ready' });
   const run = channel.receive('run');
   channel.job = run.job;
   if (run.worker !== undefined) process.env.PERCH_WORKER_ID = String(run.worker);
+  if (run.functions) functions.begin(run.file);
+  else functions.profiler.stop();
+  if (run.background) yieldProcessor();
   if (run.inspect) {
     waitForDebugger((url) => {
       channel.send({ type: 'inspector', url });
@@ -32,7 +36,10 @@ function awaitRun({ channel }: TestProcess): Run {
 
 async function serveWarm(testProcess: TestProcess, service: Service): Promise<void> {
   const postponeCollection = prepareToPostponeCollection();
+  const { profiler } = testProcess.functions;
+  profiler.start();
   await warmUp(testProcess, service.rehearsal);
+  profiler.take();
   const run = awaitRun(testProcess);
   postponeCollection(() => {
     service.execute(run);

@@ -2,6 +2,7 @@
 
 import { syncBuiltinESMExports } from 'node:module';
 import { hideSourceFromAssert } from '../errors/assert-message';
+import { FunctionRecord } from '../functions/record';
 import { Tracer } from '../inputs/tracer';
 import { hookCommonJs } from '../loader/commonjs';
 import { EsmHooks } from '../loader/esm';
@@ -18,6 +19,7 @@ export interface TestProcess {
   clock: NodeClock;
   modules: Modules;
   tracer: Tracer;
+  functions: FunctionRecord;
   /** Whether a preload may have started one, as `module.register` does. */
   hasThreads: boolean;
 }
@@ -62,5 +64,5 @@ export function createTestProcess(fd: number): TestProcess {
   // perch puts its flag first, so one that the user asked for stays.
   if (process.execArgv[0] === '--expose-internals') process.execArgv.shift();
   bequeathLoaders();
-  return { channel, clock: new NodeClock(), modules, tracer, hasThreads };
+  return { channel, clock: new NodeClock(), modules, tracer, functions: new FunctionRecord(), hasThreads };
 }

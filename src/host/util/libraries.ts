@@ -10,6 +10,7 @@ export interface Libraries {
   diff: typeof import('../entry/diff');
   expect: typeof import('../entry/expect');
   snapshots: typeof import('../entry/snapshots');
+  'source-maps': typeof import('../entry/source-maps');
   spies: typeof import('../entry/spies');
   timers: typeof import('../entry/timers');
   lexer: typeof import('../entry/lexer');

@@ -24,3 +24,11 @@ export function pidNamespace(): string {
     return '';
   }
 }
+
+const BACKGROUND_NICENESS = 5;
+
+/** It cannot be undone, so it is only for a process that ends with its job. */
+export function yieldProcessor(): void {
+  const os = process.getBuiltinModule('node:os');
+  os.setPriority(Math.max(os.getPriority(), BACKGROUND_NICENESS));
+}

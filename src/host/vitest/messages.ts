@@ -32,6 +32,8 @@ export interface Assignment {
   worker: string;
   update: boolean;
   inspect: boolean;
+  functions: boolean;
+  background: boolean;
   /** Those that the config has read. Set if perch wants to know which the file depends on. */
   variables?: string[];
   /** Whether to ask for another file after this one. */
@@ -41,7 +43,10 @@ export interface Assignment {
   trace?: Trace;
 }
 
-/** The answer to `next`. With `wait` the agent asks again, since Vitest 3 lets no call last long. */
+/**
+ * The answer to `next`. With `wait` the agent gets ready for a watch's job and asks again. Vitest 3
+ * lets no call last long.
+ */
 export type Next = Assignment | 'wait' | 'stop';
 
 /** The `ids` in the answer to `select`: those of the tests to run, or null for all. */

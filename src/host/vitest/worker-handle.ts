@@ -144,6 +144,9 @@ export class WorkerHandle implements Listener {
       worker: String(run.worker ?? 1),
       update: run.update === true,
       inspect: run.inspect === true,
+      // V8 tells of a function once, so in a shared worker only for its first file.
+      functions: run.functions === true && !staysOn,
+      background: run.background === true && !staysOn,
       variables: projectVariables().namesIf(run.variables),
       staysOn,
       scratch: this.created.scratch.path,
@@ -159,11 +162,12 @@ export class WorkerHandle implements Listener {
   }
 
   private next(pid: number | undefined): Next | Promise<Next> {
-    const { pending } = this;
+    const { pending, hasStarted } = this;
     this.hasStarted = true;
     this.pid = pid;
     this.pending = undefined;
     if (pending) return pending;
+    if (!hasStarted) return 'wait';
     this.onFileEnd?.();
     return new Promise((resolve) => {
       this.answer = resolve;

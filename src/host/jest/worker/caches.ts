@@ -3,6 +3,7 @@
 import type { TestContext } from '@jest/test-result';
 import type { Config } from '@jest/types';
 import type { SerializableModuleMap } from 'jest-haste-map';
+import { FunctionRecord } from '../../functions/record';
 import { projectVariables } from '../../inputs/variables';
 import { isInstalled } from '../../util/paths';
 import type { Installation } from '../installation';
@@ -31,6 +32,7 @@ export class WorkerCaches {
   readonly isWatching: boolean;
   readonly transforms: Transforms;
   readonly scripts?: ScriptCache;
+  readonly functions = new FunctionRecord();
   /** As the user wrote them. */
   readonly configs: Config.ProjectConfig[];
   private readonly hookedConfigs: Config.ProjectConfig[];
@@ -52,6 +54,7 @@ export class WorkerCaches {
       channel.queue({ type: 'log', text });
     });
     if (jest.isKnown) this.scripts = new ScriptCache((path) => isInstalled(root, path));
+    this.functions.texts.watchVm();
   }
 
   /** Loads Jest while the adapter reads the config, and then what the config names. */
@@ -71,6 +74,7 @@ export class WorkerCaches {
     const caches = new WorkerCaches(jest, channel, inputs, configuration, entry);
     // The first file reports whatever fails here.
     await inputs.asTools(() => caches.warmUp()).catch(() => undefined);
+    if (caches.isWatching) caches.functions.profiler.start();
     return caches;
   }
 

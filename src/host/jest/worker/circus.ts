@@ -24,6 +24,7 @@ const now = performance.now.bind(performance);
 const concurrentTest = new AsyncLocalStorage<number>();
 
 export class CircusReport {
+  onTestStart?: () => void;
   hasStarted = false;
   hasFailed = false;
   /** Whether perch selected all the tests that Jest would run. */
@@ -95,6 +96,7 @@ export class CircusReport {
         break;
       case 'run_describe_start':
       case 'test_start':
+        this.onTestStart?.();
         this.stopIfCancelled();
         break;
       case 'hook_start':

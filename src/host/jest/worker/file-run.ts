@@ -41,6 +41,7 @@ export class FileRun {
       this.cancellation,
       new Deadline(caches.channel, caches.isWatching),
     );
+    this.report.onTestStart = caches.functions.profiler.pause.bind(caches.functions.profiler);
     if (request.reviewed) this.ownResult = new OwnResult();
   }
 
@@ -50,10 +51,12 @@ export class FileRun {
   }
 
   async execute(): Promise<void> {
-    const { inputs, channel, scripts } = this.caches;
+    const { inputs, channel, scripts, functions } = this.caches;
     const { file, inspect, variables } = this.request;
     Object.assign(process.env, variables);
     process.exitCode = undefined;
+    if (inspect) functions.profiler.stop();
+    if (this.request.functions) functions.begin(file);
     inputs.start(this.request);
     inputs.onProcess = this.report.deadline.lift.bind(this.report.deadline);
     // Loading has no deadline: Jest has none, and a cold transformer may need minutes.
@@ -74,6 +77,7 @@ export class FileRun {
       scripts?.release();
       inputs.finish();
       this.reportVariables();
+      this.reportFunctions();
     }
   }
 
@@ -183,6 +187,14 @@ export class FileRun {
       `The exit code was set to ${String(exitCode)}.\n` +
       'Jest does that when code logs or loads a module after its test file has ended.';
     this.fail('exit code', { message });
+  }
+
+  /** What a run of some tests leaves in V8 must not count for the next file. */
+  private reportFunctions(): void {
+    const { channel, functions } = this.caches;
+    channel.flush();
+    const messages = functions.end();
+    if (this.request.functions) for (const message of messages) channel.queue(message);
   }
 
   private reportVariables(): void {

@@ -50,6 +50,7 @@ class Agent {
         type: 'next',
         pid: isInNode ? process.pid : undefined,
       })) as Next;
+      if (next === 'wait') this.nodeSide?.prepare();
     }
     this.assignment = next === 'stop' ? undefined : next;
     if (next === 'stop') return;
@@ -75,12 +76,14 @@ class Agent {
     const { id, mode, result } = test;
     this.channel.queue({ type: 'result', id, mode, result });
     this.deadlines.leave(test);
+    this.nodeSide?.functions.profiler.pause();
   }
 
   endFile(): void {
     this.deadlines.stop();
     for (const message of takeCoverage()) this.forward(message);
     this.nodeSide?.finishRecording();
+    if (this.assignment?.functions) this.nodeSide?.functions.end().forEach(this.forward);
     // The tracer's filter cannot be taken off for the next file.
     if (this.nodeSide?.hasJoined()) this.channel.send({ type: 'spent' });
   }

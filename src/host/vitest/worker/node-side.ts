@@ -3,12 +3,14 @@
 import Module, { syncBuiltinESMExports } from 'node:module';
 import { dirname, resolve } from 'node:path';
 import { isMainThread } from 'node:worker_threads';
+import { FunctionRecord } from '../../functions/record';
 import { unrecorded } from '../../inputs/fs-calls';
 import { Recorder, scratchFilter } from '../../inputs/recorder';
 import { Tracer } from '../../inputs/tracer';
 import { Variables } from '../../inputs/variables';
 import type { JobMessage } from '../../protocol';
 import { breakAtStartOf, waitForDebugger } from '../../util/debugger';
+import { yieldProcessor } from '../../util/os';
 import { isPathSpecifier, isWithin } from '../../util/paths';
 import { candidatesFor } from '../candidates';
 import type { Assignment } from '../messages';
@@ -22,6 +24,13 @@ type Resolve = (request: string, parent?: { filename?: string }, ...rest: unknow
 const tracer = new Tracer();
 tracer.prepareAll();
 traceRequire();
+
+export const functions = new FunctionRecord();
+
+/** For a worker that has time before its file comes. */
+export function prepare(): void {
+  functions.profiler.start();
+}
 
 /** These are the worker's, since files that share it also share what their modules have read. */
 let variables: Variables | undefined;
@@ -85,6 +94,11 @@ export function begin(
   if (hasStartedProcess) tracer.recorder.effect('pool');
   if (mocker) traceManualMocks(mocker, tracer);
   reportVariables = assignment.variables && watchVariables(assignment.variables, send);
+  if (assignment.functions) {
+    functions.texts.watchVm();
+    functions.begin(file);
+  } else functions.profiler.stop();
+  if (assignment.background && isMainThread) yieldProcessor();
   if (!assignment.inspect) return;
   waitForDebugger((url) => {
     send({ type: 'inspector', url });

@@ -1,0 +1,1 @@
+export { originalPositionFor, TraceMap } from '@jridgewell/trace-mapping';
