@@ -12,6 +12,7 @@ from pathlib import Path
 
 from large import large
 from peers import PEERS, SUITES, install_peers, installed_suite
+from realistic import realistic
 from results import Targets, guarded, print_table
 from runners import driven, runners, targets
 from runs import cached, full, shared
@@ -25,7 +26,7 @@ from type_check import types
 # A comparison's name is its function's.
 COMPARISONS: list[Callable[[Plan], Targets]] = [
     *(save, scale, edits, start, full, shared, cached, tracer),
-    *(runners, driven, targets, types, screen, large, suites),
+    *(runners, driven, targets, types, screen, large, realistic, suites),
 ]
 
 
