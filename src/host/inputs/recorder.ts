@@ -24,6 +24,10 @@ export interface RecorderOptions {
 }
 
 const now = process.hrtime.bigint.bind(process.hrtime);
+const wallMs = Date.now;
+
+/** A read takes its stamp first. A write this soon after may have come between the two. */
+const RACE_MS = 100;
 const nowUs = (): number => Number(now() / 1000n);
 
 /** The package.json of the package that an installed file is in. Node reads it in native code. */
@@ -37,6 +41,7 @@ interface Input {
   path: string;
   aspect: Aspect;
   stamp: string;
+  stampedMs: number;
   /** How many paths had been written when it was read. */
   writesBefore: number;
   /** Set just before the run first changes it. Without `state`, it cannot count as put back. */
@@ -100,7 +105,7 @@ export class Recorder {
     const key = `${aspect}:${path}`;
     if (this.inputs.has(key) || isOwn(path)) return;
     const stamp = stampOf(statOf(path), aspect);
-    this.inputs.set(key, { path, aspect, stamp, writesBefore: this.written.size });
+    this.inputs.set(key, { path, aspect, stamp, stampedMs: wallMs(), writesBefore: this.written.size });
     this.sink({ type: 'input', path, aspect, stamp, at: nowUs() });
   }
 
@@ -143,6 +148,8 @@ export class Recorder {
   /** The file is still an input if it is read later. */
   changeMode(path: string): void {
     if (this.isScratch(path) || this.isOutput(path)) return;
+    const input = this.inputs.get(`content:${path}`);
+    if (input) input.stampedMs = 0;
     this.sink({ type: 'wrote', path, onlyMode: true });
   }
 
@@ -200,12 +207,20 @@ export class Recorder {
     this.sendInstalled();
     for (const input of this.inputs.values()) {
       const { path, aspect, original } = input;
+      if (this.mayHaveRaced(input)) this.sink({ type: 'input', path, aspect, stamp: 'unknown' });
       if (!original?.state) continue;
       const stamp = stampOf(statOf(path), aspect);
       if (stamp !== input.stamp && this.stateOf(input)?.equals(original.state)) {
         this.sink({ type: 'input', path, aspect, stamp });
       }
     }
+  }
+
+  /** A file that is replaced by the same bytes is absent or empty for a moment. */
+  private mayHaveRaced({ path, aspect, stamp, stampedMs, original }: Input): boolean {
+    const stats = aspect === 'content' && !original ? statOf(path) : undefined;
+    if (!stats?.isFile() || stamp === stampOf(stats, aspect) || this.isOutput(path)) return false;
+    return Number(stats.ctimeMs) - stampedMs < RACE_MS;
   }
 
   private isOutput(path: string): boolean {

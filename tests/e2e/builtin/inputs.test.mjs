@@ -176,3 +176,19 @@ for (const connect of [
     assert.deepEqual(lines, ['effect network']);
   });
 }
+
+test('a file that is put back while a test reads it has the test run again', async (t) => {
+  const app = project(t, {
+    data: 'whole',
+    'a.test.js': `import fs from 'node:fs';
+      it('reads', async () => {
+        fs.readFileSync('data');
+        if (fs.existsSync('/proc/self/root' + process.env.ONCE)) return;
+        fs.closeSync(fs.openSync('/proc/self/root' + process.env.ONCE, 'w'));
+        fs.writeFileSync('/proc/self/cwd/data', 'whole');
+        throw new Error('saw it empty');
+      });`,
+  });
+  const session = await app.watch([], { env: { ONCE: app.path('../once') } });
+  assert.equal((await session.settle()).idle.exitCode, 0);
+});
