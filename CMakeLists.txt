@@ -88,10 +88,14 @@ add_executable(helper src/script/helper_main.c src/base/os_linux.c)
 set_target_properties(helper PROPERTIES OUTPUT_NAME script)
 add_library(addon MODULE src/trace/addon_main.c ${joining})
 add_library(preload MODULE ${preload_sources})
+file(GLOB forking CONFIGURE_DEPENDS src/fork/*.c)
+add_library(forker MODULE ${forking} src/base/os_linux.c)
+target_compile_options(forker PRIVATE -fcf-protection=none)
+set_target_properties(forker PROPERTIES OUTPUT_NAME fork PREFIX "" SUFFIX .node)
 set_target_properties(launcher PROPERTIES OUTPUT_NAME trace)
 set_target_properties(addon PROPERTIES OUTPUT_NAME trace PREFIX "" SUFFIX .node)
 set_target_properties(preload PROPERTIES OUTPUT_NAME perch-trace)
-foreach(target launcher helper addon preload)
+foreach(target launcher helper addon preload forker)
   target_compile_options(${target} PRIVATE -fno-sanitize=all -fvisibility=hidden)
   target_link_options(${target} PRIVATE -fno-sanitize=all)
   set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${libexec}
@@ -135,7 +139,7 @@ add_custom_command(
   DEPENDS ${host_sources} ${themes} package-lock.json
   COMMENT "Bundling the host"
   VERBATIM)
-add_custom_target(libexec ALL DEPENDS libexec.stamp supervisor launcher helper addon preload)
+add_custom_target(libexec ALL DEPENDS libexec.stamp supervisor launcher helper addon preload forker)
 
 add_executable(perch src/app/perch_main.c)
 target_link_libraries(perch app)

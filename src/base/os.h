@@ -42,6 +42,9 @@ void os_die_with_parent(void);
 /* Returns how many could be signalled. */
 int os_signal_descendants(int number);
 
+/* Kills and reaps them all. The caller has adopted its orphans. */
+void os_end_descendants(void);
+
 /* A descriptor that is readable when a child may have ended, or -1. SIGCHLD must be blocked. */
 int os_watch_children(void);
 void os_drain_child_watch(int fd);

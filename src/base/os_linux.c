@@ -13,6 +13,7 @@
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/un.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 enum {
@@ -230,4 +231,16 @@ OsLimit os_process_limit(void)
 void os_release_memory(void)
 {
     malloc_trim(0);
+}
+
+/* One sweep may miss a process that is being forked, so this goes on until none is left. */
+void os_end_descendants(void)
+{
+    for (;;) {
+        pid_t reaped = waitpid(-1, NULL, WNOHANG);
+        if (reaped < 0 || (reaped == 0 && os_signal_descendants(SIGKILL) == 0))
+            return;
+        if (reaped == 0)
+            waitpid(-1, NULL, 0);
+    }
 }

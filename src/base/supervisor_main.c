@@ -17,18 +17,6 @@
 #include "base/os.h"
 #include "base/supervisor.h"
 
-/* One sweep may miss a process that is being forked, so this goes on until none is left. */
-static void end_descendants(void)
-{
-    for (;;) {
-        pid_t reaped = waitpid(-1, NULL, WNOHANG);
-        if (reaped < 0 || (reaped == 0 && os_signal_descendants(SIGKILL) == 0))
-            return;
-        if (reaped == 0)
-            waitpid(-1, NULL, 0);
-    }
-}
-
 static void become_child(const char *dir, char **argv)
 {
     os_die_with_parent();
@@ -102,7 +90,7 @@ static int supervise(const char *dir, char **argv)
         return SUPERVISOR_CANNOT_RUN;
     }
     int code = watch_child(child, exits);
-    end_descendants();
+    os_end_descendants();
     return code;
 }
 

@@ -125,7 +125,7 @@ typedef struct {
     int isolated_transpile;  /* 1, 0, or -1 to decide by the project */
     cJSON *compiler_options; /* laid over the tsconfig's; may be NULL */
     char *project;           /* a tsconfig that replaces the nearest one */
-    gboolean emit_cache, tracer, cached;
+    gboolean emit_cache, tracer, fork, prepare, cached;
     GPtrArray *cached_anyway; /* Pattern */
     char *cache_dir;          /* never NULL */
 

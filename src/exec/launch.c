@@ -9,9 +9,8 @@ static void add_host_command(const RunnerSettings *settings, const NodeJs *node,
     const Runner *runner = runner_of(settings);
     g_strv_builder_add(argv, node->path);
 
-    /* Without module.registerHooks, the only loader that is fast enough is an internal one. With
-     * it, older releases still fail an assertion when a required ES module imports perch:test. */
-    if (runner->process == PROCESS_WAITING && !nodejs_is_at_least(node, 24, 16))
+    /* ES modules are served and prepared through Node's own loader. */
+    if (runner->process == PROCESS_WAITING)
         g_strv_builder_add(argv, "--expose-internals");
 
     g_autofree char *start = path_of_libexec("start.cjs");

@@ -7,6 +7,8 @@ typedef struct {
     Worker *worker;
     int cancel_signal;
     gboolean exit_counts;
+    void (*release)(Worker *worker, gpointer data); /* may be NULL */
+    gpointer release_data;
 } ProcessLink;
 
 static void send_message(Link *link, const cJSON *message)
@@ -34,7 +36,11 @@ static const char *last_output(const Link *link)
 
 static void free_link(Link *link)
 {
-    worker_free(((ProcessLink *)link)->worker);
+    ProcessLink *process = (ProcessLink *)link;
+    if (process->release)
+        process->release(process->worker, process->release_data);
+    else
+        worker_free(process->worker);
     g_free(link);
 }
 
@@ -65,4 +71,10 @@ Link *process_link_new(Worker *worker, int cancel_signal, gboolean exit_counts)
     *process = (ProcessLink){{&kind}, worker, cancel_signal, exit_counts};
     worker_listen(worker, &hooks, process);
     return &process->link;
+}
+
+void process_link_lend(Link *link, void (*release)(Worker *worker, gpointer data), gpointer data)
+{
+    ((ProcessLink *)link)->release = release;
+    ((ProcessLink *)link)->release_data = data;
 }

@@ -16,6 +16,7 @@ struct Pool {
     Graph *graph;
     PoolOptions options; /* it owns what they point to */
     guint restarts;
+    guint run_files; /* how many the last run began with */
     Spares *spares;
     Preloads *preloads;    /* of the processes since the last restart */
     SharedProcess *shared; /* that is still taking files; may be NULL */
@@ -55,10 +56,22 @@ void pool_free(Pool *pool)
     g_free(pool);
 }
 
+/* A parent takes as long to get ready as a few files take to boot. */
+static void choose_forking(const Pool *pool)
+{
+    const PoolOptions *options = &pool->options;
+    spares_set_forking(
+        pool->spares, options->forks && (options->watching || pool->run_files > 3 * options->jobs));
+}
+
 static void renew_spares(Pool *pool)
 {
     g_clear_pointer(&pool->spares, spares_free);
-    pool->spares = spares_new(pool->options.node, pool->options.cache_dir, &pool->hooks);
+    const PoolOptions *options = &pool->options;
+    pool->spares = spares_new(
+        &(SparesOptions){options->node, options->cache_dir, options->watching, options->prepares},
+        &pool->hooks);
+    choose_forking(pool);
 }
 
 static void renew_preloads(Pool *pool)
@@ -80,7 +93,8 @@ void pool_configure(Pool *pool, const PoolOptions *options)
     cJSON_Delete((cJSON *)old.server);
     g_free((char *)old.root);
     g_free((char *)old.cache_dir);
-    if (old.node && hash_equal(old.installed, options->installed)) {
+    if (old.node && hash_equal(old.installed, options->installed) && old.forks == options->forks &&
+        old.prepares == options->prepares) {
         pool->options.node = old.node;
         return;
     }
@@ -152,6 +166,12 @@ void pool_fill(Pool *pool, const RunnerSettings *settings, guint count, gboolean
         spares_fill(pool->spares, own, own->shared ? 1 : count, warm);
 }
 
+gboolean pool_forks(const Pool *pool, const RunnerSettings *settings)
+{
+    g_autoptr(RunnerSettings) own = with_variables(pool, settings);
+    return spares_fork(pool->spares, own);
+}
+
 /* Each call of a runner in a package has its own process, since each has its own flags. */
 static char *key_of(const RunnerSettings *settings)
 {
@@ -168,6 +188,9 @@ static cJSON *start_message(const Pool *pool, const RunnerSettings *settings)
     cJSON_AddBoolToObject(message, "watching", pool->options.watching);
     cJSON_AddBoolToObject(message, "ci", pool->options.ci);
     json_add_string(message, "cacheDir", pool->options.cache_dir);
+    cJSON_AddBoolToObject(message, "fork", pool->options.forks);
+    g_autofree char *packages = g_build_filename(pool->options.cache_dir, "packages", NULL);
+    json_add_string(message, "packages", pool->options.prepares ? packages : NULL);
     if (runner_has(settings, RUNNER_IS_TARGET))
         cJSON_AddItemToObject(message, "server", cJSON_Duplicate(pool->options.server, TRUE));
     else if (settings->timeout_ms >= 0)
@@ -289,6 +312,8 @@ static cJSON *message_with_paths(const char *type, const char *field, const GPtr
 
 void pool_open_run(Pool *pool, const GPtrArray *paths)
 {
+    pool->run_files = paths->len;
+    choose_forking(pool);
     cJSON_Delete(pool->open);
     pool->open = pool_has_kept(pool) ? message_with_paths("open", "files", paths) : NULL;
     EACH_KEPT (runner, pool)
@@ -447,11 +472,11 @@ Link *pool_open_link(Pool *pool, const RunnerSettings *settings, const char *pat
     if (own->shared && pool->shared)
         return shared_process_open_link(pool->shared);
 
-    Worker *worker = spares_take(pool->spares, own, own->shared ? 0 : reserve, error);
+    if (!own->shared)
+        return spares_open_link(pool->spares, own, reserve, error);
+    Worker *worker = spares_take(pool->spares, own, 0, error);
     if (!worker)
         return NULL;
-    if (!own->shared)
-        return process_link_new(worker, SIGUSR2, FALSE);
     pool->shared = shared_process_new(worker);
     return shared_process_open_link(pool->shared);
 }

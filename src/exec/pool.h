@@ -15,6 +15,7 @@ typedef struct {
     gboolean watching, ci;
     const cJSON *server; /* the options of the targets, for their `start` */
     Tracing tracing;
+    gboolean forks, prepares;
 } PoolOptions;
 
 /* Configure it before use. The graph must outlive it. With none, it can only list files. */
@@ -48,6 +49,9 @@ void pool_lend(Pool *pool, const RunnerSettings *settings, Program *program);
 
 /* Starts processes ahead, for a runner that can use them. See spares_fill. */
 void pool_fill(Pool *pool, const RunnerSettings *settings, guint count, gboolean warm);
+
+/* Whether such processes come back after each job, so that none has to take their place. */
+gboolean pool_forks(const Pool *pool, const RunnerSettings *settings);
 
 /* Asks a kept runner for its test files. See kept_runner_list. */
 void pool_list(Pool *pool, const RunnerSettings *settings, ListedFunc done, gpointer data);

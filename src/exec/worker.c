@@ -16,6 +16,7 @@ struct Worker {
     GString *line;    /* the start of a message */
     GString *partial; /* the start of a character */
     GString *last_output;
+    gboolean is_ready_again, has_refused_fork;
 };
 
 static void clear_worker(gpointer data)
@@ -26,12 +27,27 @@ static void clear_worker(gpointer data)
     g_string_free(worker->last_output, TRUE);
 }
 
+/* To its job, that is the end of the process. */
+static void take_end_of_child(Worker *worker)
+{
+    child_flush_printed(worker->child);
+    if (!worker->child)
+        return;
+    worker->is_ready_again = TRUE;
+    g_autofree char *how = child_describe_exit(0);
+    worker->hooks->lost(how, 0, worker->data);
+}
+
 static void deliver_line(Worker *worker)
 {
     g_autofree char *line = g_utf8_make_valid(worker->line->str, (gssize)worker->line->len);
     g_autoptr(cJSON) message = cJSON_Parse(line);
     g_string_truncate(worker->line, 0);
-    if (json_string(message, "type"))
+    const char *type = json_string(message, "type");
+    worker->has_refused_fork |= json_bool(message, "unforked");
+    if (g_strcmp0(type, "ended") == 0 && !json_get(message, "job"))
+        take_end_of_child(worker);
+    else if (type)
         worker->hooks->received(message, worker->data);
 }
 
@@ -83,6 +99,7 @@ static void on_exited(int code, gpointer data)
 {
     Worker *worker = data;
     g_autofree char *how = child_describe_exit(code);
+    worker->is_ready_again = FALSE;
     worker->hooks->lost(how, code, worker->data);
 }
 
@@ -138,4 +155,17 @@ void worker_flush_output(Worker *worker)
 const char *worker_last_output(const Worker *worker)
 {
     return worker->last_output->str;
+}
+
+gboolean worker_renew(Worker *worker)
+{
+    gboolean is_ready = worker->is_ready_again;
+    worker->is_ready_again = FALSE;
+    g_string_truncate(worker->last_output, 0);
+    return is_ready;
+}
+
+gboolean worker_has_refused_fork(const Worker *worker)
+{
+    return worker->has_refused_fork;
 }

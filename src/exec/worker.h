@@ -33,3 +33,10 @@ void worker_flush_output(Worker *worker);
 
 /* The end of what it printed, which may say why it died. */
 const char *worker_last_output(const Worker *worker);
+
+/* A process that forks a child for each job is `lost` to each job as that child ends. This returns
+ * whether that is all that has happened, so that it can take another. */
+gboolean worker_renew(Worker *worker);
+
+/* Whether it was to fork, and has said that it cannot. */
+gboolean worker_has_refused_fork(const Worker *worker);

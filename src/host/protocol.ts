@@ -163,6 +163,9 @@ export interface Start {
   args?: string[];
   jobs?: number;
   watching?: boolean;
+  fork?: boolean;
+  /** The folder for prepared packages. */
+  packages?: string;
   ci?: boolean;
   cacheDir?: string;
   timeout?: number;
@@ -327,6 +330,8 @@ export type FromRunner =
   | (JobMessage & { job?: string })
   | Command
   | { type: 'ready' }
+  | { type: 'ended' }
+  | { type: 'log'; text: string; unforked: true }
   | ({ type: 'listed' } & Listing)
   | { type: 'listed'; error: Failure; sources?: string[] }
   | { type: 'retire' }

@@ -82,7 +82,7 @@ static void on_refill_due(gpointer data)
     gboolean waits = forecast_head_start_ms(dispatch->parts.forecast) > 0;
     dispatch->refill_source =
         waits ? g_timeout_add_once(REFILL_DELAY_MS, on_refill_due, dispatch) : 0;
-    if (!waits)
+    if (!waits && dispatch->recent && !pool_forks(dispatch->parts.pool, dispatch->recent))
         refill(dispatch);
 }
 

@@ -132,7 +132,9 @@ void scan_ask_runners(Scan *scan, Pool *pool, gboolean watching, AskedFunc done,
                                         watching,
                                         config->ci,
                                         server,
-                                        {config->tracer, untraced}});
+                                        {config->tracer, untraced},
+                                        config->fork,
+                                        config->prepare});
     const GPtrArray *foreign = project_foreign(state->project);
 
     for (guint i = 0; i < foreign->len; i++) {

@@ -21,6 +21,7 @@ static const struct Section {
     {"emit", "emitted modules", TRUE},
     {"latest", "latest module keys", TRUE},
     {"bytecode", "compiled copies of the harness", TRUE},
+    {"packages", "packs of compiled installed modules", TRUE},
     {"programs", "records of what tests read", TRUE},
     {"installed", "lists of the installed files that tests loaded", TRUE},
     {"whole", "whole-program emits", TRUE},

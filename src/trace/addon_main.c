@@ -5,25 +5,9 @@
 #include <stdio.h>
 #include <sys/mman.h>
 
+#include "base/node_api.h"
 #include "trace/join.h"
 #include "trace/wire.h"
-
-/* The part of Node-API that is used here. It is stable, and Node itself has the functions. */
-typedef struct NodeEnv NodeEnv;
-typedef struct NodeValue NodeValue;
-typedef struct NodeCall NodeCall;
-typedef NodeValue *(*NodeFunc)(NodeEnv *env, NodeCall *call);
-
-int napi_get_cb_info(NodeEnv *env, NodeCall *call, size_t *count, NodeValue **arguments,
-                     NodeValue **self, void **data);
-int napi_get_value_string_utf8(NodeEnv *env, NodeValue *value, char *text, size_t size,
-                               size_t *length);
-int napi_get_boolean(NodeEnv *env, bool value, NodeValue **result);
-int napi_create_function(NodeEnv *env, const char *name, size_t length, NodeFunc function,
-                         void *data, NodeValue **result);
-int napi_set_named_property(NodeEnv *env, NodeValue *object, const char *name, NodeValue *value);
-__attribute__((visibility("default"))) NodeValue *napi_register_module_v1(NodeEnv *env,
-                                                                          NodeValue *exports);
 
 /* To perch, once the whole process has joined. */
 static int connection = -1;
@@ -91,17 +75,10 @@ static NodeValue *join(NodeEnv *env, NodeCall *call)
     return boolean(env, connection >= 0);
 }
 
-static void export(NodeEnv *env, NodeValue *exports, const char *name, NodeFunc function)
-{
-    NodeValue *value = NULL;
-    napi_create_function(env, NULL, 0, function, NULL, &value);
-    napi_set_named_property(env, exports, name, value);
-}
-
 NodeValue *napi_register_module_v1(NodeEnv *env, NodeValue *exports)
 {
-    export(env, exports, "beginSpawn", begin_spawn);
-    export(env, exports, "endSpawn", end_spawn);
-    export(env, exports, "join", join);
+    node_export(env, exports, "beginSpawn", begin_spawn);
+    node_export(env, exports, "endSpawn", end_spawn);
+    node_export(env, exports, "join", join);
     return exports;
 }

@@ -43,7 +43,7 @@ function allowedByFolder() {
     const uses = /USES(.*?)(NEEDS|$)/s.exec(rest)?.[1].trim().split(/\s+/) ?? [];
     return [folder, [basename(folder), ...uses]];
   });
-  return new Map([...ofLibraries, ['src/preload', ['preload', 'trace']]]);
+  return new Map([...ofLibraries, ['src/preload', ['preload', 'trace']], ['src/fork', ['fork', 'base']]]);
 }
 
 function objection(file, header, isQuoted, allowed) {

@@ -30,6 +30,11 @@ function hooksSpareCommonJs(): boolean {
   return major === 24 ? minor >= 16 : major >= 26;
 }
 
+function isAtLeast(wantedMajor: number, wantedMinor: number): boolean {
+  const [major = 0, minor = 0] = process.versions.node.split('.').map(Number);
+  return major > wantedMajor || (major === wantedMajor && minor >= wantedMinor);
+}
+
 /** Node 22.15 and later. These hooks see `require` too, which has its own. */
 function registerInThread(hooks: EsmHooks): void {
   const isRequire = (conditions: Iterable<string> = []): boolean =>
@@ -125,7 +130,7 @@ function registerOffThread(hooks: EsmHooks): void {
 
 export function hookEsm(hooks: EsmHooks): void {
   const internals = findInternals();
-  if (internals) admitProvidedSchemes(hooks, internals);
+  if (internals && !isAtLeast(24, 16)) admitProvidedSchemes(hooks, internals);
   if (typeof Module.registerHooks === 'function') registerInThread(hooks);
   else if (internals && isPatchable(internals)) patchInternals(hooks, internals);
   else registerOffThread(hooks);

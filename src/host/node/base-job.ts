@@ -84,11 +84,14 @@ export class BaseJob {
   finish(): void {
     if (this.variables) this.queue({ type: 'variables', names: this.variables.names });
     unrecorded(() => {
+      for (const path of this.testProcess.packages?.used ?? []) this.recorder.noteInstalled(path);
       this.recorder.finish();
     });
     this.testProcess.tracer.recorder = undefined;
     this.testProcess.modules.coverage.report(this);
     if (this.run.functions) this.reportFunctions();
+    this.testProcess.channel.flush();
+    this.testProcess.packages?.keep();
     this.send({ type: 'done' });
   }
 

@@ -45,9 +45,10 @@ export function compileCached(
 ): { script: Script; keep: () => void } {
   const cachedData = entry === undefined ? undefined : read(entry);
   const script = new Script(source, { filename, cachedData });
+  let isKept = cachedData !== undefined && !script.cachedDataRejected;
   const keep = (): void => {
-    if (entry !== undefined && (!cachedData || script.cachedDataRejected))
-      write(entry, script.createCachedData());
+    if (entry !== undefined && !isKept) write(entry, script.createCachedData());
+    isKept = true;
   };
   return { script, keep };
 }

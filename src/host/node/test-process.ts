@@ -9,6 +9,7 @@ import { EsmHooks } from '../loader/esm';
 import { hookEsm } from '../loader/esm-install';
 import { type Loading, Modules } from '../loader/modules';
 import { mapStacks } from '../loader/stacks';
+import { PreparedPackages } from '../packages/prepared';
 import { Channel, Socket } from '../transport/channel';
 import { captureOutput } from '../util/output';
 import { wrap } from '../util/wrap';
@@ -20,6 +21,7 @@ export interface TestProcess {
   modules: Modules;
   tracer: Tracer;
   functions: FunctionRecord;
+  packages?: PreparedPackages;
   /** Whether a preload may have started one, as `module.register` does. */
   hasThreads: boolean;
 }
@@ -52,6 +54,8 @@ export function createTestProcess(fd: number): TestProcess {
   const channel = new Channel(new Socket(fd));
   const modules = new Modules(channel, (takeVariable('PERCH_LOADING') ?? 'perch') as Loading);
   const isEmitted = modules.isEmitted.bind(modules);
+  const folder = takeVariable('PERCH_PACKAGES');
+  const packages = folder ? new PreparedPackages(folder, __filename.slice(__dirname.length)) : undefined;
   const tracer = new Tracer();
   hideSourceFromAssert(isEmitted);
   hookCommonJs(modules);
@@ -64,5 +68,5 @@ export function createTestProcess(fd: number): TestProcess {
   // perch puts its flag first, so one that the user asked for stays.
   if (process.execArgv[0] === '--expose-internals') process.execArgv.shift();
   bequeathLoaders();
-  return { channel, clock: new NodeClock(), modules, tracer, functions: new FunctionRecord(), hasThreads };
+  return { channel, clock: new NodeClock(), modules, tracer, functions: new FunctionRecord(), packages, hasThreads };
 }

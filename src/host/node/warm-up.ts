@@ -78,13 +78,15 @@ class StandIn implements Transport {
   }
 }
 
-export async function warmUp(testProcess: TestProcess, rehearsal: Rehearsal): Promise<void> {
+let roundsSoFar = 0;
+
+export async function warmUp(testProcess: TestProcess, rehearsal: Rehearsal, rounds = ROUNDS): Promise<void> {
   const { channel } = testProcess;
   const { transport } = channel;
   const globals = {};
   Reflect.set(globalThis, GLOBALS_NAME, globals);
-  for (let round = 0; round < ROUNDS; round++) {
-    channel.transport = new StandIn(inventJob(round, rehearsal.code));
+  for (let round = 0; round < rounds; round++) {
+    channel.transport = new StandIn(inventJob(roundsSoFar++, rehearsal.code));
     await rehearsal.perform(channel.receive('run'), globals);
   }
   channel.transport = transport;

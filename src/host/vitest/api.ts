@@ -117,6 +117,8 @@ export interface Config {
   root: string;
   environment: string;
   isolate?: boolean;
+  execArgv?: string[];
+  experimental?: { viteModuleRunner?: boolean };
   fileParallelism?: boolean;
   maxWorkers?: number;
   /** Vitest 5 fills in `maxWorkers` from the number of cores, unless this says that it was given. */
@@ -188,6 +190,7 @@ export interface Vitest {
     getFiles(paths?: string[]): Task[];
     getUnhandledErrors(): unknown[];
     clearErrors(): void;
+    filesMap: Map<string, unknown>;
     collectFiles(project: Project, files: Task[]): void;
   };
   snapshot: { resolvePath(file: string, context?: unknown): string };

@@ -112,6 +112,7 @@ export class Instance {
   /** What tests have done to a worker that they share ends with their run. */
   openRun(paths: string[]): void {
     this.workers.forgetModules();
+    this.workers.runSize = paths.length;
     this.reviewer.open(paths, this.files);
   }
 

@@ -16,9 +16,14 @@ export type Notice =
   | { type: 'result'; id: string; mode: string; result?: TaskResult }
   | { type: 'snapshot'; path: string; text?: string }
   | { type: 'spent' }
+  | { type: 'unforked'; text: string }
   | { type: 'forward'; message: JobMessage };
 
-export type Question = { type: 'next'; pid?: number } | { type: 'select'; file: Outline };
+export type Question =
+  | { type: 'next'; pid?: number; isChild?: boolean }
+  | { type: 'select'; file: Outline }
+  // A forked child's last. The answer is the last that is sent to it.
+  | { type: 'leave' };
 
 export interface Batch {
   notices: Notice[];
@@ -43,11 +48,19 @@ export interface Assignment {
   trace?: Trace;
 }
 
+/** The agent is to fork, and the child to ask for a file. */
+export interface Forking {
+  forks: true;
+  watching: boolean;
+  /** The folder for prepared packages. */
+  packages?: string;
+}
+
 /**
  * The answer to `next`. With `wait` the agent gets ready for a watch's job and asks again. Vitest 3
  * lets no call last long.
  */
-export type Next = Assignment | 'wait' | 'stop';
+export type Next = Assignment | Forking | 'wait' | 'stop';
 
 /** The `ids` in the answer to `select`: those of the tests to run, or null for all. */
 export type Selection = string[] | null;

@@ -103,10 +103,12 @@ export function overlayProject(
   overlay: Vitest,
   runner: string,
   listener: Listener,
+  nodeFlags: string[],
 ): Project {
   const serialized = { ...project.serializedConfig, runner };
   return inherit(project, {
     vitest: overlay,
+    config: nodeFlags.length === 0 ? project.config : { ...project.config, execArgv: [...(project.config.execArgv ?? []), ...nodeFlags] },
     _serializeOverriddenConfig: () => serialized,
     ...observedFetchers(project, listener),
   });

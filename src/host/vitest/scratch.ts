@@ -56,6 +56,6 @@ export function runnerModule(
     // The agent is part of the text, since a pool need not be able to load CommonJS.
     const bundle = readFileSync(join(__dirname, 'vitest-agent.cjs'), 'utf8');
     const agent = `((module) => {\n${bundle}\nreturn module.exports;\n})({})`;
-    return `${importBase}\nexport default ${agent}.withAgent(Base, ${nodeSide});\n`;
+    return `${importBase}\nexport default ${agent}.withAgent(Base, ${nodeSide}, (url) => ${isInNode ? 'import(url)' : 'url'});\n`;
   });
 }

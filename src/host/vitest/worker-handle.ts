@@ -1,6 +1,7 @@
 // The adapter's handle on one worker, which has an overlay of Vitest to itself. The worker boots,
 // sets up its environment and then asks which file to run, so it can be started ahead.
 
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { projectVariables } from '../inputs/variables';
 import type { Start } from '../protocol';
 import { snapshotMessage } from '../snapshots/message';
@@ -9,7 +10,7 @@ import type { Created } from './create';
 import type { Graph } from './graph';
 import type { Installation } from './installation';
 import { WorkerInputs } from './job-inputs';
-import type { Assignment, Batch, Next } from './messages';
+import type { Assignment, Batch, Forking, Next } from './messages';
 import { type Listener, overlayProject, overlayVitest } from './overlay';
 import { runsInNode } from './policy';
 import type { ActiveJob } from './report';
@@ -28,6 +29,8 @@ export class WorkerHandle implements Listener {
   private readonly sharedInputs = new WorkerInputs();
   private active?: ActiveJob;
   private hasStarted = false;
+  private isReleased = false;
+  private readonly fetches = new Set<Promise<unknown>>();
   private pid?: number;
   /** The answer that the agent will get when it next asks, or its question if it has asked. */
   private pending?: Next;
@@ -40,10 +43,20 @@ export class WorkerHandle implements Listener {
     private readonly installation: Installation,
     private readonly model: Specification,
     graph: Graph,
+    private forking?: Forking & { refused(text: string): void },
   ) {
     this.overlay = overlayVitest(created.vitest, installation.major, this);
     const drive = this.drive.bind(this);
     this.ended = runsInNode(model) ? drive() : graph.startingPool(drive, () => !this.hasStarted);
+  }
+
+  /** Whether each file leaves it as it was. */
+  get forks(): boolean {
+    return this.forking !== undefined;
+  }
+
+  get isCancelled(): boolean {
+    return this.active?.job.cancelled.aborted ?? false;
   }
 
   get relay(): Reporter | undefined {
@@ -55,7 +68,7 @@ export class WorkerHandle implements Listener {
     const { job, report, inputs } = active;
     const done = new AbortController();
     this.active = active;
-    this.files.add(job.run.file);
+    if (!this.forks) this.files.add(job.run.file);
     job.cancelled.addEventListener('abort', this.cancel.bind(this), done);
     await new Promise<void>((resolve) => {
       this.onFileEnd = resolve;
@@ -69,10 +82,12 @@ export class WorkerHandle implements Listener {
     const { state } = this.overlay;
     report.conclude(state.getFiles([job.run.file]), state.getUnhandledErrors());
     state.clearErrors();
+    if (this.forks) state.filesMap.delete(job.run.file);
   }
 
   /** Lets a worker that has no file tear down and exit. */
   release(): Promise<void> {
+    this.isReleased = true;
     this.tell('stop');
     return this.ended;
   }
@@ -83,9 +98,12 @@ export class WorkerHandle implements Listener {
       else if (notice.type === 'begin') this.active?.report.begin(notice);
       else if (notice.type === 'result') this.active?.report.result(notice);
       else if (notice.type === 'spent') this.isOver = true;
+      else if (notice.type === 'unforked') this.giveUpForking(notice.text);
       else this.active?.job.send(snapshotMessage(notice.path, notice.text));
     }
-    if (question?.type === 'next') return this.next(question.pid);
+    if (question?.type === 'next')
+      return this.forking && !question.isChild ? this.nextForParent(this.forking, question.pid) : this.next(question.pid);
+    if (question?.type === 'leave') return Promise.allSettled(this.fetches).then(() => nextTurn());
     if (!question) return undefined;
     // Cloudflare's pool turns an answer that is an array into a plain object.
     return this.active?.report.declare(question.file).then((ids) => ({ ids })) ?? { ids: [] };
@@ -101,6 +119,9 @@ export class WorkerHandle implements Listener {
   }
 
   onFetch(url: string, outcome: Promise<unknown>): void {
+    const settled = (): boolean => this.fetches.delete(outcome);
+    this.fetches.add(outcome);
+    outcome.then(settled, settled);
     this.active?.inputs.fetched(url, outcome);
   }
 
@@ -121,7 +142,7 @@ export class WorkerHandle implements Listener {
         project.config.runner,
         runsInNode(this.model),
       );
-      const own = overlayProject(project, this.overlay, runner, this);
+      const own = overlayProject(project, this.overlay, runner, this, this.forking?.packages ? ['--expose-internals'] : []);
       await this.overlay.runTestSpecifications([
         own.createSpecification(moduleId, undefined, pool),
       ]);
@@ -161,6 +182,20 @@ export class WorkerHandle implements Listener {
     else this.pending = next;
   }
 
+  private giveUpForking(text: string): void {
+    this.forking?.refused(text);
+    this.forking = undefined;
+  }
+
+  /** Its last child has gone. */
+  private nextForParent({ forks, watching, packages }: Forking, pid: number | undefined): Next {
+    this.hasStarted = true;
+    this.pid = pid;
+    if (this.pending === undefined || this.pending === 'stop') this.onFileEnd?.();
+    if (this.pending === 'stop' && !this.isReleased) this.pending = undefined;
+    return this.isReleased ? 'stop' : { forks, watching, packages };
+  }
+
   private next(pid: number | undefined): Next | Promise<Next> {
     const { pending, hasStarted } = this;
     this.hasStarted = true;
@@ -168,7 +203,7 @@ export class WorkerHandle implements Listener {
     this.pending = undefined;
     if (pending) return pending;
     if (!hasStarted) return 'wait';
-    this.onFileEnd?.();
+    if (!this.forks) this.onFileEnd?.();
     return new Promise((resolve) => {
       this.answer = resolve;
       if (this.installation.major >= 4) return;
@@ -179,19 +214,25 @@ export class WorkerHandle implements Listener {
   }
 
   private cancel(): void {
-    this.isOver = true;
+    this.isOver ||= !this.forks;
     if (this.pending) this.pending = 'stop';
+    else if (this.forks) this.signal('SIGUSR2');
     else this.overlay.cancelCurrentRun('keyboard-input').catch(() => undefined);
   }
 
+  private signal(name: string): void {
+    try {
+      if (this.pid !== undefined) process.kill(this.pid, name);
+    } catch {
+      // It has just ended.
+    }
+  }
+
   private async kill(): Promise<void> {
+    this.isOver = true;
     if (this.pid !== undefined && this.pid !== process.pid) {
       // The pool notices by itself.
-      try {
-        process.kill(this.pid, 'SIGKILL');
-      } catch {
-        // It has just ended.
-      }
+      this.signal('SIGKILL');
       return;
     }
     // Closing a pool that is being cancelled stops its workers by force.

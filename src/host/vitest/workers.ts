@@ -1,19 +1,21 @@
 // Gives each job a worker at once: one that waits, or else a new one.
 
 import { readFileSync } from 'node:fs';
-import { setTimeout as delay } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout as delay } from 'node:timers/promises';
 import type { Start } from '../protocol';
 import type { Specification } from './api';
 import type { Created } from './create';
 import type { Graph } from './graph';
 import type { Installation } from './installation';
-import { cannotWait, pragmasOf, runsInNode, sharesWorkers } from './policy';
+import { cannotWait, mayFork, pragmasOf, runsInNode, sharesWorkers } from './policy';
 import type { ActiveJob } from './report';
 import { placeholderFor } from './scratch';
 import { WorkerHandle } from './worker-handle';
 
 /** Each costs a process, which with jsdom has well over 100 MiB. */
 const MOST_KINDS_AHEAD = 3;
+/** With fewer, booting a worker for each is as quick. */
+const FILES_PER_PARENT = 1;
 /** perch sends the next job of a run well within this time. */
 const IDLE_AFTER_MS = 15;
 /** How long closing waits for Vitest to notice that a worker was killed. */
@@ -23,17 +25,21 @@ const KILLED_PATIENCE_MS = 1000;
 interface Kind {
   key: string;
   model: Specification;
+  forks: boolean;
 }
 
 export class Workers {
   private readonly waiting = new Map<WorkerHandle, string>();
   /** Those that hold modules from before the last change. */
   private readonly outdated = new WeakSet<WorkerHandle>();
-  private readonly busy = new Set<WorkerHandle>();
+  private readonly busy = new Map<WorkerHandle, Promise<void>>();
   private readonly leaving = new Set<Promise<void>>();
   /** The latest first. */
   private recent: Kind[] = [];
   private idleTimer?: NodeJS.Timeout;
+  private mayFork = true;
+  /** How many files the run has. */
+  runSize = 0;
 
   constructor(
     private readonly created: Created,
@@ -48,13 +54,16 @@ export class Workers {
     const { inspect, update } = active.job.run;
     // A debugger needs a process to itself.
     const model = inspect && runsInNode(file) ? { ...pick(file), pool: 'forks' } : file;
-    const kind = inspect ? undefined : this.kindOf(file);
+    const kind = inspect ? undefined : this.kindOf(file, !!active.relay);
     const staysOn = !!kind && !update && sharesWorkers(file, this.installation);
-    const worker = (kind && this.take(kind, file)) ?? this.open(model);
-    this.busy.add(worker);
-    await worker.run(active, this.start, staysOn);
+    if (kind?.forks) await this.awaitCancelled(kind);
+    const worker = (kind && this.take(kind, file)) ?? this.open(kind?.forks ? kind.model : model, kind?.forks);
+    const running = worker.run(active, this.start, staysOn);
+    this.busy.set(worker, running);
+    await running;
     this.busy.delete(worker);
-    if (staysOn && !worker.isOver && !this.outdated.has(worker)) this.waiting.set(worker, kind.key);
+    const isFit = worker.forks || (staysOn && !this.outdated.has(worker));
+    if (kind && isFit && !worker.isOver) this.waiting.set(worker, kind.key);
     else if (active.job.killed.aborted)
       this.trackExit(Promise.race([worker.ended, delay(KILLED_PATIENCE_MS)]));
     else this.release(worker);
@@ -64,7 +73,7 @@ export class Workers {
 
   /** No worker that has loaded a module of the project gets another file. */
   forgetModules(): void {
-    for (const worker of this.busy) this.outdated.add(worker);
+    for (const worker of this.busy.keys()) this.outdated.add(worker);
     for (const worker of this.waiting.keys()) if (worker.files.size > 0) this.release(worker);
   }
 
@@ -75,8 +84,13 @@ export class Workers {
   }
 
   /** There is none for a file whose worker has to be started for it. */
-  private kindOf(file: Specification): Kind | undefined {
-    if (!this.start.watching && !sharesWorkers(file, this.installation)) return undefined;
+  private kindOf(file: Specification, isReviewed: boolean): Kind | undefined {
+    const { fork, watching, jobs = 1 } = this.start;
+    // Vitest's own coverage is taken as a worker ends.
+    const isMeasured = isReviewed && this.created.vitest.config.coverage.enabled;
+    const paysOff = !!watching || this.runSize > FILES_PER_PARENT * jobs;
+    const forks = !!fork && this.mayFork && paysOff && !isMeasured && mayFork(file, this.installation);
+    if (!watching && !forks && !sharesWorkers(file, this.installation)) return undefined;
     const pragmas = pragmasOf(readFileSync(file.moduleId, 'utf8'));
     const reason = cannotWait(file, pragmas);
     if (reason) {
@@ -86,6 +100,7 @@ export class Workers {
     const key = [file.project.name, file.pool, pragmas].join('\0');
     const kind = {
       key,
+      forks,
       model: { ...pick(file), moduleId: placeholderFor(this.created.scratch, pragmas) },
     };
     const others = this.recent.filter((other) => other.key !== key);
@@ -102,8 +117,22 @@ export class Workers {
     return undefined;
   }
 
-  private open(model: Specification): WorkerHandle {
-    return new WorkerHandle(this.created, this.installation, model, this.graph);
+  /** A parent whose child is tearing down is ready long before a new one would be. */
+  private async awaitCancelled({ key }: Kind): Promise<void> {
+    const soon = [...this.busy].filter(([worker]) => worker.forks && worker.isCancelled);
+    if (soon.length === 0 || [...this.waiting.values()].includes(key)) return;
+    await Promise.race(soon.map(([, running]) => running));
+    await nextTurn();
+  }
+
+  private open(model: Specification, forks = false): WorkerHandle {
+    const { watching = false, packages } = this.start;
+    const refused = (text: string): void => {
+      this.mayFork = false;
+      this.log(text);
+    };
+    const forking = forks && this.mayFork ? { forks, watching, packages, refused } : undefined;
+    return new WorkerHandle(this.created, this.installation, model, this.graph, forking);
   }
 
   private release(worker: WorkerHandle): void {
@@ -130,8 +159,8 @@ export class Workers {
       if (index < 0) this.release(worker);
       else wanted.splice(index, 1);
     }
-    for (const { key, model } of wanted) {
-      this.waiting.set(this.open(model), key);
+    for (const { key, model, forks } of wanted) {
+      this.waiting.set(this.open(model, forks), key);
     }
   }
 }

@@ -4,14 +4,19 @@
 import { takeCoverage } from '../../coverage/counters';
 import type { JobMessage } from '../../protocol';
 import type { Task } from '../api';
-import type { Assignment, Next, Selection } from '../messages';
+import type { Assignment, Forking, Next, Selection } from '../messages';
 import { Deadlines } from './deadlines';
 import type * as NodeSide from './node-side';
 import { Marks, narrow } from './selection';
 import { holdSnapshots, twinsWithSnapshots } from './snapshots';
 import { AdapterChannel, workerMocker, workerState } from './state';
 
+/** `import()`, which this bundle has from the module that it is a part of. */
+type Importer = (url: string) => Promise<unknown>;
+
 interface Runner {
+  cancel?(reason: string): unknown;
+  onCleanupWorkerContext?(cleanUp: () => unknown): unknown;
   importFile(file: string, source: string): unknown;
   extendTaskContext?(context: { task: Task }): unknown;
   onBeforeCollect?(paths: string[]): unknown;
@@ -28,12 +33,18 @@ class Agent {
   /** Unset when there is no file to run, and the worker is only to tear down. */
   assignment?: Assignment;
   readonly marks = new Marks();
+  /** Of worker-scoped fixtures, which a forked child has to tear down by itself. */
+  readonly cleanups: (() => unknown)[] = [];
   readonly deadlines: Deadlines;
   private readonly channel = new AdapterChannel();
   private readonly nodeSide?: typeof NodeSide;
   private holdsSnapshots = false;
 
-  constructor(runner: Runner, nodeSide: string | undefined) {
+  constructor(
+    private readonly runner: Runner,
+    nodeSide: string | undefined,
+    private readonly importModule: Importer,
+  ) {
     this.deadlines = new Deadlines(runner, this.channel);
     if (nodeSide === undefined) return;
     // Now, since the worker may have time to spare before its file comes.
@@ -43,22 +54,18 @@ class Agent {
 
   /** Waits for a file, and puts it in place of the one that the worker was started for. */
   async takeFile(): Promise<void> {
-    const isInNode = !Reflect.has(globalThis, 'WebSocketPair');
-    let next: Next = 'wait';
-    while (next === 'wait') {
-      next = (await this.channel.ask({
-        type: 'next',
-        pid: isInNode ? process.pid : undefined,
-      })) as Next;
-      if (next === 'wait') this.nodeSide?.prepare();
+    // A child has had its one file.
+    const next = this.nodeSide?.forking.isChild ? undefined : await this.awaitAssignment();
+    this.assignment = next;
+    if (!next) {
+      await this.leaveIfChild();
+      return;
     }
-    this.assignment = next === 'stop' ? undefined : next;
-    if (next === 'stop') return;
     const state = workerState();
     const { files } = state.ctx;
     const placeholder = { filepath: '', ...files.at(-1) };
     Object.assign(files.at(-1) ?? {}, { filepath: next.file });
-    if (next.staysOn) files.push(placeholder);
+    if (next.staysOn || this.nodeSide?.forking.isChild) files.push(placeholder);
     state.filepath = next.file;
     this.apply(next);
   }
@@ -85,7 +92,44 @@ class Agent {
     this.nodeSide?.finishRecording();
     if (this.assignment?.functions) this.nodeSide?.functions.end().forEach(this.forward);
     // The tracer's filter cannot be taken off for the next file.
-    if (this.nodeSide?.hasJoined()) this.channel.send({ type: 'spent' });
+    if (this.nodeSide?.hasJoined() && !this.nodeSide.forking.isChild) this.channel.send({ type: 'spent' });
+  }
+
+  private async awaitAssignment(): Promise<Assignment | undefined> {
+    const isInNode = !Reflect.has(globalThis, 'WebSocketPair');
+    for (;;) {
+      const next = (await this.channel.ask({
+        type: 'next',
+        pid: isInNode ? process.pid : undefined,
+        isChild: this.nodeSide?.forking.isChild,
+      })) as Next;
+      if (next === 'stop') return undefined;
+      if (next === 'wait') this.nodeSide?.prepare();
+      else if ('file' in next) return next;
+      else await this.fork(next);
+    }
+  }
+
+  private async fork(order: Forking): Promise<void> {
+    if (order.watching) this.nodeSide?.prepare();
+    const cancel = (): unknown => this.runner.cancel?.('keyboard-input');
+    const text = await this.nodeSide?.forking.fork(order, this.importModule, cancel);
+    if (text) this.channel.queue({ type: 'unforked', text });
+  }
+
+  private async leaveIfChild(): Promise<void> {
+    const forking = this.nodeSide?.forking;
+    if (!forking?.isChild) return;
+    for (const cleanUp of this.cleanups) {
+      try {
+        await cleanUp();
+      } catch (error) {
+        const { message, name, stack } = Object(error) as Error;
+        this.forward({ type: 'error', n: 0, title: 'teardown error', error: { message: String(message), name, stack } });
+      }
+    }
+    forking.packages?.keep();
+    await forking.leave(() => this.channel.ask({ type: 'leave' }));
   }
 
   private apply(assignment: Assignment): void {
@@ -94,6 +138,7 @@ class Agent {
     for (const name of ['PERCH_WORKER_ID', 'VITEST_POOL_ID', 'VITEST_WORKER_ID']) {
       process.env[name] = assignment.worker;
     }
+    if (this.nodeSide?.forking.packages?.verify() === false) this.channel.queue({ type: 'spent' });
     this.deadlines.isPatient = !assignment.watching;
     if (assignment.update) config.snapshotOptions.updateSnapshot = 'all';
     if (assignment.inspect) config.testTimeout = config.hookTimeout = 0;
@@ -116,10 +161,16 @@ class Agent {
 /** `nodeSide` is the path of that bundle, where the worker is Node's. */
 export function withAgent(
   Base: new (config: unknown) => Runner,
-  nodeSide?: string,
+  nodeSide: string | undefined,
+  importModule: Importer,
 ): new (config: unknown) => Runner {
   return class extends Base {
-    readonly #agent: Agent = new Agent(this, nodeSide);
+    readonly #agent: Agent = new Agent(this, nodeSide, importModule);
+
+    override onCleanupWorkerContext(cleanUp: () => unknown) {
+      this.#agent.cleanups.push(cleanUp);
+      return super.onCleanupWorkerContext?.(cleanUp);
+    }
 
     override async onBeforeCollect(paths: string[]) {
       await this.#agent.takeFile();

@@ -14,12 +14,17 @@ import { yieldProcessor } from '../../util/os';
 import { isPathSpecifier, isWithin } from '../../util/paths';
 import { candidatesFor } from '../candidates';
 import type { Assignment } from '../messages';
+import { WorkerForking } from './forking';
 import { type Mocker, traceManualMocks } from './manual-mocks';
 
 export { hasJoined } from '../../inputs/kernel';
 export { holdingWritesTo } from '../../snapshots/held-writes';
 
 type Resolve = (request: string, parent?: { filename?: string }, ...rest: unknown[]) => string;
+
+// The adapter's flag, for prepared packages.
+if (process.execArgv.at(-1) === '--expose-internals') process.execArgv.pop();
+export const forking = new WorkerForking();
 
 const tracer = new Tracer();
 tracer.prepareAll();
@@ -107,6 +112,7 @@ export function begin(
 }
 
 export function finishRecording(): void {
+  for (const path of forking.packages?.used ?? []) tracer.recorder?.noteInstalled(path);
   unrecorded(() => tracer.recorder?.finish());
   reportVariables?.();
 }
