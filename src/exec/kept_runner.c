@@ -1,8 +1,10 @@
 #include "exec/kept_runner.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/error.h"
+#include "base/os.h"
 #include "base/wait.h"
 #include "config/runners.h"
 #include "exec/link_kept.h"
@@ -14,6 +16,8 @@ enum {
     TEARDOWN_DEADLINE_S = 15,
     LAST_TEARDOWN_DEADLINE_S = 600, /* in a single run, since Vitest and Jest have none */
     MOST_FAILED_STARTS = 2,
+    MOST_RACED_STARTS = 4,
+    NS_PER_US = 1000,
 };
 
 typedef enum {
@@ -58,6 +62,8 @@ struct KeptRunner {
     guint lists_asked; /* of this process, and not yet answered */
     GStrv sources;
     Hash sources_hash;
+    gint64 spawned_us;
+    guint raced_starts; /* in a row */
 
     Told told;
     RunSetupState setup;
@@ -122,7 +128,18 @@ static Hash hash_files(char *const *paths)
     return hash;
 }
 
-static void take_sources(KeptRunner *kept, const cJSON *listed)
+static gboolean any_changed_since(char *const *paths, gint64 since_us)
+{
+    for (struct stat status; *paths; paths++) {
+        if (stat(*paths, &status) == 0 && os_changed_ns(&status) / NS_PER_US >= since_us)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* Tells whether the process may have read them as they were before a save. A config that writes one
+ * of them itself is given the benefit of the doubt. */
+static gboolean take_sources(KeptRunner *kept, const cJSON *listed)
 {
     g_autoptr(GStrvBuilder) sources = g_strv_builder_new();
     JSON_EACH (path, json_get(listed, "sources")) {
@@ -134,6 +151,12 @@ static void take_sources(KeptRunner *kept, const cJSON *listed)
     kept->sources_hash = hash_files(kept->sources);
     if (!hash_equal(before, kept->sources_hash)) /* that teardown may be gone */
         g_clear_pointer(&kept->run_teardown_failure, g_free);
+    gboolean is_doubted = json_bool(kept->start, "watching") &&
+                          kept->raced_starts < MOST_RACED_STARTS &&
+                          (kept->raced_starts == 0 || !hash_equal(before, kept->sources_hash)) &&
+                          any_changed_since(kept->sources, kept->spawned_us);
+    kept->raced_starts = is_doubted ? kept->raced_starts + 1 : 0;
+    return is_doubted;
 }
 
 static void answer_list(KeptRunner *kept, const cJSON *listed)
@@ -334,8 +357,10 @@ static void on_setup(KeptRunner *kept, const cJSON *message)
 /* A runner that cannot start fails each of its jobs with the cause, so they are left to it. */
 static void on_listed(KeptRunner *kept, const cJSON *listed)
 {
-    if (!kept->sources)
-        take_sources(kept, listed);
+    if (!kept->sources && take_sources(kept, listed)) {
+        restart(kept, "its config changed while it started");
+        return;
+    }
     if (kept->lists_asked > 0 && --kept->lists_asked > 0)
         return;
     g_clear_handle_id(&kept->timer, g_source_remove);
@@ -419,6 +444,7 @@ static void spawn(KeptRunner *kept)
 {
     static const WorkerHooks hooks = {on_received, on_printed, on_lost};
     g_autoptr(GError) error = NULL;
+    kept->spawned_us = g_get_real_time();
     kept->worker = worker_start(&(ChildSpec){kept->argv, kept->dir, kept->env}, &error);
     move(kept, kept->worker ? KEPT_STARTING : KEPT_NOT_SPAWNED);
     if (!kept->worker) {

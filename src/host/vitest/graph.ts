@@ -35,6 +35,8 @@ export class Graph {
   readonly listeners = new Set<(input: Input) => void>();
   /** Project files that Node or the type checker reads by itself, so that Vite misses imports. */
   readonly external = new Set<string>();
+  /** By test file: what its last job used, with what it came to by computed imports. */
+  readonly lastUsed = new Map<string, Input[]>();
   private readonly stamps = new ViteStamps();
   /** By module: the paths besides its own that went into resolving and compiling it. */
   private readonly uses = new Map<string, Map<string, Use>>();
@@ -127,7 +129,8 @@ export class Graph {
   async verify(projectName: string, file: string): Promise<boolean> {
     const project = this.vitest.projects.find(({ name }) => name === projectName);
     const inputs = project ? this.inputsOf(project, [file, ...project.config.setupFiles]) : [];
-    const outdated = [...inputs].filter((input) => !holds(input));
+    const used = (this.lastUsed.get(file) ?? []).filter((input) => this.stamps.has(input));
+    const outdated = [...new Set([...inputs, ...used])].filter((input) => !holds(input));
     if (outdated.length === 0) return false;
     const paths = outdated.map(({ path }) => path);
     await this.invalidate(new Set(outdated), paths);

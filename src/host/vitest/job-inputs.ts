@@ -85,6 +85,7 @@ export class JobInputs {
     const paths = [...this.roots].flatMap(([owner, roots]) => this.graph.installedOf(owner, roots));
     if (paths.length > 0) this.job.send({ type: 'installed', paths });
     this.graph.listeners.delete(this.onOutdated);
+    this.graph.lastUsed.set(this.job.run.file, [...this.sent.values()]);
   }
 
   private readonly onOutdated = (input: Input): void => {

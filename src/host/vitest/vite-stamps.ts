@@ -17,6 +17,10 @@ export class ViteStamps {
     return input;
   }
 
+  has(input: Input): boolean {
+    return this.inputs.get(keyOf(input)) === input;
+  }
+
   forget(input: Input): void {
     this.inputs.delete(keyOf(input));
   }

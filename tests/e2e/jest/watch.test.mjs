@@ -130,3 +130,14 @@ test('a cacheDirectory that the config names is used', async (t) => {
   assert.equal((await app.run()).code, 0);
   assert.notDeepEqual(readdirSync(app.path('own')), []);
 });
+
+test('a config that is saved just after Jest has read it takes effect', async (t) => {
+  const configWith = (value) => exporting(`{ transform: {}, globals: { VALUE: ${value} } }`);
+  const app = jestProject(t, {
+    'a.test.js': expecting('a', 'VALUE'),
+    'saved.txt': configWith(2),
+    'jest.config.js': `require('fs').copyFileSync('saved.txt', __filename); ${configWith(1)}`,
+  });
+  const session = await app.watch();
+  assert.deepEqual(session.counts, { failed: 1, exitCode: 1 }, session.messages);
+});
