@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/os.h"
+#include "base/path.h"
 #include "base/wait.h"
 #include "config/runners.h"
 #include "exec/link_kept.h"
@@ -62,6 +63,9 @@ struct KeptRunner {
     guint lists_asked; /* of this process, and not yet answered */
     GStrv sources;
     Hash sources_hash;
+    cJSON *listed;         /* its last list, while that may stand in for a new one; may be NULL */
+    GStrv resting_sources; /* set while it rests */
+    guint list_source;
     gint64 spawned_us;
     guint raced_starts; /* in a row */
 
@@ -175,9 +179,11 @@ static void ask_for_list(KeptRunner *kept)
 
 static void destroy(KeptRunner *kept)
 {
+    g_clear_handle_id(&kept->list_source, g_source_remove);
     kept_links_free(kept->links);
     cJSON_Delete(kept->unsent);
     cJSON_Delete(kept->start);
+    kept_runner_forget_list(kept);
     g_strfreev(kept->argv);
     g_strfreev(kept->env);
     g_free(kept->dir);
@@ -365,6 +371,8 @@ static void on_listed(KeptRunner *kept, const cJSON *listed)
         return;
     g_clear_handle_id(&kept->timer, g_source_remove);
     const cJSON *error = json_get(listed, "error");
+    cJSON_Delete(kept->listed);
+    kept->listed = error ? NULL : cJSON_Duplicate(listed, TRUE);
     if (error) {
         const char *cause = json_string(error, "message");
         note_failed_start(kept, cause ? cause : "The runner cannot start, and gave no reason.");
@@ -444,6 +452,7 @@ static void spawn(KeptRunner *kept)
 {
     static const WorkerHooks hooks = {on_received, on_printed, on_lost};
     g_autoptr(GError) error = NULL;
+    kept_runner_forget_list(kept);
     kept->spawned_us = g_get_real_time();
     kept->worker = worker_start(&(ChildSpec){kept->argv, kept->dir, kept->env}, &error);
     move(kept, kept->worker ? KEPT_STARTING : KEPT_NOT_SPAWNED);
@@ -553,6 +562,7 @@ void kept_runner_configure(KeptRunner *kept, const ChildSpec *spec, const cJSON 
     if (hash_equal(launch, kept->launch))
         return;
     finish(kept);
+    kept_runner_forget_list(kept);
     kept->failed_starts = 0;
     kept->launch = launch;
     g_strfreev(kept->argv);
@@ -565,6 +575,46 @@ void kept_runner_configure(KeptRunner *kept, const ChildSpec *spec, const cJSON 
     kept->start = cJSON_Duplicate(start, TRUE);
 }
 
+void kept_runner_forget_list(KeptRunner *kept)
+{
+    g_clear_pointer(&kept->listed, cJSON_Delete);
+    g_clear_pointer(&kept->resting_sources, g_strfreev);
+}
+
+void kept_runner_rest(KeptRunner *kept)
+{
+    if (kept->state != KEPT_READY || kept->lists_asked > 0 || !kept_links_are_empty(kept->links))
+        return;
+    JSON_EACH (file, json_get(kept->listed, "files")) {
+        const char *path = json_string(file, "path");
+        if (!path || !path_is_within(path, kept->dir))
+            return;
+    }
+    kept->resting_sources = g_strdupv(kept->sources);
+    finish(kept);
+}
+
+gboolean kept_runner_is_resting(const KeptRunner *kept)
+{
+    return kept->resting_sources != NULL;
+}
+
+static gboolean rests_on_list(const KeptRunner *kept)
+{
+    return kept->listed && kept->resting_sources &&
+           hash_equal(kept->sources_hash, hash_files(kept->resting_sources));
+}
+
+static void on_resting_list_due(gpointer data)
+{
+    KeptRunner *kept = data;
+    kept->list_source = 0;
+    if (rests_on_list(kept))
+        answer_list(kept, kept->listed);
+    else if (kept->on_listed)
+        ask_for_list(kept);
+}
+
 void kept_runner_list(KeptRunner *kept, ListedFunc done, gpointer data)
 {
     g_assert(!kept->on_listed);
@@ -573,7 +623,10 @@ void kept_runner_list(KeptRunner *kept, ListedFunc done, gpointer data)
         restart(kept, "its config changed");
     kept->on_listed = done;
     kept->listed_data = data;
-    ask_for_list(kept);
+    if (!kept->resting_sources)
+        ask_for_list(kept);
+    else if (!kept->list_source)
+        kept->list_source = g_idle_add_once(on_resting_list_due, kept);
 }
 
 Program *kept_runner_common(KeptRunner *kept)

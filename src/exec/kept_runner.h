@@ -50,6 +50,12 @@ void kept_runner_configure(KeptRunner *kept, const ChildSpec *spec, const cJSON 
  * config files have changed is replaced first. */
 void kept_runner_list(KeptRunner *kept, ListedFunc done, gpointer data);
 
+/* Has an idle process go, to free its memory. Until it is started again or told to forget it, its
+ * last list is its answer. One that has files outside its folder stays. */
+void kept_runner_rest(KeptRunner *kept);
+gboolean kept_runner_is_resting(const KeptRunner *kept);
+void kept_runner_forget_list(KeptRunner *kept);
+
 /* What its process has used for no single job, as in a global setup. May be NULL. */
 Program *kept_runner_common(KeptRunner *kept);
 

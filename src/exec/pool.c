@@ -11,6 +11,10 @@
 #include "exec/protocol.h"
 #include "exec/spares.h"
 
+enum {
+    FEWEST_AWAKE = 2
+};
+
 struct Pool {
     RunnerHooks hooks;
     Graph *graph;
@@ -23,7 +27,10 @@ struct Pool {
     GHashTable *variables; /* a folder to a GStrv */
     GHashTable *kept;      /* the key of its settings to KeptRunner */
     GHashTable *steps;     /* the key of its settings to StepProcess */
-    cJSON *open;           /* that message, for the present run; may be NULL */
+    GQueue recent;         /* the kept runners that have had a job, the latest first */
+    guint runs;
+    guint used_in_run; /* how many of the first of those */
+    cJSON *open;       /* that message, for the present run; may be NULL */
 };
 
 Pool *pool_new(const RunnerHooks *hooks, Graph *graph)
@@ -41,6 +48,7 @@ Pool *pool_new(const RunnerHooks *hooks, Graph *graph)
 
 void pool_free(Pool *pool)
 {
+    g_queue_clear(&pool->recent);
     g_hash_table_unref(pool->kept);
     g_hash_table_unref(pool->steps);
     g_hash_table_unref(pool->variables);
@@ -236,7 +244,8 @@ static gboolean is_unwanted(gpointer key, gpointer kept, gpointer data)
 
 void pool_keep_only(Pool *pool, const GPtrArray *settings)
 {
-    g_hash_table_foreach_remove(pool->kept, is_unwanted, (gpointer)settings);
+    if (g_hash_table_foreach_remove(pool->kept, is_unwanted, (gpointer)settings) > 0)
+        g_queue_clear(&pool->recent);
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): runner is a declarator */
@@ -312,6 +321,7 @@ static cJSON *message_with_paths(const char *type, const char *field, const GPtr
 
 void pool_open_run(Pool *pool, const GPtrArray *paths)
 {
+    pool->runs++;
     pool->run_files = paths->len;
     choose_forking(pool);
     cJSON_Delete(pool->open);
@@ -320,11 +330,37 @@ void pool_open_run(Pool *pool, const GPtrArray *paths)
         kept_runner_end_run(runner, TRUE);
 }
 
+/* A kept runner and its workers hold some 200 MiB, so only those of the latest edits stay. */
+static void rest_unused(Pool *pool)
+{
+    guint awake = MAX(FEWEST_AWAKE, pool->runs > 1 ? pool->used_in_run : 0);
+    pool->used_in_run = 0;
+    if (g_hash_table_size(pool->kept) <= 2 * FEWEST_AWAKE)
+        return;
+    EACH_KEPT (runner, pool) {
+        int place = g_queue_index(&pool->recent, runner);
+        gboolean is_foreign = runner_named(kept_runner_name(runner))->traits & RUNNER_IS_FOREIGN;
+        if (is_foreign && (place < 0 || (guint)place >= awake))
+            kept_runner_rest(runner);
+    }
+}
+
+static KeptRunner *note_use(Pool *pool, KeptRunner *kept)
+{
+    int place = g_queue_index(&pool->recent, kept);
+    pool->used_in_run += place < 0 || (guint)place >= pool->used_in_run;
+    g_queue_remove(&pool->recent, kept);
+    g_queue_push_head(&pool->recent, kept);
+    return kept;
+}
+
 void pool_close_run(Pool *pool)
 {
     g_clear_pointer(&pool->open, cJSON_Delete);
     EACH_KEPT (runner, pool)
         kept_runner_end_run(runner, FALSE);
+    if (pool->options.watching)
+        rest_unused(pool);
 }
 
 static gboolean has_setup_state(const Pool *pool, RunSetupState state)
@@ -376,13 +412,31 @@ void pool_forget_failures(Pool *pool)
         kept_runner_forget_failures(runner);
 }
 
+/* Whether all lie in packages beside `dir`, and so can be no test files of its runner. */
+static gboolean are_elsewhere(const Pool *pool, const char *dir, const GPtrArray *paths)
+{
+    gboolean are_all = TRUE;
+    for (guint i = 0; are_all && i < paths->len; i++) {
+        are_all = FALSE;
+        EACH_KEPT (runner, pool) {
+            const char *other = kept_runner_dir(runner);
+            are_all |= path_is_within(paths->pdata[i], other) && !path_is_within(dir, other) &&
+                       !path_is_within(other, dir);
+        }
+    }
+    return are_all;
+}
+
 void pool_tell_changes(Pool *pool, const GPtrArray *paths)
 {
     if (!pool_has_kept(pool))
         return;
     g_autoptr(cJSON) message = message_with_paths("changed", "paths", paths);
-    EACH_KEPT (runner, pool)
+    EACH_KEPT (runner, pool) {
+        if (kept_runner_is_resting(runner) && !are_elsewhere(pool, kept_runner_dir(runner), paths))
+            kept_runner_forget_list(runner);
         kept_runner_tell(runner, message);
+    }
 }
 
 static Link *open_command(const Pool *pool, const RunnerSettings *settings, const char *path,
@@ -466,7 +520,7 @@ Link *pool_open_link(Pool *pool, const RunnerSettings *settings, const char *pat
     g_autoptr(RunnerSettings) own = with_variables(pool, settings);
     ProcessKind process = runner_of(own)->process;
     if (process == PROCESS_KEPT)
-        return kept_runner_open_link(kept_for(pool, own), pool->open, error);
+        return kept_runner_open_link(note_use(pool, kept_for(pool, own)), pool->open, error);
     if (process == PROCESS_PER_FILE)
         return open_command(pool, own, path, worker_id, recording, error);
     if (own->shared && pool->shared)
