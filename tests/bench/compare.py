@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from first import first
 from large import large
 from peers import PEERS, SUITES, install_peers, installed_suite
 from realistic import realistic
@@ -26,7 +27,7 @@ from type_check import types
 # A comparison's name is its function's.
 COMPARISONS: list[Callable[[Plan], Targets]] = [
     *(save, scale, edits, start, full, shared, cached, tracer),
-    *(runners, driven, targets, types, screen, large, realistic, suites),
+    *(runners, driven, targets, types, screen, large, realistic, suites, first),
 ]
 
 
