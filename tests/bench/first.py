@@ -53,7 +53,10 @@ class EventWatch:
     def events(self, patience: float = PATIENCE) -> Iterator[Event]:
         assert self.process.stdout
         end = time.monotonic() + patience
-        while b"\n" in self.unread or select.select([self.process.stdout], [], [], max(0, end - time.monotonic()))[0]:
+        while (
+            b"\n" in self.unread
+            or select.select([self.process.stdout], [], [], max(0, end - time.monotonic()))[0]
+        ):
             if b"\n" not in self.unread:
                 self.unread += self.process.stdout.read(1 << 20)
                 continue
@@ -71,14 +74,34 @@ def is_idle(event: Event) -> bool:
 def random_edits(project: Project) -> Iterator[Edit]:
     """Each flips one condition in a function that some test runs."""
     listing = subprocess.check_output(["git", "ls-files", "*.[jt]s"], cwd=project.folder, text=True)
-    texts = {name: (project.folder / name).read_text() for name in listing.split() if not NOT_SOURCE.search(name)}
-    places = [(name, found.start(), old) for name, text in texts.items() for old in FLIPS for found in re.finditer(re.escape(old), text)]
+    texts = {
+        name: (project.folder / name).read_text()
+        for name in listing.split()
+        if not NOT_SOURCE.search(name)
+    }
+    places = [
+        (name, found.start(), old)
+        for name, text in texts.items()
+        for old in FLIPS
+        for found in re.finditer(re.escape(old), text)
+    ]
     random.Random(SEED).shuffle(places)
     for name, at, old in places:
         text = texts[name]
         line = text.count("\n", 0, at) + 1
-        why = subprocess.run(perch("why", f"{name}:{line}").command, cwd=project.folder, env=project.env, capture_output=True, text=True, check=False)
-        callers = frozenset(word for word in why.stdout.split() if word != name and (project.folder / word).is_file())
+        why = subprocess.run(
+            perch("why", f"{name}:{line}").command,
+            cwd=project.folder,
+            env=project.env,
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        callers = frozenset(
+            word
+            for word in why.stdout.split()
+            if word != name and (project.folder / word).is_file()
+        )
         if why.returncode == 0 and callers:
             yield Edit(name, text, text[:at] + FLIPS[old] + text[at + len(old) :], callers)
 
@@ -109,7 +132,9 @@ def try_edit(watch: EventWatch, project: Project, edit: Edit, red: set[str]) -> 
 def own_times(suite: dict[str, Any], project: Project, edits: list[Edit]) -> list[float]:
     runner = RUNNERS[suite["runner"]]
     times = []
-    with Watcher(script(suite["command"].replace(runner.once, runner.watch, 1)), project) as watcher:
+    with Watcher(
+        script(suite["command"].replace(runner.once, runner.watch, 1)), project
+    ) as watcher:
         watcher.await_first_run()
         for edit in edits:
             times.append(watcher.edit(edit.name, edit.broken, runner.failure, QUIET)[0])
@@ -124,7 +149,9 @@ def measure(plan: Plan, name: str) -> tuple[Row, list[Target]]:
         with watch.process:
             red: set[str] = set()
             for event in watch.events(10 * PATIENCE):
-                red |= {event.get("id", event["file"])} if event.get("status") == "failed" else set()
+                red |= (
+                    {event.get("id", event["file"])} if event.get("status") == "failed" else set()
+                )
                 if is_idle(event):
                     break
             for edit in random_edits(project):
@@ -136,7 +163,14 @@ def measure(plan: Plan, name: str) -> tuple[Row, list[Target]]:
         own = own_times(SUITES[name], project, list(results)[: plan.samples(OWN_EDITS)])
     times = sorted(ms for ms, _ in results.values())
     share = 100 * sum(hit for _, hit in results.values()) / len(results)
-    row: Row = [len(times), share, median(times), times[int(0.9 * (len(times) - 1))], median(own), max(own)]
+    row: Row = [
+        len(times),
+        share,
+        median(times),
+        times[int(0.9 * (len(times) - 1))],
+        median(own),
+        max(own),
+    ]
     return row, [at_least(85, f"{name}, % of edits that fail one of the first two files", share)]
 
 

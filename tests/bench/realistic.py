@@ -73,7 +73,9 @@ def measure(plan: Plan, flavor: str) -> tuple[Row, list[Target]]:
     count = plan.samples(3)
     with realistic_project(flavor) as (project, order):
         own = script(COMMANDS[flavor])
-        turns = [(project.run_ms(own), project.run_ms(perch("run"))) for _ in range(1 + plan.samples(1))]
+        turns = [
+            (project.run_ms(own), project.run_ms(perch("run"))) for _ in range(1 + plan.samples(1))
+        ]
         own_whole, our_whole = map(median, zip(*turns[1:], strict=True))
         (right,) = project.folder.glob("test/page3.*")
         one = script(f"{COMMANDS[flavor]} {right.relative_to(project.folder)}")
@@ -81,7 +83,9 @@ def measure(plan: Plan, flavor: str) -> tuple[Row, list[Target]]:
         first = median(first_failures(project, order[3 : 3 + count]))
     return [own_whole / 1000, our_whole / 1000, own_one, first], [
         at_least(TIMES_AS_SOON[flavor], f"{flavor}, first failure, times as soon", own_one / first),
-        at_least(TIMES_AS_FAST[flavor], f"{flavor}, whole run, times as fast", own_whole / our_whole),
+        at_least(
+            TIMES_AS_FAST[flavor], f"{flavor}, whole run, times as fast", own_whole / our_whole
+        ),
     ]
 
 
@@ -89,7 +93,13 @@ def realistic(plan: Plan) -> Targets:
     """A whole run, and the first failure of a first-time edit, where tests load large packages."""
     return row_by_row(
         f"With {WORKERS} workers on both sides; Mocha has one process on both.",
-        ["Runner", "Its whole run, s", "perch's, s", "Its right file, ms", "perch's first failure, ms"],
+        [
+            "Runner",
+            "Its whole run, s",
+            "perch's, s",
+            "Its right file, ms",
+            "perch's first failure, ms",
+        ],
         {flavor: partial(measure, plan, flavor) for flavor in FILES},
         plan.only,
     )

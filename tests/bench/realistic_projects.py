@@ -9,20 +9,40 @@ import random
 from typing import Any
 
 Files = dict[str, str]
-REACT = {"react": "19.3.1", "react-dom": "19.3.1", "@testing-library/react": "16.3.3",
-         "@testing-library/dom": "10.4.2", "date-fns": "4.4.0", "lucide-react": "1.96.0"}
+REACT = {
+    "react": "19.3.1",
+    "react-dom": "19.3.1",
+    "@testing-library/react": "16.3.3",
+    "@testing-library/dom": "10.4.2",
+    "date-fns": "4.4.0",
+    "lucide-react": "1.96.0",
+}
 PACKAGES = {
     "vitest": REACT | {"vitest": "4.1.12", "jsdom": "26.1.0"},
-    "jest": REACT | {"jest": "30.5.2", "jest-environment-jsdom": "30.5.2", "@swc/core": "1.16.32",
-                     "@swc/jest": "0.2.39"},
+    "jest": REACT
+    | {
+        "jest": "30.5.2",
+        "jest-environment-jsdom": "30.5.2",
+        "@swc/core": "1.16.32",
+        "@swc/jest": "0.2.39",
+    },
     "mocha": {"mocha": "12.0.3", "express": "5.3.0", "supertest": "7.3.2"},
 }
-SWC = {"jsc": {"parser": {"syntax": "typescript", "tsx": True},
-               "transform": {"react": {"runtime": "automatic"}}}}
+SWC = {
+    "jsc": {
+        "parser": {"syntax": "typescript", "tsx": True},
+        "transform": {"react": {"runtime": "automatic"}},
+    }
+}
 CONFIGS = {
-    "vitest": {"vitest.config.mjs": "export default { test: { environment: 'jsdom', globals: true } }\n"},
-    "jest": {"jest.config.json": json.dumps({"testEnvironment": "jsdom",
-                                             "transform": {r"\.tsx?$": ["@swc/jest", SWC]}})},
+    "vitest": {
+        "vitest.config.mjs": "export default { test: { environment: 'jsdom', globals: true } }\n"
+    },
+    "jest": {
+        "jest.config.json": json.dumps(
+            {"testEnvironment": "jsdom", "transform": {r"\.tsx?$": ["@swc/jest", SWC]}}
+        )
+    },
 }
 
 
@@ -39,7 +59,9 @@ def app(flavor: str, order: list[int]) -> Files:
         "src/index.ts": "".join(f"export * from './Card{n}';\n" for n in sorted(order)),
     }
     for place, n in enumerate(order):
-        files[f"src/Card{n}.tsx"] = f"""import {{ format }} from 'date-fns';
+        files[
+            f"src/Card{n}.tsx"
+        ] = f"""import {{ format }} from 'date-fns';
 import {{ Plus }} from 'lucide-react';
 import {{ useState }} from 'react';
 import {{ price{n} }} from './prices';
@@ -55,7 +77,9 @@ export function Card{n}({{ due }}: {{ due: Date }}) {{
   );
 }}
 """
-        files[f"test/page{place}.test.tsx"] = f"""import {{ fireEvent, render, screen }} from '@testing-library/react';
+        files[
+            f"test/page{place}.test.tsx"
+        ] = f"""import {{ fireEvent, render, screen }} from '@testing-library/react';
 import {{ Card{n} }} from '../src';
 
 it('shows the date', () => {{
@@ -75,15 +99,19 @@ it('adds one', () => {{
 def service(order: list[int]) -> Files:
     """An Express service in CommonJS, tested over loopback with Mocha and supertest."""
     numbers = sorted(order)
-    routes = "".join(f"app.get('/r{n}/:count', (req, res) => res.json(prices.price{n}(+req.params.count)));\n"
-                     for n in numbers)
+    routes = "".join(
+        f"app.get('/r{n}/:count', (req, res) => res.json(prices.price{n}(+req.params.count)));\n"
+        for n in numbers
+    )
     files = {
         "src/prices.js": "\n".join(f"exports.price{n} = {price(n, False)}" for n in numbers),
         "src/app.js": "const express = require('express');\nconst prices = require('./prices');\n\n"
-                      f"const app = (module.exports = express());\n{routes}",
+        f"const app = (module.exports = express());\n{routes}",
     }
     for place, n in enumerate(order):
-        files[f"test/page{place}.js"] = f"""const request = require('supertest');
+        files[
+            f"test/page{place}.js"
+        ] = f"""const request = require('supertest');
 const app = require('../src/app');
 
 for (let count = 1; count <= 15; count++)

@@ -28,7 +28,7 @@ function run(program, args, env) {
   const { status, stdout, stderr } = spawnSync(program, args, {
     cwd: dir,
     // Turborepo would replay the first side's run for the second.
- env: { ...process.env, TURBO_FORCE: 'true', ...env },
+    env: { ...process.env, TURBO_FORCE: 'true', ...env },
     stdio: ['ignore', 'pipe', 'pipe'],
     encoding: 'utf8',
     maxBuffer: Infinity,
@@ -55,7 +55,7 @@ const testsOfReport = (path) =>
       status,
       file: name,
       // Vitest puts a type test's file among its suites.
- titles: [...ancestorTitles.filter((each) => !name.endsWith(`/${each}`)), title],
+      titles: [...ancestorTitles.filter((each) => !name.endsWith(`/${each}`)), title],
     })),
   );
 
@@ -67,9 +67,9 @@ function runOwn() {
     NODE_OPTIONS: `${process.env.NODE_OPTIONS ?? ''} --require ${JSON.stringify(witness)}`,
     WITNESS_DIR: scratch,
   });
-  const tests = readdirSync(scratch).filter((name) => name.includes('.json')).flatMap((name) =>
-    (name.endsWith('.jsonl') ? jsonLines : testsOfReport)(join(scratch, name)),
-  );
+  const tests = readdirSync(scratch)
+    .filter((name) => name.includes('.json'))
+    .flatMap((name) => (name.endsWith('.jsonl') ? jsonLines : testsOfReport)(join(scratch, name)));
   return { ...ended, lines: tests.map(lineOf) };
 }
 
@@ -104,7 +104,8 @@ for (const [name, { code, lines, seconds, output }] of Object.entries({ 'npm tes
 }
 // perch goes on after a red linter or runner, where `&&` stops.
 const ownFiles = new Set(own.lines.map((line) => line.split(': ')[1]));
-const isReached = (line) => (own.code === 0 && ownFiles.size > 0) || ownFiles.has(line.split(': ')[1]);
+const isReached = (line) =>
+  (own.code === 0 && ownFiles.size > 0) || ownFiles.has(line.split(': ')[1]);
 const onlyOwn = surplus(own.lines, perch.lines);
 const onlyPerch = surplus(perch.lines, own.lines);
 print('Only under npm test', onlyOwn);
@@ -112,5 +113,7 @@ print('Only under perch', onlyPerch.filter(isReached));
 const unseen = onlyPerch.filter((line) => !isReached(line)).length;
 if (unseen > 0) console.log(`${unseen} tests are in files of which npm test reported none.`);
 const agrees = codesAgree && onlyOwn.length === 0 && !onlyPerch.some(isReached);
-console.log(agrees ? `They agree${own.lines.length ? '' : ' in their exit code'}.` : 'They differ.');
+console.log(
+  agrees ? `They agree${own.lines.length ? '' : ' in their exit code'}.` : 'They differ.',
+);
 process.exitCode = agrees ? 0 : 1;

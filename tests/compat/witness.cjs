@@ -52,7 +52,8 @@ function addArguments(...args) {
 if (dir && isMainThread && process.argv[1]) {
   const main = Module._findPath(process.argv[1]) || process.argv[1];
   const program = main.startsWith('/') ? realpathSync(main) : main;
-  if (/\/jest(-cli)?\/bin\/jest\.js$/.test(program)) addArguments('--json', `--outputFile=${report}`);
+  if (/\/jest(-cli)?\/bin\/jest\.js$/.test(program))
+    addArguments('--json', `--outputFile=${report}`);
   else if (program.endsWith('/vitest/vitest.mjs'))
     addArguments('--reporter=default', '--reporter=json', `--outputFile.json=${report}`);
   else if (process.env.NODE_TEST_CONTEXT) witnessNodeTest();

@@ -43,7 +43,11 @@ function allowedByFolder() {
     const uses = /USES(.*?)(NEEDS|$)/s.exec(rest)?.[1].trim().split(/\s+/) ?? [];
     return [folder, [basename(folder), ...uses]];
   });
-  return new Map([...ofLibraries, ['src/preload', ['preload', 'trace']], ['src/fork', ['fork', 'base']]]);
+  return new Map([
+    ...ofLibraries,
+    ['src/preload', ['preload', 'trace']],
+    ['src/fork', ['fork', 'base']],
+  ]);
 }
 
 function objection(file, header, isQuoted, allowed) {

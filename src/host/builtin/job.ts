@@ -124,7 +124,12 @@ export class BuiltinJob extends HarnessJob implements ProcessJob {
     for (const { run } of jobs) {
       if (channel.cancelled) break;
       const job = this.enter((this.root.file = run.file));
-      if (shared) job.send({ type: 'begin', n: 0, timeout: timeout === 0 || mocha?.isCalled ? 0 : SHARED_LOAD_MS });
+      if (shared)
+        job.send({
+          type: 'begin',
+          n: 0,
+          timeout: timeout === 0 || mocha?.isCalled ? 0 : SHARED_LOAD_MS,
+        });
       const undo = this.root.checkpoint();
       const hooksBefore = this.countRootHooks();
       const error = await this.waiter.wait('The loading of the file', () =>

@@ -14,6 +14,8 @@ export function inMochasOrder(runs: [Run, ...Run[]]): [Run, ...Run[]] {
   const { mocha } = runs[0];
   if (!mocha?.isCalled) return runs;
   return runs.sort((a, b) =>
-    mocha.sort ? compare(a.file, b.file) : (a.place ?? 0) - (b.place ?? 0) || compareWithinSpec(a, b),
+    mocha.sort
+      ? compare(a.file, b.file)
+      : (a.place ?? 0) - (b.place ?? 0) || compareWithinSpec(a, b),
   );
 }

@@ -16,7 +16,8 @@ class TapReporter {
   }
 
   suiteDone(outcome: Outcome): void {
-    if (outcome.failedExpectations.length > 0) this.print(`a hook of ${outcome.fullName ?? ''}`, outcome);
+    if (outcome.failedExpectations.length > 0)
+      this.print(`a hook of ${outcome.fullName ?? ''}`, outcome);
   }
 
   jasmineDone(outcome: Outcome): void {
@@ -31,7 +32,9 @@ class TapReporter {
       `${message}\n${stack}`.split('\n').map((line) => `# ${line}\n`),
     );
     const number = String(++this.count);
-    process.stdout.write(`\n${word} ${number} - ${escaped}${DIRECTIVES[status] ?? ''}\n${details.join('')}`);
+    process.stdout.write(
+      `\n${word} ${number} - ${escaped}${DIRECTIVES[status] ?? ''}\n${details.join('')}`,
+    );
   }
 }
 

@@ -88,4 +88,5 @@ export class Forker {
   }
 }
 
-export const refusalText = (why: string): string => `Each file boots a process, with no fork, since ${why}.`;
+export const refusalText = (why: string): string =>
+  `Each file boots a process, with no fork, since ${why}.`;

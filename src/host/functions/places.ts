@@ -64,7 +64,9 @@ export function placeFunctions(path: string, text: RunText, all: Functions): Ran
   if (!locate) return undefined;
   const functions = ranges.flatMap(({ functionName, startOffset, endOffset, count }) => {
     const [start, end] = [locate(startOffset), locate(endOffset - 1)];
-    const name = functionName.startsWith('<') ? '' : functionName.replace(/^(module\.)?exports\./, '');
+    const name = functionName.startsWith('<')
+      ? ''
+      : functionName.replace(/^(module\.)?exports\./, '');
     return start && end ? [[...start, ...end, count > 0 ? 1 : 0, name] satisfies RanFunction] : [];
   });
   return { path, asWritten: !text.isEmit, functions };

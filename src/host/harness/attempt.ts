@@ -85,7 +85,11 @@ export class Attempt implements RunnableListener {
   private call(body: Body, mustBeAsync: boolean): void {
     const result = body.call(this.runnable.ctx);
     if (!isThenable(result)) {
-      this.settle(mustBeAsync ? new Error('Under --async-only, a test must take done or return a promise.') : undefined);
+      this.settle(
+        mustBeAsync
+          ? new Error('Under --async-only, a test must take done or return a promise.')
+          : undefined,
+      );
       return;
     }
     result.then(

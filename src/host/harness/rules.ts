@@ -3,7 +3,9 @@
 import type { MochaRules } from '../protocol';
 
 /** Tells whether a test with that full title is to run. */
-export function titleFilter({ grep, fgrep, invert = false }: MochaRules = {}): (title: string) => boolean {
+export function titleFilter({ grep, fgrep, invert = false }: MochaRules = {}): (
+  title: string,
+) => boolean {
   if (fgrep) return (title) => title.includes(fgrep) !== invert;
   if (!grep) return () => true;
   const [, source = grep, flags] = /^\/(.*)\/([gimy]{0,4})$/.exec(grep) ?? [];
@@ -12,7 +14,18 @@ export function titleFilter({ grep, fgrep, invert = false }: MochaRules = {}): (
 }
 
 /** Mocha's own list of globals that an engine may add late. */
-const EXPECTED = ['errno', 'setTimeout', 'clearTimeout', 'setInterval', 'clearInterval', 'XMLHttpRequest', 'Date', 'setImmediate', 'clearImmediate', 'mocha-*'];
+const EXPECTED = [
+  'errno',
+  'setTimeout',
+  'clearTimeout',
+  'setInterval',
+  'clearInterval',
+  'XMLHttpRequest',
+  'Date',
+  'setImmediate',
+  'clearImmediate',
+  'mocha-*',
+];
 
 export class LeakCheck {
   private readonly known = new Set(Object.keys(globalThis));

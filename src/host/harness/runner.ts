@@ -16,7 +16,10 @@ type Broken = Suite | undefined;
 
 export type Uncaught = 'exception' | 'rejection';
 
-export type RunOptions = Pick<Run, 'inspect' | 'repeat' | 'bail' | 'waiveHooks' | 'seed' | 'root' | 'mocha'>;
+export type RunOptions = Pick<
+  Run,
+  'inspect' | 'repeat' | 'bail' | 'waiveHooks' | 'seed' | 'root' | 'mocha'
+>;
 
 function lineage(suite: Suite | undefined): Suite[] {
   return suite ? [suite, ...lineage(suite.parent)] : [];

@@ -105,7 +105,13 @@ export class Recorder {
     const key = `${aspect}:${path}`;
     if (this.inputs.has(key) || isOwn(path)) return;
     const stamp = stampOf(statOf(path), aspect);
-    this.inputs.set(key, { path, aspect, stamp, stampedMs: wallMs(), writesBefore: this.written.size });
+    this.inputs.set(key, {
+      path,
+      aspect,
+      stamp,
+      stampedMs: wallMs(),
+      writesBefore: this.written.size,
+    });
     this.sink({ type: 'input', path, aspect, stamp, at: nowUs() });
   }
 

@@ -70,6 +70,6 @@ function startsWithEsm(path: string): boolean {
 export async function loadMain(path: string, modules: Modules): Promise<void> {
   const loader = Module as unknown as { _load(path: string, parent: null, isMain: true): unknown };
   if (modules.loading === 'loader' ? startsWithEsm(path) : looksLikeEsm(path, modules))
- await starter.import(toUrl(path));
+    await starter.import(toUrl(path));
   else loader._load(path, null, true);
 }

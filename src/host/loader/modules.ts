@@ -173,7 +173,9 @@ export class Modules implements ErrorContext {
   /** Coverage is counted in perch's text of a file, which a loader may then compile. */
   private isServed(path: string): boolean {
     if (this.serves(path)) return true;
-    return this.job?.run.coverage !== undefined && !needsCompiler(path) && !this.known.get(path)?.error;
+    return (
+      this.job?.run.coverage !== undefined && !needsCompiler(path) && !this.known.get(path)?.error
+    );
   }
 
   private isProjectFile(path: string): boolean {

@@ -23,10 +23,15 @@ import type { TestProcess } from './test-process';
 const DEEPEST_DECLARATION = 30;
 
 /** Only the text of a stack goes through the source maps of a loader. */
-function positionByStack(entry: (...parameters: never[]) => unknown, file: string): SourcePosition | undefined {
+function positionByStack(
+  entry: (...parameters: never[]) => unknown,
+  file: string,
+): SourcePosition | undefined {
   const holder = new Error();
   Error.captureStackTrace(holder, entry);
-  const frame = String(holder.stack).split('\n').find((line) => line.includes(file) || line.includes(toUrl(file)));
+  const frame = String(holder.stack)
+    .split('\n')
+    .find((line) => line.includes(file) || line.includes(toUrl(file)));
   const [, line, column] = /:(\d+):(\d+)\)?$/.exec(frame ?? '') ?? [];
   return line === undefined ? undefined : { line: Number(line), column: Number(column) };
 }
@@ -102,7 +107,9 @@ export class BaseJob {
       const emit = modules.isEmitted(path) ? modules.emitOf(path) : undefined;
       if (emit) return { code: emit.code, isEmit: true };
       // A loader's thread keeps its texts to itself.
-      return modules.loading === 'loader' ? (functions.texts.take(path) ?? { code: '' }) : undefined;
+      return modules.loading === 'loader'
+        ? (functions.texts.take(path) ?? { code: '' })
+        : undefined;
     };
     for (const message of functions.end(emitOf)) this.queue(message);
   }

@@ -56,7 +56,11 @@ async function forkForEachJob({ channel, packages }: TestProcess, own: Forker): 
   channel.send({ type: 'log', text: refusalText(obstacle), unforked: true });
 }
 
-async function serveWarm(testProcess: TestProcess, service: Service, isInWatch: boolean): Promise<void> {
+async function serveWarm(
+  testProcess: TestProcess,
+  service: Service,
+  isInWatch: boolean,
+): Promise<void> {
   const postponeCollection = prepareToPostponeCollection();
   const { profiler } = testProcess.functions;
   if (isInWatch) profiler.start();

@@ -55,7 +55,9 @@ export function createTestProcess(fd: number): TestProcess {
   const modules = new Modules(channel, (takeVariable('PERCH_LOADING') ?? 'perch') as Loading);
   const isEmitted = modules.isEmitted.bind(modules);
   const folder = takeVariable('PERCH_PACKAGES');
-  const packages = folder ? new PreparedPackages(folder, __filename.slice(__dirname.length)) : undefined;
+  const packages = folder
+    ? new PreparedPackages(folder, __filename.slice(__dirname.length))
+    : undefined;
   const tracer = new Tracer();
   hideSourceFromAssert(isEmitted);
   hookCommonJs(modules);
@@ -68,5 +70,13 @@ export function createTestProcess(fd: number): TestProcess {
   // perch puts its flag first, so one that the user asked for stays.
   if (process.execArgv[0] === '--expose-internals') process.execArgv.shift();
   bequeathLoaders();
-  return { channel, clock: new NodeClock(), modules, tracer, functions: new FunctionRecord(), packages, hasThreads };
+  return {
+    channel,
+    clock: new NodeClock(),
+    modules,
+    tracer,
+    functions: new FunctionRecord(),
+    packages,
+    hasThreads,
+  };
 }

@@ -80,7 +80,11 @@ class StandIn implements Transport {
 
 let roundsSoFar = 0;
 
-export async function warmUp(testProcess: TestProcess, rehearsal: Rehearsal, rounds = ROUNDS): Promise<void> {
+export async function warmUp(
+  testProcess: TestProcess,
+  rehearsal: Rehearsal,
+  rounds = ROUNDS,
+): Promise<void> {
   const { channel } = testProcess;
   const { transport } = channel;
   const globals = {};

@@ -56,8 +56,12 @@ export class EsModules {
   async prepare(urls: string[]): Promise<boolean> {
     const wanted = urls.filter((url) => !this.known.has(url));
     if (!this.cache || wanted.length === 0) return true;
-    const imports = [asUrl(`throw '${STOP}';`), ...wanted].map((url) => `import ${JSON.stringify(url)};`);
-    const outcome = await this.importModule(asUrl(imports.join(''))).catch((error: unknown) => error);
+    const imports = [asUrl(`throw '${STOP}';`), ...wanted].map(
+      (url) => `import ${JSON.stringify(url)};`,
+    );
+    const outcome = await this.importModule(asUrl(imports.join(''))).catch(
+      (error: unknown) => error,
+    );
     for (const url of this.jobs().keys()) {
       if (!this.known.has(url)) this.linked.add(url);
       this.known.add(url);
@@ -91,7 +95,9 @@ export class EsModules {
 
   /** The URLs that this process has had to load by itself. */
   learnt(): string[] {
-    return [...this.jobs()].flatMap(([url, job]) => (!this.known.has(url) && hasRun(job) ? [url] : []));
+    return [...this.jobs()].flatMap(([url, job]) =>
+      !this.known.has(url) && hasRun(job) ? [url] : [],
+    );
   }
 
   /** An entry appears when a `require` comes to it, or when Node looks for it to evaluate an import. */
@@ -129,8 +135,12 @@ export class EsModules {
 
   private jobs(): Map<string, Job | undefined> {
     const all = this.cache ? [...entries.call(this.cache)] : [];
-    const installed = all.filter(([url]) => url.startsWith('file:') && url.includes('/node_modules/') && !/[?#]/.test(url));
-    return new Map(installed.flatMap(([url, { javascript }]) => (javascript ? [[url, javascript]] : [])));
+    const installed = all.filter(
+      ([url]) => url.startsWith('file:') && url.includes('/node_modules/') && !/[?#]/.test(url),
+    );
+    return new Map(
+      installed.flatMap(([url, { javascript }]) => (javascript ? [[url, javascript]] : [])),
+    );
   }
 }
 

@@ -57,7 +57,10 @@ export class Packs {
     const body = getBuiltinModule('node:v8').serialize(pack);
     const head = Buffer.alloc(CHECKSUM_BYTES);
     head.writeUInt32LE(checksum(body));
-    const contents = [...pack.scripts.map(({ path, sum }) => `${path}${String(sum)}`), ...pack.modules];
+    const contents = [
+      ...pack.scripts.map(({ path, sum }) => `${path}${String(sum)}`),
+      ...pack.modules,
+    ];
     const path = join(this.folder, this.start() + checksum(contents.sort().join()).toString(16));
     const draft = `${path}.${String(process.pid)}`;
     this.attempt(() => {

@@ -30,13 +30,18 @@ export class PreparedPackages {
     let hasGrown = false;
     for (const [name, pack] of this.packs.takeNew()) {
       hasGrown = true;
-      if (!this.scripts.prepare(pack) || !(await esModules.prepare(pack.modules))) this.packs.discard(name);
+      if (!this.scripts.prepare(pack) || !(await esModules.prepare(pack.modules)))
+        this.packs.discard(name);
     }
     if (!hasGrown) return;
     const linked = esModules.paths();
-    const folders = [...linked, ...this.scripts.resolved].flatMap((path) => [dirname(path), dirname(dirname(path))]);
+    const folders = [...linked, ...this.scripts.resolved].flatMap((path) => [
+      dirname(path),
+      dirname(dirname(path)),
+    ]);
     for (const path of [...linked, ...folders]) {
-      if (!this.stamps.has(path) && !path.endsWith('/node_modules')) this.stamps.set(path, stampNow(path));
+      if (!this.stamps.has(path) && !path.endsWith('/node_modules'))
+        this.stamps.set(path, stampNow(path));
     }
   }
 

@@ -7,7 +7,11 @@ import { bytesOf } from '../util/disk';
 import { checksum, type Pack, type PackedScript } from './packs';
 
 type Compile = (this: object, text: string, path: string, format?: string) => unknown;
-type Resolve = (request: string, parent?: { filename?: string } | null, ...rest: unknown[]) => string;
+type Resolve = (
+  request: string,
+  parent?: { filename?: string } | null,
+  ...rest: unknown[]
+) => string;
 
 const internals = Module as unknown as {
   prototype: { _compile: Compile };
@@ -43,7 +47,8 @@ export class Scripts {
     const find = this.find.bind(this);
     let hasBegun = false;
     internals.prototype._compile = function _compile(text, path, format) {
-      const applies = isInPackage(path) && !process.sourceMapsEnabled && (format ?? 'commonjs') === 'commonjs';
+      const applies =
+        isInPackage(path) && !process.sourceMapsEnabled && (format ?? 'commonjs') === 'commonjs';
       if (applies && !hasBegun) beforeFirst();
       hasBegun ||= applies;
       const script = applies ? find(path, text) : undefined;
@@ -56,7 +61,8 @@ export class Scripts {
     internals._resolveFilename = (request, parent, ...rest) => {
       const found = resolve.call(Module, request, parent, ...rest);
       const from = parent?.filename ?? '';
-      if (this.fresh.has(from) && isInPackage(found)) this.requests.set(`${from} ${request}`, [from, request]);
+      if (this.fresh.has(from) && isInPackage(found))
+        this.requests.set(`${from} ${request}`, [from, request]);
       return found;
     };
   }

@@ -108,7 +108,10 @@ export function overlayProject(
   const serialized = { ...project.serializedConfig, runner };
   return inherit(project, {
     vitest: overlay,
-    config: nodeFlags.length === 0 ? project.config : { ...project.config, execArgv: [...(project.config.execArgv ?? []), ...nodeFlags] },
+    config:
+      nodeFlags.length === 0
+        ? project.config
+        : { ...project.config, execArgv: [...(project.config.execArgv ?? []), ...nodeFlags] },
     _serializeOverriddenConfig: () => serialized,
     ...observedFetchers(project, listener),
   });

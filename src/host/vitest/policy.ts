@@ -69,5 +69,7 @@ export function isSerial(file: Specification, vitest: Vitest, installation: Inst
 /** Whether a worker can run each file in a copy of itself. That takes a process that gets many files. */
 export function mayFork({ project, pool }: Specification, { major }: Installation): boolean {
   const { isolate, experimental } = project.config;
-  return major >= 4 && pool === 'forks' && isolate !== false && experimental?.viteModuleRunner !== false;
+  return (
+    major >= 4 && pool === 'forks' && isolate !== false && experimental?.viteModuleRunner !== false
+  );
 }

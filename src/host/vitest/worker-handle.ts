@@ -102,7 +102,9 @@ export class WorkerHandle implements Listener {
       else this.active?.job.send(snapshotMessage(notice.path, notice.text));
     }
     if (question?.type === 'next')
-      return this.forking && !question.isChild ? this.nextForParent(this.forking, question.pid) : this.next(question.pid);
+      return this.forking && !question.isChild
+        ? this.nextForParent(this.forking, question.pid)
+        : this.next(question.pid);
     if (question?.type === 'leave') return Promise.allSettled(this.fetches).then(() => nextTurn());
     if (!question) return undefined;
     // Cloudflare's pool turns an answer that is an array into a plain object.
@@ -142,7 +144,13 @@ export class WorkerHandle implements Listener {
         project.config.runner,
         runsInNode(this.model),
       );
-      const own = overlayProject(project, this.overlay, runner, this, this.forking?.packages ? ['--expose-internals'] : []);
+      const own = overlayProject(
+        project,
+        this.overlay,
+        runner,
+        this,
+        this.forking?.packages ? ['--expose-internals'] : [],
+      );
       await this.overlay.runTestSpecifications([
         own.createSpecification(moduleId, undefined, pool),
       ]);

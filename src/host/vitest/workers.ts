@@ -57,7 +57,8 @@ export class Workers {
     const kind = inspect ? undefined : this.kindOf(file, !!active.relay);
     const staysOn = !!kind && !update && sharesWorkers(file, this.installation);
     if (kind?.forks) await this.awaitCancelled(kind);
-    const worker = (kind && this.take(kind, file)) ?? this.open(kind?.forks ? kind.model : model, kind?.forks);
+    const worker =
+      (kind && this.take(kind, file)) ?? this.open(kind?.forks ? kind.model : model, kind?.forks);
     const running = worker.run(active, this.start, staysOn);
     this.busy.set(worker, running);
     await running;
@@ -89,7 +90,8 @@ export class Workers {
     // Vitest's own coverage is taken as a worker ends.
     const isMeasured = isReviewed && this.created.vitest.config.coverage.enabled;
     const paysOff = !!watching || this.runSize > FILES_PER_PARENT * jobs;
-    const forks = !!fork && this.mayFork && paysOff && !isMeasured && mayFork(file, this.installation);
+    const forks =
+      !!fork && this.mayFork && paysOff && !isMeasured && mayFork(file, this.installation);
     if (!watching && !forks && !sharesWorkers(file, this.installation)) return undefined;
     const pragmas = pragmasOf(readFileSync(file.moduleId, 'utf8'));
     const reason = cannotWait(file, pragmas);

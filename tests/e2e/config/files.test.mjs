@@ -102,7 +102,10 @@ test('perch config says where each value came from, and why each runner was chos
   assert.equal(code, 0);
   assert.match(stdout, /\n +timeout +"5s" +\(-t\)\n +fileTimeout +0 +\(default\)\n/);
   assert.match(stdout, /require +"\.\/set\.ts" +\(.*\.perchrc:3\)\n +require +"more" +\(-r\)/);
-  assert.match(stdout, /api: jest, because the test script runs Jest\n[^]+DB=test\n +args +--ci -i\n/);
+  assert.match(
+    stdout,
+    /api: jest, because the test script runs Jest\n[^]+DB=test\n +args +--ci -i\n/,
+  );
   assert.match(stdout, /shop: builtin, because it is the default\n +files +a\.test\.ts\n/);
   assert.match(stdout, /shop: node, because the file imports node:test\n +files +b\.test\.ts\n/);
 

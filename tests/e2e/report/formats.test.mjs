@@ -221,7 +221,9 @@ test('junit tells tests of one name apart', async (t) => {
 });
 
 test('prove reads a failure in TAP 13', async (t) => {
-  const app = project(t, { 'a.test.js': `it('a', () => { throw new Error(' one\\n\\n...\\n"two"'); });` });
+  const app = project(t, {
+    'a.test.js': `it('a', () => { throw new Error(' one\\n\\n...\\n"two"'); });`,
+  });
   await app.perch(['run', '--reporter', 'tap=a.tap', '-O', 'tapVersion=13']);
   const { output } = await app.perch(['--exec', 'cat', 'a.tap'], { binary: 'prove' });
   assert.match(output, /Tests: 1 Failed: 1/);

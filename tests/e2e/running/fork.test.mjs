@@ -107,7 +107,10 @@ for (const name of Object.keys(RUNNERS)) {
       name,
       `const { value, wrapped } = await import('modern');
       return [value, wrapped, require('common').inner];`,
-      { 'node_modules/common/inner.js': null, 'node_modules/common/inner/index.js': 'module.exports = 1;' },
+      {
+        'node_modules/common/inner.js': null,
+        'node_modules/common/inner/index.js': 'module.exports = 1;',
+      },
     );
     const assertAll = (log, expected) =>
       assert.deepEqual(seenIn(log).slice(-FILES.length), Array(FILES.length).fill(expected));
@@ -116,16 +119,32 @@ for (const name of Object.keys(RUNNERS)) {
     assertAll(await app.run(ONE_JOB), [1, 1, 2]);
 
     const session = await app.watch(ONE_JOB);
-    assertAll(await session.save('node_modules/modern/inner.js', 'export const value = 3;'), [3, 1, 2]);
-    assertAll(await session.save('node_modules/wrapped/index.js', 'module.exports = 4;'), [3, 4, 2]);
+    assertAll(
+      await session.save('node_modules/modern/inner.js', 'export const value = 3;'),
+      [3, 1, 2],
+    );
+    assertAll(
+      await session.save('node_modules/wrapped/index.js', 'module.exports = 4;'),
+      [3, 4, 2],
+    );
     app.write('node_modules/common/inner.js', 'module.exports = 5;');
-    assertAll(await session.save('node_modules/wrapped/index.js', 'module.exports = 6;'), [3, 6, 5]);
+    assertAll(
+      await session.save('node_modules/wrapped/index.js', 'module.exports = 6;'),
+      [3, 6, 5],
+    );
   });
 
   test(`${name}: a file that kills its process fails alone`, async (t) => {
-    const app = make(t, name, `if (import.meta.url.endsWith('c.test.mjs')) process.kill(process.pid, 'SIGKILL'); return 1;`);
+    const app = make(
+      t,
+      name,
+      `if (import.meta.url.endsWith('c.test.mjs')) process.kill(process.pid, 'SIGKILL'); return 1;`,
+    );
     const { files } = await app.run(ONE_JOB);
-    assert.deepEqual(Object.keys(files).filter((file) => files[file].status === 'failed'), ['c.test.mjs']);
+    assert.deepEqual(
+      Object.keys(files).filter((file) => files[file].status === 'failed'),
+      ['c.test.mjs'],
+    );
     await app.noProcesses();
   });
 }
@@ -149,7 +168,10 @@ test('many forks beside two busy loops give no hang, and leave no process', asyn
   t.after(() => loops.forEach((loop) => loop.kill()));
   const count = steps(60);
   const source = `it('uses the pool', () => require('node:fs').promises.stat('.'));`;
-  const app = project(t, Object.fromEntries(Array.from({ length: count }, (_, i) => [`${i}.test.cjs`, source])));
+  const app = project(
+    t,
+    Object.fromEntries(Array.from({ length: count }, (_, i) => [`${i}.test.cjs`, source])),
+  );
   assert.deepEqual((await app.run(['--jobs', '2'])).counts, { passed: count, exitCode: 0 });
   await app.noProcesses();
 

@@ -24,7 +24,14 @@ test('a runner that is called twice is in the tree twice', async (t) => {
 });
 
 test('tests get the variables of npm', async (t) => {
-  const names = ['npm_package_version', 'npm_package_config_a_b', 'npm_lifecycle_event', 'NODE_OPTIONS', 'INIT_CWD', 'X'];
+  const names = [
+    'npm_package_version',
+    'npm_package_config_a_b',
+    'npm_lifecycle_event',
+    'NODE_OPTIONS',
+    'INIT_CWD',
+    'X',
+  ];
   const app = scripted(
     t,
     'export X=$npm_package_name-$(echo 1) && mocha',
@@ -91,7 +98,10 @@ for (const [script, files] of Object.entries(TASKS)) {
     if (script.startsWith('yarn')) return assert.deepEqual((await app.run()).ran, files);
     const between = () => {
       const own = app.read('../log').trim().split('\n').sort();
-      assert.deepEqual(own, files.map((path) => app.path(path)));
+      assert.deepEqual(
+        own,
+        files.map((path) => app.path(path)),
+      );
     };
     assert.deepEqual((await assertBothEnd(app, 0, { between })).ran, files);
   });
@@ -180,7 +190,7 @@ const holding = (t, end) =>
     'hold.sh': `touch ../up; mocha; echo "$?" >> ../log; rm ../up; ${end}`,
   });
 
-test("a wrapper holds things up until the tests are over, and its own code counts", async (t) => {
+test('a wrapper holds things up until the tests are over, and its own code counts', async (t) => {
   const app = holding(t, 'mocha more; exit 4');
   setScript(app, 'sh hold.sh');
   const run = await assertBothEnd(app, 1);

@@ -26,11 +26,18 @@ const NODE_TEST = `import { test } from 'node:test'; import assert from 'node:as
 
 /** Each is a script, its files, how it ends, and more of the package.json. */
 const CASES = {
-  'ts-node checks types': [TS_NODE, { 'tsconfig.json': tsconfig(), 'test/a.ts': typed(`const n: number = 'a';`) }, 1],
+  'ts-node checks types': [
+    TS_NODE,
+    { 'tsconfig.json': tsconfig(), 'test/a.ts': typed(`const n: number = 'a';`) },
+    1,
+  ],
   "a tsconfig's ts-node section": [
     TS_NODE,
     {
-      'tsconfig.json': tsconfig({}, { 'ts-node': { transpileOnly: true, require: ['./first.js'] } }),
+      'tsconfig.json': tsconfig(
+        {},
+        { 'ts-node': { transpileOnly: true, require: ['./first.js'] } },
+      ),
       'first.js': 'globalThis.first = 1;',
       'test/a.ts': typed(`const n: string = first;`),
     },
@@ -41,7 +48,9 @@ const CASES = {
     {
       'tsconfig.json': tsconfig({}, FAST),
       'lib.ts': 'export const n = 1; export const get = () => n;',
-      'test/a.ts': typed(`const lib = require('../lib'); lib.n = 2; if (lib.get() !== 2) throw new Error('no');`),
+      'test/a.ts': typed(
+        `const lib = require('../lib'); lib.n = 2; if (lib.get() !== 2) throw new Error('no');`,
+      ),
     },
     0,
   ],
@@ -66,7 +75,11 @@ const CASES = {
   ],
   'ts-node that a setup file registers': [
     'mocha -r ./setup.js test/a.ts',
-    { 'tsconfig.json': tsconfig(), 'setup.js': `require('ts-node').register();`, 'test/a.ts': typed(`const n: number = 'a';`) },
+    {
+      'tsconfig.json': tsconfig(),
+      'setup.js': `require('ts-node').register();`,
+      'test/a.ts': typed(`const n: number = 'a';`),
+    },
     1,
   ],
   'Babel compiles import, with its plugins': [
@@ -129,7 +142,12 @@ const CASES = {
     },
     0,
   ],
-  'an ES module needs its extensions': ['mocha', { 'lib/index.js': '', 'test/a.js': `import '../lib'; it('a', () => {});` }, 1, ESM],
+  'an ES module needs its extensions': [
+    'mocha',
+    { 'lib/index.js': '', 'test/a.js': `import '../lib'; it('a', () => {});` },
+    1,
+    ESM,
+  ],
   'a base that ends in .jsonc, and two paths with one prefix': [
     'mocha -r tsx/cjs test/a.ts',
     {
@@ -173,7 +191,10 @@ test('under ts-node a watch follows types, and places a failure in the source', 
   });
   const session = await app.watch();
   assert.equal(session.idle.exitCode, 0);
-  assert.match((await session.save('shape.ts', 'export type Size = string;')).messages, /error TS\d+/);
+  assert.match(
+    (await session.save('shape.ts', 'export type Size = string;')).messages,
+    /error TS\d+/,
+  );
   assert.equal((await session.save('shape.ts', 'export type Size = number;')).idle.exitCode, 0);
   const broken = await session.change(() => app.edit('lib.ts', 'Size = 1', 'Size = 2'));
   assert.deepEqual([broken.errors[0].file, broken.errors[0].line], ['test/a.ts', 5]);

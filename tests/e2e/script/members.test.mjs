@@ -17,12 +17,14 @@ for (const workspaces of [
 ]) {
   test(`npm's members for ${workspaces.join(' ')}`, async (t) => {
     const app = scripted(t, {}, MEMBERS, { workspaces });
-    const listed = await app.perch(['pkg', 'get', 'name', '--workspaces', '--json'], { binary: 'npm' });
+    const listed = await app.perch(['pkg', 'get', 'name', '--workspaces', '--json'], {
+      binary: 'npm',
+    });
     assert.deepEqual(namesOf(await app.run()), Object.keys(JSON.parse(listed.stdout)).sort());
   });
 }
 
-test("pnpm reads only its own file", async (t) => {
+test('pnpm reads only its own file', async (t) => {
   const files = { ...MEMBERS, 'pnpm-workspace.yaml': 'packages:\n  - packages/a\n' };
   const app = scripted(t, {}, files, { workspaces: ['packages/*'] });
   assert.deepEqual(namesOf(await app.run()), ['a']);

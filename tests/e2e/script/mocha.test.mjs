@@ -2,7 +2,14 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 
-import { assertBothEnd, checking, runScript, scripted, setScript, stepsOf } from '../support/own-runner.mjs';
+import {
+  assertBothEnd,
+  checking,
+  runScript,
+  scripted,
+  setScript,
+  stepsOf,
+} from '../support/own-runner.mjs';
 
 const PASSES = checking('');
 const FAILS = checking('assert.fail();');
@@ -10,38 +17,79 @@ const SLOW = `it('waits', (done) => setTimeout(done, 60));`;
 
 /** Each is a script, its files, and how it ends. */
 const CASES = {
-  'a folder named build': ['mocha --recursive', { 'test/a.js': PASSES, 'test/build/b.js': FAILS }, 1],
-  MOCHA_OPTIONS: ['MOCHA_OPTIONS=--recursive mocha', { 'test/a.js': PASSES, 'test/b/b.js': FAILS }, 1],
-  '--package': ['mocha --package other.json', { 'other.json': { mocha: { timeout: 10 } }, 'test/a.js': SLOW }, 1],
+  'a folder named build': [
+    'mocha --recursive',
+    { 'test/a.js': PASSES, 'test/build/b.js': FAILS },
+    1,
+  ],
+  MOCHA_OPTIONS: [
+    'MOCHA_OPTIONS=--recursive mocha',
+    { 'test/a.js': PASSES, 'test/b/b.js': FAILS },
+    1,
+  ],
+  '--package': [
+    'mocha --package other.json',
+    { 'other.json': { mocha: { timeout: 10 } }, 'test/a.js': SLOW },
+    1,
+  ],
   '-t10': ['mocha -t10', { 'test/a.js': SLOW }, 1],
   '--v8-expose-gc': ['mocha --v8-expose-gc', { 'test/a.js': checking('gc();') }, 0],
   'a timeout of null': [
     'mocha',
-    { '.mocharc.json': { timeout: null }, 'test/a.js': checking('assert.equal(this.timeout(), 0);') },
+    {
+      '.mocharc.json': { timeout: null },
+      'test/a.js': checking('assert.equal(this.timeout(), 0);'),
+    },
     0,
   ],
   'nothing in test/': ['mocha', { 'src/a.test.js': PASSES }, 1],
   'a .mocharc.cjs that reads the arguments and variables': [
     'DIR=b mocha --exit',
-    { '.mocharc.cjs': `exports.spec = process.env.DIR + process.argv.slice(2).join('');`, 'b--exit/a.js': PASSES },
+    {
+      '.mocharc.cjs': `exports.spec = process.env.DIR + process.argv.slice(2).join('');`,
+      'b--exit/a.js': PASSES,
+    },
     0,
   ],
   'files with no test': ['mocha', { 'test/a.js': '' }, 0],
   '--fail-zero': ['mocha --fail-zero', { 'test/a.js': '' }, 1],
   'a leak': ['mocha --check-leaks', { 'test/a.js': checking('globalThis.x = 1;') }, 1],
-  'an allowed leak': ['mocha --check-leaks --global "x*"', { 'test/a.js': checking('globalThis.xy = 1;') }, 0],
-  '--grep': ['mocha -g Good', { 'test/a.js': checking('', 'Good') + `it('good', () => { throw 1; });` }, 0],
+  'an allowed leak': [
+    'mocha --check-leaks --global "x*"',
+    { 'test/a.js': checking('globalThis.xy = 1;') },
+    0,
+  ],
+  '--grep': [
+    'mocha -g Good',
+    { 'test/a.js': checking('', 'Good') + `it('good', () => { throw 1; });` },
+    0,
+  ],
   '--fgrep --invert': ['mocha -f works -i', { 'test/a.js': FAILS + `it('other', () => {});` }, 0],
   '--async-only': ['mocha -A', { 'test/a.js': PASSES }, 1],
   '--forbid-pending': ['mocha --forbid-pending', { 'test/a.js': checking('this.skip();') }, 1],
-  '--delay': ['mocha --delay', { 'test/a.js': `setTimeout(() => { it('a', () => { throw 1; }); run(); }, 1);` }, 1],
-  'the exports interface': ['mocha -u exports', { 'test/a.js': 'exports.a = { b() { throw 1; } };' }, 1],
-  'a root hook of another file': [
-    'mocha',
-    { 'test/a.js': `${PASSES}afterEach(() => assert.ok(!globalThis.dirty));`, 'test/b.js': checking('globalThis.dirty = 1;') },
+  '--delay': [
+    'mocha --delay',
+    { 'test/a.js': `setTimeout(() => { it('a', () => { throw 1; }); run(); }, 1);` },
     1,
   ],
-  '.only in another file': ['mocha', { 'test/a.js': `it.only('a', () => {});`, 'test/b.js': FAILS }, 0],
+  'the exports interface': [
+    'mocha -u exports',
+    { 'test/a.js': 'exports.a = { b() { throw 1; } };' },
+    1,
+  ],
+  'a root hook of another file': [
+    'mocha',
+    {
+      'test/a.js': `${PASSES}afterEach(() => assert.ok(!globalThis.dirty));`,
+      'test/b.js': checking('globalThis.dirty = 1;'),
+    },
+    1,
+  ],
+  '.only in another file': [
+    'mocha',
+    { 'test/a.js': `it.only('a', () => {});`, 'test/b.js': FAILS },
+    0,
+  ],
 };
 for (const [name, [script, files, code]] of Object.entries(CASES)) {
   test(`as under Mocha: ${name}`, async (t) => {
@@ -80,7 +128,10 @@ test('a rejection that Mocha lets pass is a warning', async (t) => {
   const app = scripted(t, 'mocha', {
     'test/a.js': `it('a', (done) => { Promise.reject(new Error('lost')); setImmediate(done); });`,
   });
-  assert.match((await assertBothEnd(app, 0)).stderr, /test\/a\.js left a rejection unhandled.*: lost/);
+  assert.match(
+    (await assertBothEnd(app, 0)).stderr,
+    /test\/a\.js left a rejection unhandled.*: lost/,
+  );
 });
 
 test("files load in Mocha's order, in one process", async (t) => {
@@ -97,7 +148,10 @@ test("files load in Mocha's order, in one process", async (t) => {
 });
 
 test('--parallel, --cached and --isolation process keep the files apart', async (t) => {
-  const files = { 'test/a.js': checking('globalThis.x = 1;'), 'test/b.js': checking('assert.ok(!globalThis.x);') };
+  const files = {
+    'test/a.js': checking('globalThis.x = 1;'),
+    'test/b.js': checking('assert.ok(!globalThis.x);'),
+  };
   const app = scripted(t, 'mocha', files);
   await assertBothEnd(app, 1);
   for (const args of [['--parallel'], ['--cached'], ['--isolation', 'process']]) {
@@ -116,7 +170,10 @@ test('a watch shares a process while a sign couples the files', async (t) => {
   assert.deepEqual((await session.save('test/a.js', `${PASSES}2;`)).ran, ['test/a.js']);
 
   app.write('test/b.js', PASSES);
-  const hooked = await session.save('test/a.js', `${PASSES}beforeEach(function () { assert.match(this.currentTest.file, /a.js$/); });`);
+  const hooked = await session.save(
+    'test/a.js',
+    `${PASSES}beforeEach(function () { assert.match(this.currentTest.file, /a.js$/); });`,
+  );
   assert.equal(hooked.idle.exitCode, 1);
   const imported = await session.save('test/a.js', `require('./b.js');`);
   assert.deepEqual(imported.counts, { passed: 1, exitCode: 0 });
@@ -135,7 +192,10 @@ test('a watch finds at rest that its files give another result together', async 
 });
 
 test('Q runs the files together', async (t) => {
-  const app = scripted(t, 'mocha', { 'test/a.js': PASSES, 'test/b.js': checking('assert.ok(!globalThis.x);') });
+  const app = scripted(t, 'mocha', {
+    'test/a.js': PASSES,
+    'test/b.js': checking('assert.ok(!globalThis.x);'),
+  });
   app.write('test/b.js', checking(`fs.appendFileSync('../log', 'b'); assert.ok(!globalThis.x);`));
   const terminal = await app.terminal();
   await terminal.waitFor(() => app.exists('../log') && app.read('../log') === 'bb');

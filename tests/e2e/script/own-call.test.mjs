@@ -23,7 +23,9 @@ for (const program of ['tripwire', 'perch run']) {
 
 test('another script that calls perch has only its own flags', async (t) => {
   const app = scripted(t, 'perch run "checks/*.js"', CHECKS);
-  assert.deepEqual((await app.run([], { env: { npm_lifecycle_event: 'x' } })).ran, ['other.test.js']);
+  assert.deepEqual((await app.run([], { env: { npm_lifecycle_event: 'x' } })).ran, [
+    'other.test.js',
+  ]);
 });
 
 test("Tripwire's spellings", async (t) => {

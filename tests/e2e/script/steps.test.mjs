@@ -77,7 +77,15 @@ test('tests that a build makes are found, and a cleaner does not start it over',
 
 test('a build that finds itself up to date still follows its sources', async (t) => {
   const app = scripted(t, 'tsc -b && mocha dist/a.js', {
-    'tsconfig.json': { compilerOptions: { outDir: 'dist', rootDir: 'src', types: [], incremental: true, lib: ['es5'] } },
+    'tsconfig.json': {
+      compilerOptions: {
+        outDir: 'dist',
+        rootDir: 'src',
+        types: [],
+        incremental: true,
+        lib: ['es5'],
+      },
+    },
     'src/a.ts': `declare const it: any; it('a', () => {});`,
   });
   await runScript(app);
@@ -93,7 +101,10 @@ test('a failed build holds the tests back, shows its output, and recovers', asyn
   const run = await assertBothEnd(app, 1);
   assert.deepEqual(run.ran, []);
   assert.equal(run.messages, 'It exited with code 3.\nno good');
-  assert.match((await app.perch(['run'])).stdout, /tests: 0 passed, 2 stale; steps: 0 passed, 1 failed/);
+  assert.match(
+    (await app.perch(['run'])).stdout,
+    /tests: 0 passed, 2 stale; steps: 0 passed, 1 failed/,
+  );
   const session = await app.watch();
   assert.deepEqual((await session.save('test/b.js', checking('1;'))).ran, []);
   assert.deepEqual((await session.save('build.js', '')).counts, { passed: 2, exitCode: 0 });
@@ -193,7 +204,10 @@ test('another script is taken in by a flag, or from the menu', async (t) => {
     { 'test/a.js': checking(''), 'e2e/b.js': checking(`assert.equal(process.env.E2E, '1');`) },
   );
   assert.deepEqual((await app.run(['--script', 'test:e2e'])).counts, { passed: 2, exitCode: 0 });
-  assert.match((await app.run(['--script', 'nope'])).stderr, /no package.json has the script "nope"/);
+  assert.match(
+    (await app.run(['--script', 'nope'])).stderr,
+    /no package.json has the script "nope"/,
+  );
   const terminal = await app.terminal();
   await terminal.waitFor(/1 passed/);
   await terminal.keys('m');

@@ -55,4 +55,5 @@ export const checking = (body, title = 'works') =>
 it('${title}', function () { ${body} });\n`;
 
 /** The steps that ended, in their order: ['passed: tsc']. */
-export const stepsOf = (log) => log.of('step').map(({ status, command }) => `${status}: ${command}`);
+export const stepsOf = (log) =>
+  log.of('step').map(({ status, command }) => `${status}: ${command}`);

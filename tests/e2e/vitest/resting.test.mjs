@@ -23,13 +23,19 @@ test('in a large workspace only the latest runners stay, and the rest miss nothi
     processesOf(app.dir).filter(({ command }) => /^\S*node .*vitest\.cjs$/.test(command));
   const session = await app.watch();
   assert.deepEqual(session.counts, { passed: 5, exitCode: 0 }, session.messages);
-  await eventually(() => runners().length === 2, () => 'all but two runners to rest');
+  await eventually(
+    () => runners().length === 2,
+    () => 'all but two runners to rest',
+  );
 
   for (const name of NAMES) {
     const log = await session.save(`packages/${name}/new.test.js`, expecting(`new ${name}`, 2));
     assert.deepEqual(log.statuses, { [`new ${name}`]: 'failed' });
   }
-  await eventually(() => runners().length === 2, () => 'the earlier runners to rest');
+  await eventually(
+    () => runners().length === 2,
+    () => 'the earlier runners to rest',
+  );
   const only = `export default { test: { include: ['one.test.js'] } };`;
   await session.save('packages/a/vitest.config.js', only);
   assert.deepEqual(session.counts, { passed: 5, failed: 4, exitCode: 1 });

@@ -33,7 +33,13 @@ const RUNNERS = {
   builtin: [project, 'ts', TYPED, esm('')],
   mocha: [(t, files) => scripted(t, 'mocha "*.test.js"', files), 'js', COMMON, common],
   'ts-node': [
-    (t, files) => scripted(t, 'mocha -r ts-node/register/transpile-only "*.test.ts"', { ...files, 'tsconfig.json': { compilerOptions: { module: 'commonjs', target: 'es2022', esModuleInterop: true } } }),
+    (t, files) =>
+      scripted(t, 'mocha -r ts-node/register/transpile-only "*.test.ts"', {
+        ...files,
+        'tsconfig.json': {
+          compilerOptions: { module: 'commonjs', target: 'es2022', esModuleInterop: true },
+        },
+      }),
     'ts',
     TYPED,
     esm(''),
@@ -88,7 +94,10 @@ for (const name of Object.keys(RUNNERS)) {
 
     const callers = async (line) =>
       (await app.perch(['why', `${path}:${line}`])).stdout.match(/^\w(?=\.test)/gm)?.join('');
-    assert.deepEqual([await callers(5), await callers(10), await callers(14)], ['z', 'de', undefined]);
+    assert.deepEqual(
+      [await callers(5), await callers(10), await callers(14)],
+      ['z', 'de', undefined],
+    );
     app.write(path, `\n\n\n${source.replace('* 10', '* 12')}`);
     assert.equal(await callers(8), 'z');
     assert.equal(firstOf(await app.run(['--related', path, '--jobs', '1']))[0], 'z');
@@ -132,7 +141,11 @@ test('a damaged record changes only the order', async (t) => {
     for (const entry of readdirSync(app.path(folder))) app.write(`${folder}/${entry}`, 'prch');
   }
   app.write(path, source.replace('* 10', '* 11'));
-  assert.deepEqual((await app.run([...args, '--related', path])).counts, { passed: 5, failed: 1, exitCode: 1 });
+  assert.deepEqual((await app.run([...args, '--related', path])).counts, {
+    passed: 5,
+    failed: 1,
+    exitCode: 1,
+  });
 });
 
 test('the screen says early that the edited code passes, and scopes to a function', async (t) => {
@@ -140,7 +153,10 @@ test('the screen says early that the edited code passes, and scopes to a functio
     slow: `const fs = await import('node:fs');
       while (fs.existsSync('/proc/self/root' + process.env.HOLD)) await new Promise((go) => setTimeout(go, 5));`,
   });
-  const terminal = await app.terminal(['--timeout', '0'], { env: { HOLD: app.path('../hold') }, columns: 120 });
+  const terminal = await app.terminal(['--timeout', '0'], {
+    env: { HOLD: app.path('../hold') },
+    columns: 120,
+  });
   await terminal.waitFor(/7 passed/);
   app.write('../hold', '');
   app.write(path, source.replace('count * 10', '10 * count'));

@@ -92,7 +92,8 @@ class Agent {
     this.nodeSide?.finishRecording();
     if (this.assignment?.functions) this.nodeSide?.functions.end().forEach(this.forward);
     // The tracer's filter cannot be taken off for the next file.
-    if (this.nodeSide?.hasJoined() && !this.nodeSide.forking.isChild) this.channel.send({ type: 'spent' });
+    if (this.nodeSide?.hasJoined() && !this.nodeSide.forking.isChild)
+      this.channel.send({ type: 'spent' });
   }
 
   private async awaitAssignment(): Promise<Assignment | undefined> {
@@ -125,7 +126,12 @@ class Agent {
         await cleanUp();
       } catch (error) {
         const { message, name, stack } = Object(error) as Error;
-        this.forward({ type: 'error', n: 0, title: 'teardown error', error: { message: String(message), name, stack } });
+        this.forward({
+          type: 'error',
+          n: 0,
+          title: 'teardown error',
+          error: { message: String(message), name, stack },
+        });
       }
     }
     forking.packages?.keep();

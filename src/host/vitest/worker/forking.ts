@@ -18,7 +18,11 @@ export class WorkerForking {
   }
 
   /** Returns in the child, and later in the parent. Gives a line for the log if there was no fork. */
-  async fork({ packages }: Forking, importModule: (url: string) => Promise<unknown>, cancel: () => void): Promise<string | undefined> {
+  async fork(
+    { packages }: Forking,
+    importModule: (url: string) => Promise<unknown>,
+    cancel: () => void,
+  ): Promise<string | undefined> {
     let obstacle = await (this.trial ??= this.forker.test());
     if (obstacle === undefined) {
       if (packages) this.packages ??= new PreparedPackages(packages, 'vitest');
