@@ -133,6 +133,7 @@ static void add_usual_names(Search *search, const char *dir, gboolean takes_type
 
 static gboolean has_flag(char *const *args, const char *pattern)
 {
+    /* Unchecked pattern: the callers' below, none of which repeats anything. */
     while (*args && !g_regex_match_simple(pattern, *args, G_REGEX_RAW, 0))
         args++;
     return *args != NULL;

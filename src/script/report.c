@@ -61,7 +61,7 @@ static GStrv remove_tracer(GStrv env)
     const char *libraries = g_environ_getenv(env, "LD_PRELOAD");
     g_auto(GStrv) paths = g_strsplit_set(libraries ? libraries : "", ": ", -1);
     for (char **path = paths; *path; path++) {
-        if (strstr(*path, "perch-trace") || g_str_has_prefix(*path, "/proc/"))
+        if (strstr(*path, "perch-trace") || strstr(*path, "/fd/"))
             env = remove_part(env, "LD_PRELOAD", ":", *path);
     }
     return env;

@@ -61,14 +61,19 @@ static char *read_node_options(const char *path)
 {
     gsize length = 0;
     g_autofree char *text = json_read_text(path, &length, NULL);
-    g_auto(GStrv) parts =
-        text
-            ? g_regex_split_simple("^[ \\t]*node-options[ \\t]*=[ \\t]*([\"']?)(.*?)\\1[ \\t\\r]*$",
-                                   text + text_mark_length(text), G_REGEX_RAW | G_REGEX_MULTILINE,
-                                   0)
-            : NULL;
-    guint count = parts ? g_strv_length(parts) : 0;
-    return count > 3 ? g_strdup(parts[count - 2]) : NULL;
+    g_auto(GStrv) lines = g_strsplit(text ? text + text_mark_length(text) : "", "\n", -1);
+    char *value = NULL;
+    for (char **line = lines; *line; line++) {
+        char *sign = strchr(*line, '=');
+        if (!sign)
+            continue;
+        *sign = '\0';
+        if (g_str_equal(g_strstrip(*line), "node-options"))
+            value = g_strstrip(sign + 1);
+    }
+    gsize size = value ? strlen(value) : 0;
+    gboolean is_quoted = size > 1 && strchr("\"'", *value) && value[size - 1] == *value;
+    return is_quoted ? g_strndup(value + 1, size - 2) : g_strdup(value);
 }
 
 /* npm reads the .npmrc of a workspace's root, and not those of its members. */

@@ -87,7 +87,7 @@ def random_edits(project: Project) -> Iterator[Edit]:
     ]
     random.Random(SEED).shuffle(places)
     for name, at, old in places:
-        text = texts[name]
+        text, end = texts[name], at + len(old)
         line = text.count("\n", 0, at) + 1
         why = subprocess.run(
             perch("why", f"{name}:{line}").command,
@@ -103,7 +103,7 @@ def random_edits(project: Project) -> Iterator[Edit]:
             if word != name and (project.folder / word).is_file()
         )
         if why.returncode == 0 and callers:
-            yield Edit(name, text, text[:at] + FLIPS[old] + text[at + len(old) :], callers)
+            yield Edit(name, text, text[:at] + FLIPS[old] + text[end:], callers)
 
 
 def try_edit(watch: EventWatch, project: Project, edit: Edit, red: set[str]) -> tuple[float, bool]:

@@ -80,7 +80,7 @@ def measure(plan: Plan, flavor: str) -> tuple[Row, list[Target]]:
         (right,) = project.folder.glob("test/page3.*")
         one = script(f"{COMMANDS[flavor]} {right.relative_to(project.folder)}")
         own_one = median(project.run_ms(one) for _ in range(count))
-        first = median(first_failures(project, order[3 : 3 + count]))
+        first = median(first_failures(project, order[3:][:count]))
     return [own_whole / 1000, our_whole / 1000, own_one, first], [
         at_least(TIMES_AS_SOON[flavor], f"{flavor}, first failure, times as soon", own_one / first),
         at_least(

@@ -6,7 +6,6 @@ though only one runs the edited function.
 
 import json
 import random
-from typing import Any
 
 Files = dict[str, str]
 REACT = {

@@ -5,7 +5,7 @@ import { basename, dirname, join } from 'node:path';
 
 import { ROOT } from './jobs.mjs';
 
-const LINUX = /^src\/(base\/os_linux\.c$|trace\/|preload\/)/;
+const LINUX = /^src\/(base\/os_linux\.c$|trace\/|preload\/|fork\/)/;
 
 /** System headers that only some files may include. */
 const CONFINED = [
@@ -14,7 +14,7 @@ const CONFINED = [
   {
     header: /^(linux\/|malloc\.h|sys\/(prctl|signalfd|epoll|syscall)\.h)/,
     to: LINUX,
-    place: 'src/base/os_linux.c and the tracer',
+    place: 'src/base/os_linux.c, the tracer and src/fork/',
   },
   { header: /^sys\/inotify\.h/, to: /^watch\//, place: 'watch/' },
 ];
@@ -24,14 +24,14 @@ const CONFINED_WORDS = [
   {
     word: /"\/(proc|sys)\b|\b(st_[cm]tim|pipe2|close_range|SOCK_CLOEXEC|[a-z]+_np)\b/,
     to: LINUX,
-    place: 'src/base/os_linux.c and the tracer',
+    place: 'src/base/os_linux.c, the tracer and src/fork/',
   },
   {
     word: /\bg_main_(context_iteration|loop_run)\b/,
     to: /^src\/base\/wait\.c$/,
     place: 'src/base/wait.c',
   },
-  { word: /\bg_spawn_(sync|command_line_sync)\b/, to: /^$/, place: 'ask_program' },
+  { word: /\bg_spawn_(sync|command_line_sync)\b/, to: /^src\/app\/perch_main\.c$/, place: 'ask_program' },
 ];
 
 const read = (file) => readFileSync(join(ROOT, file), 'utf8');

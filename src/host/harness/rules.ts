@@ -9,6 +9,7 @@ export function titleFilter({ grep, fgrep, invert = false }: MochaRules = {}): (
   if (fgrep) return (title) => title.includes(fgrep) !== invert;
   if (!grep) return () => true;
   const [, source = grep, flags] = /^\/(.*)\/([gimy]{0,4})$/.exec(grep) ?? [];
+  // Unchecked pattern: the user's own, which Mocha would run in the same way.
   const pattern = new RegExp(source, flags);
   return (title) => title.search(pattern) >= 0 !== invert;
 }

@@ -157,6 +157,6 @@ test('a test that blocks past its limit fails, unless a retry passes', async (t)
 });
 
 test('a file that the script gives to Vitest stays there, though it imports node:test', async (t) => {
-  const files = { 'a.test.ts': `import { describe } from 'node:test'; describe; ${marking('a')}` };
+  const files = { 'a.test.ts': `import { mock } from 'node:test'; mock; ${marking('a')}` };
   assert.equal((await assertBothEnd(vitestProject(t, files, 'vitest run'), 0)).idle.passed, 1);
 });
