@@ -1,13 +1,6 @@
 #include "ui/causes.h"
 
-#include <string.h>
-
-#include "base/hash.h"
 #include "ui/failures.h"
-
-enum {
-    COMPARED_BYTES = 1024
-};
 
 static void cause_free(gpointer data)
 {
@@ -18,15 +11,9 @@ static void cause_free(gpointer data)
 
 static Cause identify(const Failure *failure)
 {
-    Place place = failure->place;
-    if (failure->frames && failure->frames->len > 0)
-        place = g_array_index(failure->frames, Frame, 0).place;
-    gsize length = strnlen(failure->message, COMPARED_BYTES);
-    const char *newline = memchr(failure->message, '\n', length);
-    Hash hash =
-        hash_bytes(failure->message, newline ? (gsize)(newline - failure->message) : length);
-    hash = hash_join_text(hash_join_text(hash, failure->name), place.file);
-    return (Cause){hash_join_int(hash, place.line).low, failure, place};
+    Place place = {0};
+    guint64 id = failure_cause(failure, &place);
+    return (Cause){id, failure, place};
 }
 
 static int larger_first(gconstpointer a, gconstpointer b)

@@ -65,15 +65,22 @@ gint64 poller_due_us(const Poller *poller)
     return g_hash_table_size(poller->listings) > 0 ? poller->next_us : G_MAXINT64;
 }
 
+static void enqueue(gpointer dir, gpointer listing, gpointer sweep)
+{
+    g_queue_push_tail(sweep, g_strdup(dir));
+}
+
+void poller_start_over(Poller *poller)
+{
+    g_queue_clear_full(&poller->sweep, g_free);
+    poller->started_us = g_get_monotonic_time();
+    g_hash_table_foreach(poller->listings, enqueue, &poller->sweep);
+}
+
 void poller_hurry(Poller *poller)
 {
     if (g_get_monotonic_time() - poller->ended_us > poller->ended_us - poller->started_us)
         poller->next_us = 0;
-}
-
-static void enqueue(gpointer dir, gpointer listing, gpointer sweep)
-{
-    g_queue_push_tail(sweep, g_strdup(dir));
 }
 
 static void compare(Poller *poller, const char *dir)
@@ -92,10 +99,8 @@ void poller_work(Poller *poller, gint64 deadline_us)
     gint64 now_us = g_get_monotonic_time();
     if (now_us < poller_due_us(poller))
         return;
-    if (!poller_is_sweeping(poller)) {
-        poller->started_us = now_us;
-        g_hash_table_foreach(poller->listings, enqueue, &poller->sweep);
-    }
+    if (!poller_is_sweeping(poller))
+        poller_start_over(poller);
     do {
         g_autofree char *dir = g_queue_pop_head(&poller->sweep);
         compare(poller, dir);

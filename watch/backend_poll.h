@@ -26,3 +26,6 @@ void poller_hurry(Poller *poller);
 /* Goes on with the sweep that is due, if any, until about deadline_us. */
 void poller_work(Poller *poller, gint64 deadline_us);
 gboolean poller_is_sweeping(const Poller *poller);
+
+/* Begins a sweep now, in place of one that may have passed a folder already. */
+void poller_start_over(Poller *poller);

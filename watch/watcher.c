@@ -235,3 +235,9 @@ gboolean watcher_is_pending(Watcher *watcher)
     schedule(watcher);
     return is_pending;
 }
+
+void watcher_catch_up(Watcher *watcher)
+{
+    poller_start_over(watcher->poller);
+    watcher_is_pending(watcher);
+}

@@ -47,3 +47,7 @@ void watcher_reconsider(Watcher *watcher);
 /* Reads the events that are waiting. Returns whether changes are still to be reported, in which
  * case `changed` will be called, if only with no paths. */
 gboolean watcher_is_pending(Watcher *watcher);
+
+/* Once nothing is pending again, every change that was made before this call has been reported. The
+ * kernel queues an inotify event within the write, so only polling has more to do for that. */
+void watcher_catch_up(Watcher *watcher);

@@ -15,3 +15,9 @@ int command_test(Config *config, const Invocation *invocation, GError **error);
 int command_list(Config *config, const Invocation *invocation, GError **error);
 int command_why(Config *config, const Invocation *invocation, GError **error);
 int command_cache(Config *config, const Invocation *invocation, GError **error);
+int command_status(Config *config, const Invocation *invocation, GError **error);
+int command_stop(Config *config, const Invocation *invocation, GError **error);
+int command_ask(Config *config, const Invocation *invocation, GError **error);
+
+/* `perch mcp` and `perch lsp`. */
+int command_serve(Config *config, const Invocation *invocation, GError **error);

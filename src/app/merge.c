@@ -3,6 +3,7 @@
 #include "app/coverage_output.h"
 #include "app/merge_shard.h"
 #include "app/merge_tree.h"
+#include "app/replay.h"
 #include "base/error.h"
 #include "config/load.h"
 #include "event/file_coverage.h"
@@ -84,39 +85,12 @@ static gboolean asks_for_coverage(const Config *config)
     return config->coverage || (origin && g_str_has_prefix(origin, "--"));
 }
 
-static gboolean list_file(Node *node, gpointer files)
-{
-    if (node->kind == NODE_FILE)
-        g_array_append_val(files, node->id);
-    return node->kind != NODE_FILE;
-}
-
-static gboolean replay_test(Node *node, gpointer report)
-{
-    if (node->kind == NODE_TEST)
-        report_handle(report, &(Event){EVENT_TEST, MERGED_RUN, node->id}, NULL);
-    return TRUE;
-}
-
-static gboolean add_duration(Node *node, gpointer total_ms)
-{
-    *(double *)total_ms += node->result.duration_ms;
-    return node->kind != NODE_TEST;
-}
-
 /* Errors are left for report_finish. */
 static void replay_run(Report *report, const Tree *tree, const GPtrArray *logs, GPtrArray *coverage)
 {
-    g_autoptr(GArray) files = g_array_new(FALSE, FALSE, sizeof(TestId));
-    node_walk(tree_root(tree), list_file, files);
     const char *target = ((const ShardLog *)logs->pdata[0])->target;
-    const RunStart start = {(const TestId *)(void *)files->data, files->len, "merged",
-                            target ? target : "node"};
-    report_handle(report, &(Event){EVENT_RUN_START, MERGED_RUN, .run_start = start}, NULL);
-    for (guint i = 0; i < start.file_count; i++) {
-        node_walk(tree_find(tree, start.files[i]), replay_test, report);
-        report_handle(report, &(Event){EVENT_FILE, MERGED_RUN, start.files[i]}, NULL);
-    }
+    replay_files(report, tree, MERGED_RUN,
+                 (RunStart){.reason = "merged", .target = target ? target : "node"});
     if (coverage->len > 0)
         report_handle(report, &(Event){EVENT_COVERAGE, MERGED_RUN, .coverage = coverage}, NULL);
 
@@ -125,9 +99,7 @@ static void replay_run(Report *report, const Tree *tree, const GPtrArray *logs, 
         end.compiled += ((const ShardLog *)logs->pdata[i])->compiled;
         end.reused += ((const ShardLog *)logs->pdata[i])->reused;
     }
-    node_walk(tree_root(tree), add_duration, &end.test_ms);
-    end.total_ms = end.test_ms;
-    report_handle(report, &(Event){EVENT_RUN_END, MERGED_RUN, .run_end = end}, NULL);
+    replay_end(report, tree, MERGED_RUN, end);
 }
 
 static int merge(const Config *config, const GPtrArray *logs, GError **error)

@@ -58,6 +58,11 @@ static const struct {
     const char *name;
     int (*run)(Config *config, const Invocation *invocation, GError **error);
 } commands[] = {
+    {"status", command_status},
+    {"stop", command_stop},
+    {"ask", command_ask},
+    {"mcp", command_serve},
+    {"lsp", command_serve},
     {"list", command_list},
     {"why", command_why},
     {"config", command_config},

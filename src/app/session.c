@@ -9,6 +9,7 @@
 #include "app/coverage_output.h"
 #include "app/probara.h"
 #include "app/reads.h"
+#include "app/serving.h"
 #include "base/error.h"
 #include "base/wait.h"
 #include "control/panel.h"
@@ -28,6 +29,7 @@ typedef struct {
     Screen *screen; /* may be NULL */
     Report *report; /* may be NULL */
     Panel *panel;
+    Server *server;       /* NULL in a single run */
     ProbaraLink *probara; /* may be NULL */
     CoverageOutput *coverage;
     GError *coverage_error;
@@ -57,6 +59,8 @@ static void on_event(const Event *event, gpointer data)
         screen_handle(session->screen, event);
     if (session->report && !event->screen_only && !session->finished)
         report_handle(session->report, event, NULL); /* is_over looks for an error */
+    if (session->server)
+        server_handle(session->server, event);
 }
 
 static void on_config(const Config *config, gpointer data)
@@ -242,6 +246,11 @@ int command_test(Config *config, const Invocation *invocation, GError **error)
         panel_new(loop_tree(session.loop), &(PanelHooks){show_on_page, on_command, &session});
 
     gboolean is_open = open_output(&session, has_screen, error);
+    if (is_open && session.watching) {
+        session.server = serving_start(session.loop, invocation->argv);
+        is_open = session.server ||
+                  perch_fail(error, PERCH_ERROR_USAGE, "Another perch is watching here.");
+    }
     guint output =
         session.watching && !has_screen
             ? g_unix_fd_add(STDOUT_FILENO, G_IO_ERR | G_IO_HUP, on_output_closed, &session)
@@ -258,6 +267,7 @@ int command_test(Config *config, const Invocation *invocation, GError **error)
         probara_link_finish(session.probara, session.verdict.exit_code);
     g_clear_pointer(&session.probara, probara_link_free);
     panel_free(session.panel);
+    g_clear_pointer(&session.server, server_free);
     loop_free(session.loop);
     g_free((char *)session.verdict.note);
     g_free((char *)session.last_run.cache);

@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <malloc.h>
 #include <signal.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -76,6 +77,11 @@ bool os_socket_pair(int fds[2])
 }
 
 /* A name in the abstract namespace starts with a NUL. */
+static socklen_t size_of(const struct sockaddr_un *name)
+{
+    return (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + strlen(name->sun_path + 1));
+}
+
 static int open_socket(const char *address, int flags, struct sockaddr_un *name)
 {
     *name = (struct sockaddr_un){AF_UNIX};
@@ -102,7 +108,7 @@ int os_listen(const char *address)
 {
     struct sockaddr_un name;
     int fd = open_socket(address, SOCK_NONBLOCK, &name);
-    return keep_if(fd >= 0 && bind(fd, (struct sockaddr *)&name, sizeof name) == 0 &&
+    return keep_if(fd >= 0 && bind(fd, (struct sockaddr *)&name, size_of(&name)) == 0 &&
                        listen(fd, SOMAXCONN) == 0,
                    fd);
 }
@@ -120,7 +126,7 @@ int os_connect(const char *address)
 {
     struct sockaddr_un name;
     int fd = open_socket(address, 0, &name);
-    return keep_if(fd >= 0 && connect(fd, (struct sockaddr *)&name, sizeof name) == 0 &&
+    return keep_if(fd >= 0 && connect(fd, (struct sockaddr *)&name, size_of(&name)) == 0 &&
                        peer_is_own_user(fd),
                    fd);
 }

@@ -146,6 +146,7 @@ typedef struct {
     /* Output */
     GStrv reporter_options; /* each KEY=VALUE, or KEY */
     gboolean json;
+    gboolean again, background;
     gboolean show_files;  /* name the test files before running them */
     gboolean debug_stack; /* keep perch's own frames; RunnerSettings.env has PERCH_DEBUG_STACK */
     int watch;            /* 1, 0 or -1, as given. command has taken it into account */

@@ -164,3 +164,10 @@ Flags *flags_parse(char *const *argv, GError **error)
         g_ptr_array_add(flags->operands, *argv);
     return g_steal_pointer(&flags);
 }
+
+char *flags_spell(const OptionValue *given)
+{
+    if (cJSON_IsString(given->value))
+        return g_strconcat("--", given->option->name, "=", given->value->valuestring, NULL);
+    return g_strconcat("--no-", given->option->name, NULL);
+}

@@ -15,3 +15,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Flags, flags_free)
 
 /* The last value that the option with this name was given, or NULL. */
 const cJSON *flags_last(const Flags *flags, const char *name);
+
+/* One word that gives this setting again. The caller frees it. */
+char *flags_spell(const OptionValue *given);

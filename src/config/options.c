@@ -10,6 +10,11 @@
 const Subcommand subcommands[] = {
     {"run", "[PATTERN...]", "Run the tests once", TRUE},
     {"watch", "[PATTERN...]", "Rerun tests on each save, with or without a terminal", TRUE},
+    {"status", "[PATTERN...]", "Ask the watching perch what fails, as of the last save", TRUE},
+    {"stop", "", "End the perch that status has started in the background"},
+    {"ask", "REQUEST", "Send JSON to the watching perch, and print its answer"},
+    {"mcp", "", "Serve a coding agent over the Model Context Protocol"},
+    {"lsp", "", "Serve an editor over the Language Server Protocol"},
     {"list", "[PATTERN...]", "List files, suites and tests with their ids, and run no test", TRUE},
     {"why", "FILE[:LINE]",
      "List the test files that FILE affects, or that run the function at LINE"},
@@ -59,6 +64,8 @@ static const Option tests[] = {
     {"scope", "ID,...", "Only these files, suites and tests", &type_ids, FIELD(scope)},
     {"failed", NULL, "Only the tests that failed last time", &type_switch, FIELD(failed)},
     {"plan", "FILE", "Only the tests whose key or case id it lists", &type_path, FIELD(plan)},
+    {"again", NULL, "With status, also run the tests whose results are current", &type_switch,
+     FIELD(again)},
     {"resume", NULL, "Reopen the last scope", &type_switch, FIELD(resume)},
     {NULL},
 };
@@ -227,6 +234,8 @@ static const Option output[] = {
 
 static const Option general[] = {
     {"watch", NULL, "The same as the watch command", &type_switch, FIELD(watch), .aliases = "-w"},
+    {"background", NULL, "Watch as status does: run tests only when asked, and end when idle",
+     &type_switch, FIELD(background)},
     {"config", "FILE", "Read this config file in place of the project's own", .off = ""},
     {"dump-config", NULL, "The same as the config command"},
     {"exit", NULL, "Mocha's: perch always ends a process when its tests have"},
@@ -318,4 +327,15 @@ const Option *option_for_key(const char *key)
 {
     static GHashTable *index;
     return look_up(&index, option_keys, key);
+}
+
+const char *option_group_title(const Option *option)
+{
+    for (const OptionGroup *group = option_groups; group->title; group++) {
+        for (const Option *each = group->options; each->name; each++) {
+            if (each == option)
+                return group->title;
+        }
+    }
+    g_assert_not_reached();
 }

@@ -40,3 +40,5 @@ typedef struct {
 
 /* Ended by a row with no name. */
 extern const Subcommand subcommands[];
+
+const char *option_group_title(const Option *option);

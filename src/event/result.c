@@ -1,5 +1,7 @@
 #include "event/result.h"
 
+#include "base/hash.h"
+
 #include <string.h>
 
 static const char *const status_names[] = {
@@ -123,4 +125,18 @@ void tally_add(Tally *sum, const Tally *part, int sign)
     sum->steps_failed += factor * part->steps_failed;
     sum->steps_stale += factor * part->steps_stale;
     sum->steps_due += factor * part->steps_due;
+}
+
+guint64 failure_cause(const Failure *failure, Place *place)
+{
+    const gsize most_compared = 1024;
+    *place = failure->frames && failure->frames->len > 0
+                 ? g_array_index(failure->frames, Frame, 0).place
+                 : failure->place;
+    gsize length = strnlen(failure->message, most_compared);
+    const char *newline = memchr(failure->message, '\n', length);
+    Hash hash =
+        hash_bytes(failure->message, newline ? (gsize)(newline - failure->message) : length);
+    hash = hash_join_text(hash_join_text(hash, failure->name), place->file);
+    return hash_join_int(hash, place->line).low;
 }

@@ -59,6 +59,10 @@ Failure *failure_new(const char *format, ...) G_GNUC_PRINTF(1, 2);
 void failure_free(Failure *failure);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Failure, failure_free)
 
+/* The same for failures with one first line and one top frame in the user's code, which is *place.
+ */
+guint64 failure_cause(const Failure *failure, Place *place);
+
 typedef struct {
     Status status;
     guint attempts;   /* a pass after more than one is flaky */

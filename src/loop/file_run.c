@@ -1,6 +1,7 @@
 #include "loop/file_run.h"
 
 #include "base/path.h"
+#include "loop/environment.h"
 #include "loop/pass_cache.h"
 #include "loop/snapshots.h"
 #include "program/compare.h"
@@ -224,8 +225,10 @@ static void close_job(FileRun *run, JobEnd end)
     g_ptr_array_remove(all->working, run);
     run->holding = HOLDING_NONE;
     gboolean is_complete = run->results && run->is_whole && end == JOB_DONE;
-    if (run->results)
+    if (run->results) {
         run->file->has_root_hooks = job_has_root_hooks(job);
+        environment_take(run->file, job, is_complete);
+    }
     gboolean may_record = take_traces(run, job, is_complete);
     if (run->results)
         take_end(run, end);
@@ -396,7 +399,8 @@ void file_runs_start(FileRuns *runs, TrackedFile *file, const char *refusal)
         .update = run->updates,
         .ci = config->ci,
         .debug_stack = config->debug_stack,
-        .wants_variables = !is_check && pass_cache_applies(config, file),
+        .wants_variables = !is_check && (pass_cache_applies(config, file) ||
+                                         (parts->watching && environment_can_be_told(file))),
         .wants_extents = file->lines != NULL,
         .wants_functions = wants_functions(run, purpose),
         .is_background = forecast_is_behind(parts->forecast, file),

@@ -25,6 +25,7 @@ static void clear_file(gpointer data)
     g_clear_pointer(&file->lines, g_array_unref);
     runner_settings_unref(file->settings);
     g_free(file->harm);
+    g_strfreev(file->variables);
 }
 
 TrackedFile *tracked_file_ref(TrackedFile *file)

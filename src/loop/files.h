@@ -22,6 +22,7 @@ typedef struct {
     gboolean on_request;     /* by its group */
     guint waived_hooks;      /* that failed in its last run, under --no-fail-on-hook */
     char *harm;              /* why it is not traced, following "it "; may be NULL */
+    GStrv variables;         /* the names that its runs have read, or "*"; NULL before the first */
     gboolean resumes;        /* it is a wrapper, whose next job goes on from its calls */
 } TrackedFile;
 

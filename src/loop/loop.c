@@ -8,7 +8,7 @@
 #include "coverage/store.h"
 #include "loop/coupling.h"
 #include "loop/dispatch.h"
-#include "loop/rerun.h"
+#include "loop/inquiries.h"
 #include "loop/slow_wait.h"
 #include "store/cache.h"
 #include "tree/edit.h"
@@ -60,6 +60,7 @@ struct Loop {
     FileRuns *file_runs;
     Dispatch *dispatch;
     Rerun *rerun;
+    Inquiries *inquiries;
     SlowWait *slow_wait;
 
     /* While it starts. */
@@ -164,16 +165,12 @@ static const char *find_obstacle(const Loop *loop, const Scan *scan)
     return NULL;
 }
 
-/* fault is a failure of a global teardown, or NULL. The caller frees *note, which the verdict
- * borrows. */
-static Verdict judge(const Loop *loop, const char *fault, char **note)
+/* fault is a failure of a global teardown, or NULL. */
+static Expectation expect(const Loop *loop, const char *fault)
 {
     const Scan *scan = rescan_current(loop->rescan);
     const Config *config = loop_config(loop);
-    /* A shard has only a part of the coverage, so the thresholds are for `perch merge`. */
-    g_autofree char *uncovered =
-        config->shard.total > 1 ? NULL : collector_shortfall(loop->collector);
-    Expectation expectation = {.fault = fault, .uncovered = uncovered};
+    Expectation expectation = {.fault = fault};
     if (scan) {
         gboolean is_a_share = config->shard.total > 0 || selection_has_no_cases(loop->selection);
         expectation.may_be_empty = loop->is_unaffected || config->pass_with_no_tests ||
@@ -181,6 +178,18 @@ static Verdict judge(const Loop *loop, const char *fault, char **note)
         expectation.shortfall = scan->shortfall;
         expectation.broken = find_obstacle(loop, scan);
     }
+    return expectation;
+}
+
+/* The caller frees *note, which the verdict borrows. */
+static Verdict judge(const Loop *loop, const char *fault, char **note)
+{
+    const Scan *scan = rescan_current(loop->rescan);
+    /* A shard has only a part of the coverage, so the thresholds are for `perch merge`. */
+    g_autofree char *uncovered =
+        loop_config(loop)->shard.total > 1 ? NULL : collector_shortfall(loop->collector);
+    Expectation expectation = expect(loop, fault);
+    expectation.uncovered = uncovered;
     Verdict verdict = verdict_of(loop->tree, &expectation);
     verdict.steps_left_out = scan ? project_steps_left_out(scan->state->project) : 0;
     verdict.note = *note = verdict.note ? g_strdup(verdict.note) : describe_waived_hooks(loop);
@@ -363,6 +372,26 @@ static Wait follow_plans(Loop *loop)
     return WAIT_NONE;
 }
 
+static void answer_inquiries(Loop *loop, gboolean is_idle)
+{
+    g_autofree char *fault = pool_teardown_failure(loop->pool);
+    const Expectation expectation = expect(loop, fault);
+    inquiries_answer(loop->inquiries, &expectation, is_idle);
+}
+
+/* Whatever keeps a save from being known wakes the loop again when it is over. */
+static Wait follow_inquiries(Loop *loop)
+{
+    if (!inquiries_are_open(loop->inquiries) || loop->follows_hook ||
+        !watching_is_ready(loop->watching) || watching_is_pending(loop->watching) ||
+        rescan_is_asked(loop->rescan) || changes_have_suspects(loop->changes) ||
+        steps_have_news(loop->steps))
+        return WAIT_NONE;
+    inquiries_request(loop->inquiries, FALSE);
+    answer_inquiries(loop, FALSE);
+    return WAIT_NONE;
+}
+
 /* A single run is reported even if it has no file. */
 static Wait open_run(Loop *loop)
 {
@@ -463,6 +492,8 @@ static Wait become_idle(Loop *loop)
     if (rescan_is_asked(loop->rescan) || rerun_take_doubtful_saves(loop->rerun) ||
         (loop->watching && !watching_is_ready(loop->watching)))
         return WAIT_NEXT_TURN;
+    if (inquiries_request(loop->inquiries, TRUE))
+        return WAIT_NEXT_TURN;
     files_drop_remembered(loop->files);
     if (loop_config(loop)->shard.total <= 1) /* an entry that a shard lacks may be in another */
         selection_check_entries(loop->selection, settings_of, loop);
@@ -474,6 +505,7 @@ static Wait become_idle(Loop *loop)
     move(loop, PHASE_IDLE);
     g_autofree char *fault = pool_teardown_failure(loop->pool), *note = NULL;
     publish(loop->publisher, (Event){EVENT_IDLE, .verdict = judge(loop, fault, &note)});
+    answer_inquiries(loop, TRUE);
     dispatch_prepare(loop->dispatch, rescan_current(loop->rescan));
     rest_later(loop);
     return WAIT_USER;
@@ -484,8 +516,8 @@ static Wait become_idle(Loop *loop)
 static Wait work(Loop *loop)
 {
     static Wait (*const steps[])(Loop * loop) = {
-        follow_project, follow_changes, stop_if_asked, follow_plans, open_run,
-        run_files,      close_run,      tear_down_run, become_idle,
+        follow_project, follow_changes, stop_if_asked, follow_plans,  follow_inquiries,
+        open_run,       run_files,      close_run,     tear_down_run, become_idle,
     };
     Wait wait = WAIT_NONE;
     for (gsize i = 0; !wait; i++)
@@ -733,6 +765,31 @@ gboolean loop_command(Loop *loop, const Command *command, GError **error)
     return TRUE;
 }
 
+void loop_ask(Loop *loop, const Inquiry *inquiry)
+{
+    inquiries_add(loop->inquiries, inquiry);
+    watching_catch_up(loop->watching);
+    if (inquiry->effort == EFFORT_RERUN) {
+        forget_failures(loop);
+        global_setups_forget_failures(loop->setups);
+    }
+    if (inquiry->effort == EFFORT_LOOK && loop->phase == PHASE_IDLE &&
+        !watching_is_pending(loop->watching))
+        answer_inquiries(loop, TRUE);
+    else
+        stir(loop);
+}
+
+void loop_withdraw(Loop *loop, const Inquiry *inquiry)
+{
+    inquiries_withdraw(loop->inquiries, inquiry);
+}
+
+GArray *loop_list_callers(Loop *loop, const char *place, GError **error)
+{
+    return forecast_list_callers(loop->forecast, place, error);
+}
+
 /* What the parts report */
 
 static void on_saved(const GPtrArray *paths, gint64 since_us, gpointer data)
@@ -755,6 +812,7 @@ static void on_saved(const GPtrArray *paths, gint64 since_us, gpointer data)
     }
     if (rerun_take_save(loop->rerun, saved)) {
         runs_note_save_time(loop->runs, since_us);
+        inquiries_note_save(loop->inquiries);
         forget_failures(loop);
         stir(loop);
     }
@@ -891,6 +949,8 @@ static void make_workings(Loop *loop)
                                           loop->scheduler, loop->files, loop->changes, loop->steps,
                                           loop->file_runs, loop->runs, loop->selection,
                                           loop->watching, loop->publisher, loop->forecast});
+    loop->inquiries =
+        inquiries_new(&(InquiriesParts){loop->tree, loop->files, loop->rescan, loop->rerun});
 }
 
 static void open_scope(Loop *loop, const Config *config)
@@ -958,6 +1018,7 @@ void loop_free(Loop *loop)
 
     g_clear_handle_id(&loop->rest_source, g_source_remove);
     slow_wait_free(loop->slow_wait);
+    inquiries_free(loop->inquiries);
     rerun_free(loop->rerun);
     dispatch_free(loop->dispatch);
     file_runs_free(loop->file_runs);

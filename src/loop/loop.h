@@ -5,6 +5,7 @@
 
 #include "config/config.h"
 #include "event/command.h"
+#include "event/inquiry.h"
 #include "select/selection.h"
 
 typedef struct Loop Loop;
@@ -58,6 +59,15 @@ void loop_tell_server(const Loop *loop, const cJSON *message);
 
 /* Fails, and does nothing, if the command names what does not exist or perch is finishing. */
 gboolean loop_command(Loop *loop, const Command *command, GError **error);
+
+/* Only for a watch. The answer may come before it returns, and is never older than a save that was
+ * made before this call. There is none if perch finishes first. inquiry is borrowed until then, or
+ * until it is withdrawn. */
+void loop_ask(Loop *loop, const Inquiry *inquiry);
+void loop_withdraw(Loop *loop, const Inquiry *inquiry);
+
+/* The TestId of each file that runs the function at FILE:LINE. Fails if there is none. */
+GArray *loop_list_callers(Loop *loop, const char *place, GError **error);
 
 /* Cancels everything and finishes at once with code. */
 void loop_abort(Loop *loop, ExitCode code);

@@ -172,3 +172,8 @@ gboolean loose_settle(Loose *loose)
     g_hash_table_remove_all(loose->doubtful);
     return changed != NULL;
 }
+
+gboolean loose_has_doubts(const Loose *loose)
+{
+    return g_hash_table_size(loose->doubtful) > 0;
+}

@@ -24,3 +24,6 @@ gboolean loose_note(Loose *loose, const GPtrArray *paths, gboolean may_be_tests)
 
 /* Judges the changes that tests may have made. Returns whether a file has become a suspect. */
 gboolean loose_settle(Loose *loose);
+
+/* Whether there are any to judge. */
+gboolean loose_has_doubts(const Loose *loose);

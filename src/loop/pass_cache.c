@@ -1,29 +1,12 @@
 #include "loop/pass_cache.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <sys/utsname.h>
 
 #include "base/path.h"
+#include "loop/environment.h"
 #include "program/compare.h"
 #include "program/inputs.h"
-
-/* These act on Node itself, which reads them unseen. */
-static const char *const ambient_prefixes[] = {"TZ=", "LANG=", "LANGUAGE=", "LC_", "CI=", "NODE_"};
-
-/* What a runner sends for a listing of the whole environment. */
-static const char every_variable[] = "*";
-
-static gboolean counts(const char *entry, char *const *names)
-{
-    for (gsize i = 0; i < G_N_ELEMENTS(ambient_prefixes); i++) {
-        if (g_str_has_prefix(entry, ambient_prefixes[i]))
-            return TRUE;
-    }
-    g_autofree char *name = g_strndup(entry, strcspn(entry, "="));
-    return g_strv_contains((const char *const *)names, name) ||
-           g_strv_contains((const char *const *)names, every_variable);
-}
 
 /* The project's own variables are in its identity already. Paths count as seen from the root. */
 static Hash hash_variables(const Config *config, char *const *names)
@@ -35,7 +18,7 @@ static Hash hash_variables(const Config *config, char *const *names)
     g_auto(GStrv) env = g_get_environ();
     qsort(env, g_strv_length(env), sizeof *env, path_compare);
     for (char **entry = env; *entry; entry++) {
-        if (!counts(*entry, names))
+        if (!environment_counts(*entry, names))
             continue;
         g_auto(GStrv) pieces = g_strsplit(*entry, config->root, -1);
         hash = hash_join_strv(hash, pieces);

@@ -461,6 +461,56 @@ void rerun_row(Rerun *rerun, const Node *row, Purpose purpose)
     }
 }
 
+static gboolean is_worth_running(const Rerun *rerun, TrackedFile *file, gboolean is_forced,
+                                 gboolean is_first_try)
+{
+    Want want = steps_want(rerun->parts.steps, file, is_forced ? WANT_ALL : WANT_ALL_IF_STALE);
+    Hold hold = scheduled_hold(file->scheduled);
+    gboolean is_held = hold == HOLD_UNSETTLED || (hold == HOLD_NOTHING_TO_GAIN &&
+                                                  (!is_first_try || file->node->tally.failed > 0));
+    return want && would_run(rerun, file, want) &&
+           (is_forced || (!is_held && !scheduled_is_in_run(file->scheduled)));
+}
+
+/* The request names its tests, since the scope will be the screen's again. */
+gboolean rerun_for_client(Rerun *rerun, const GPtrArray *files, gboolean is_forced,
+                          gboolean is_first_try)
+{
+    const RerunParts *parts = &rerun->parts;
+    gboolean has_asked = FALSE;
+    guint count = 0;
+    const TestId *scoped = scope_ids(parts->tree, &count);
+    for (guint i = 0; i < files->len; i++) {
+        TrackedFile *file = files->pdata[i];
+        if (!is_worth_running(rerun, file, is_forced, is_first_try))
+            continue;
+        if (!has_asked && !scheduler_has_new_requests(parts->scheduler))
+            runs_begin_batch(parts->runs, "requested");
+        has_asked = TRUE;
+        g_autoptr(GArray) ids = g_array_new(FALSE, FALSE, sizeof(TestId));
+        gboolean is_whole =
+            scope_holds(parts->tree, file->node) || file->node->file->listing != FRESHNESS_CURRENT;
+        for (guint j = 0; j < count && !is_whole; j++) {
+            if (node_is_within(tree_find(parts->tree, scoped[j]), file->node))
+                g_array_append_val(ids, scoped[j]);
+        }
+        if (ids->len == 0)
+            g_array_append_val(ids, file->node->id);
+        const Request request = {.ids = (TestId *)(void *)ids->data, .id_count = ids->len};
+        if (is_forced)
+            request_for_user(rerun, file, &request, "a client asked for it");
+        else
+            files_request(parts->files, file, &request);
+    }
+    return has_asked;
+}
+
+gboolean rerun_is_busy_without_doubt(const Rerun *rerun)
+{
+    g_autoptr(GPtrArray) unfinished = scheduler_list_unfinished(rerun->parts.scheduler);
+    return unfinished->len > 0 && !loose_has_doubts(rerun->loose);
+}
+
 static void follow_plans_in(const Rerun *rerun, TrackedFile *file, gboolean is_first)
 {
     Node *node = file->node;

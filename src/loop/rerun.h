@@ -63,6 +63,14 @@ void rerun_scope(Rerun *rerun, Want want, const char *cause);
 /* The user asks for one row, in the scope or not. */
 void rerun_row(Rerun *rerun, const Node *row, Purpose purpose);
 
+/* A client asks for the scope as it is during this call, within these files: with is_forced for all
+ * of it, and else for what is stale. Returns whether that is anything. */
+gboolean rerun_for_client(Rerun *rerun, const GPtrArray *files, gboolean is_forced,
+                          gboolean is_first_try);
+
+/* Whether files are queued or running, and no change has to wait for their end to be judged. */
+gboolean rerun_is_busy_without_doubt(const Rerun *rerun);
+
 /* The plans admit other tests now. */
 void rerun_follow_plans(Rerun *rerun, gboolean is_first);
 

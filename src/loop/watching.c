@@ -210,6 +210,11 @@ gboolean watching_is_pending(Watching *watching)
     return watcher_is_pending(watching->watcher);
 }
 
+void watching_catch_up(Watching *watching)
+{
+    watcher_catch_up(watching->watcher);
+}
+
 gboolean watching_is_own_output(const Watching *watching, const char *path)
 {
     /* A report is written under a longer name first. */

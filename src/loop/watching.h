@@ -38,6 +38,9 @@ gboolean watching_is_ready(const Watching *watching);
 /* Reads the events that are waiting. Returns whether `saved` has more to tell. */
 gboolean watching_is_pending(Watching *watching);
 
+/* As watcher_catch_up. */
+void watching_catch_up(Watching *watching);
+
 /* Whether perch itself writes path: its cache, a report, or the file behind its stdout. */
 gboolean watching_is_own_output(const Watching *watching, const char *path);
 

@@ -28,32 +28,14 @@ static GStrv find_words(const Config *config)
     return NULL;
 }
 
-static const char *group_of(const Option *option)
-{
-    for (const OptionGroup *group = option_groups; group->title; group++) {
-        for (const Option *each = group->options; each->name; each++) {
-            if (each == option)
-                return group->title;
-        }
-    }
-    g_assert_not_reached();
-}
-
 /* How results are shown is the user's to say. Coverage and stopping early are for a single run. */
 static gboolean carries_over(const Option *option, const Config *config)
 {
-    const char *group = group_of(option);
+    const char *group = option_group_title(option);
     if (g_str_equal(group, "Coverage") || g_str_equal(option->name, "bail"))
         return g_strcmp0(config->command, "run") == 0;
     return g_str_equal(option->name, "config") ||
            (!g_str_equal(group, "Output") && !g_str_equal(group, "General"));
-}
-
-static char *spell(const OptionValue *given)
-{
-    if (cJSON_IsString(given->value))
-        return g_strconcat("--", given->option->name, "=", given->value->valuestring, NULL);
-    return g_strconcat("--no-", given->option->name, NULL);
 }
 
 static gboolean takes_patterns(const Config *config)
@@ -79,7 +61,7 @@ Config *own_call_load_config(char *const *argv, GError **error)
     for (guint i = 0; i < flags->settings->len; i++) {
         const OptionValue *given = &g_array_index(flags->settings, OptionValue, i);
         if (carries_over(given->option, plain))
-            strv_take(&all, spell(given));
+            strv_take(&all, flags_spell(given));
     }
     strv_add_all(&all, argv);
     if (!*plain->patterns)

@@ -220,7 +220,7 @@ static void close_outputs(Report *report, const Verdict *verdict, gboolean only_
             text_reporter_close(output->text_reporter, &output->buffer, verdict,
                                 report->has_run ? &report->run : NULL);
         } else {
-            list = list ? list : result_list_new(report->tree, verdict, report->run.total_ms);
+            list = list ? list : result_list_new(report->tree, verdict, &report->run);
             output->reporter->print(list, &output->buffer);
         }
         flush(report, output, TRUE);
@@ -232,8 +232,23 @@ static void close_outputs(Report *report, const Verdict *verdict, gboolean only_
     report->has_run = FALSE;
 }
 
+/* A green file, of this watch or of an earlier perch, must not outlast its results. */
+static void withdraw_green(Report *report, const Event *event)
+{
+    if (!report->options.watching || report->verdict.exit_code != EXIT_GREEN ||
+        (event->kind != EVENT_RUN_START && (event->kind != EVENT_TREE || !report->is_closed)))
+        return;
+    const Tally tally = scope_tally(report->tree);
+    if (event->kind == EVENT_RUN_START || tally.stale > 0)
+        close_outputs(report,
+                      &(Verdict){tally, .exit_code = EXIT_STALE,
+                                 .note = "The results are not yet those of the last save."},
+                      TRUE);
+}
+
 static void follow_runs(Report *report, const Event *event)
 {
+    withdraw_green(report, event);
     if (event->kind == EVENT_RUN_START) {
         report->is_closed = FALSE;
     } else if (event->kind == EVENT_RUN_END) {

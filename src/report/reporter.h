@@ -35,6 +35,7 @@ typedef struct {
     DO(markdown)          \
     DO(cargo)             \
     DO(github)            \
+    DO(brief)             \
     DO(quickfix)          \
     DO(events)
 

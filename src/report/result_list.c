@@ -121,10 +121,11 @@ static void add_verdict(ResultList *list, const Verdict *verdict)
     list->errors++;
 }
 
-ResultList *result_list_new(const Tree *tree, const Verdict *verdict, double duration_ms)
+ResultList *result_list_new(const Tree *tree, const Verdict *verdict, const RunEnd *run)
 {
     ResultList *list = g_new(ResultList, 1);
-    *list = (ResultList){g_ptr_array_new_with_free_func(row_free), .duration_ms = duration_ms};
+    *list = (ResultList){g_ptr_array_new_with_free_func(row_free), .duration_ms = run->total_ms,
+                         verdict, run->fixed, run->broke};
     /* Mocha has one root suite for all files, whose own tests come before any suite. */
     node_walk(tree_root(tree), add_file, &(Walk){tree, list, FALSE});
     node_walk(tree_root(tree), add_file, &(Walk){tree, list, TRUE});

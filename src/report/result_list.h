@@ -21,11 +21,13 @@ typedef struct {
     guint errors;   /* of failed, the rows that are no test */
     guint left_out; /* tests that a filter, a `.only` or the scope ruled out */
     double duration_ms;
-    Result verdict; /* of the row with no node */
+    const Verdict *outcome;
+    guint fixed, broke; /* by the last run */
+    Result verdict;     /* of the row with no node */
 } ResultList;
 
 /* It borrows from the tree, so free it before the loop runs again. */
-ResultList *result_list_new(const Tree *tree, const Verdict *verdict, double duration_ms);
+ResultList *result_list_new(const Tree *tree, const Verdict *verdict, const RunEnd *run);
 void result_list_free(ResultList *list);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ResultList, result_list_free)
 

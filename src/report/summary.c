@@ -25,7 +25,7 @@ static void print_steps(TextBuffer *buffer, const Tally *tally, guint left_out)
     add_count(buffer, INK_YELLOW, left_out, "left out by --no-steps");
 }
 
-static void print_counts(TextBuffer *buffer, const Verdict *verdict)
+void summary_print_counts(TextBuffer *buffer, const Verdict *verdict)
 {
     const Tally tests = tally_of_tests(&verdict->tally), *tally = &tests;
     buffer_add(buffer, INK_PLAIN, "tests: ");
@@ -91,7 +91,7 @@ static void print_run(TextBuffer *buffer, const RunEnd *run)
 
 void summary_print(TextBuffer *buffer, const Verdict *verdict, const RunEnd *run)
 {
-    print_counts(buffer, verdict);
+    summary_print_counts(buffer, verdict);
     print_only(buffer);
     print_outside(buffer, &verdict->outside);
     if (verdict->note)

@@ -4,7 +4,7 @@ option(PERCH_FUZZ "Link the fuzz targets with libFuzzer" OFF)
 
 file(GLOB targets CONFIGURE_DEPENDS *_fuzz.c)
 set(shared support.c fake_child.c fake_job.c)
-set(libraries coverage project git store exec program compile resolve tree ui config event base)
+set(libraries control select coverage project git store exec program compile resolve tree ui config event base)
 
 if(NOT PERCH_FUZZ)
   add_library(fuzz_targets OBJECT ${targets} ${shared})
