@@ -174,8 +174,8 @@ static gboolean is_settled(const Inquiries *inquiries, const View *view, const V
     guint in_run = 0;
     for (guint i = 0; i < view->files->len; i++) {
         const TrackedFile *file = view->files->pdata[i];
-        in_run +=
-            scheduled_is_in_run(file->scheduled) && file->node->file->standing != STANDING_OPTIONAL;
+        in_run += scheduled_state(file->scheduled) != FILE_IDLE &&
+                  file->node->file->standing != STANDING_OPTIONAL;
     }
     return in_run + verdict->tally.stale + verdict->tally.steps_due == 0 &&
            rerun_is_busy_without_doubt(inquiries->parts.rerun);

@@ -73,7 +73,7 @@ test('Neovim shows a failure at its line, and clears it after the mend', async (
   assert.ok(isDone, seen);
   assert.match(seen[1], /^doubles: 6 == 4/);
   assert.deepEqual([seen[0], seen[2], seen[3]], [4, 3, 'Run by:\né a.test.js']);
-  await session.waitFor(({ reason }) => reason === 'a client asked for it');
+  await session.waitFor(({ reason }) => reason === 'requested');
   await session.stop();
   await app.noProcesses();
 });
