@@ -29,6 +29,7 @@ const Action actions[] = {
     {"run", "r", IN_PAGES, act_send, COMMAND_RUN, "Run the scope, changed or not",
      .hint = "run", .hint_contexts = IN_TESTS},
     {"run-pending", "R", IN_PAGES, act_send, COMMAND_RUN_PENDING, "Run what failed or is stale"},
+    {"repeat", "!", IN_PAGES, act_send, COMMAND_REPEAT, "Run the scope again and again, until a test fails"},
     {"auto-rerun", "w", IN_PAGES, act_toggle, COMMAND_SET_AUTO_RERUN,
      "Auto-rerun on or off; off, saves only mark tests stale"},
     {"target", "t", IN_PAGES, act_send, COMMAND_SET_TARGET, "Next target: node, browser, worker, workerd"},
@@ -42,6 +43,9 @@ const Action actions[] = {
 
     {"show-cause", "Enter", IN_CAUSES, act_accept, 0, "Among causes, go to the failure in the tree",
      .hint = "go to test", .section = "Failures"},
+    {"explain", "i", IN_LISTS, act_explain, 0,
+     "Explain the failure: the edit that broke it, the values, or the test that pollutes it",
+     .hint = "explain", .applies = has_failures},
     {"failed-only", "f", IN_TESTS, act_failed_only, 0, "Failed only: hide what passed or was skipped",
      .hint = "failed only"},
     {"edit", "e", IN_LISTS | IN_COVERAGE, act_edit, 0, "Open the editor at the failing line, or at the test",

@@ -134,8 +134,7 @@ static void draw(View *view, Rect area)
     /* Messages need the whole width. */
     int height = MIN(self->pane.count + 2, area.height * (self->in_details ? 20 : 42) / 100);
     draw_list(self, rect_cut_top(&area, MAX(height, 3)), !screen->popup && !self->in_details);
-    details_draw(&self->details, screen->theme, screen->tree, subject(view), area,
-                 !screen->popup && self->in_details);
+    details_draw(&self->details, screen, subject(view), area, !screen->popup && self->in_details);
 }
 
 static void move_in(CausesView *self, gboolean in_details, Motion motion)

@@ -17,6 +17,7 @@ typedef struct {
     double hits;     /* of its most run statement; below 0 when none starts on it */
     gboolean begins; /* something that did not run starts on it */
     gboolean no_else;
+    gboolean is_changed; /* since HEAD */
 } Line;
 
 static Line *line_at(const CoverageSource *source, int index)
@@ -78,7 +79,22 @@ void coverage_source_clear(CoverageSource *source)
     source->pane.count = 0;
 }
 
-void coverage_source_show(CoverageSource *source, const FileCoverage *file)
+/* Returns the index of the line to open at, or -1. */
+static int mark_changes(const CoverageSource *source, const GArray *changed)
+{
+    int first = -1;
+    for (guint i = 0; changed && i < changed->len; i++) {
+        int index = (int)g_array_index(changed, guint, i) - 1;
+        if (index >= (int)source->lines->len)
+            break;
+        line_at(source, index)->is_changed = TRUE;
+        if (first < 0 || (line_at(source, index)->begins && !line_at(source, first)->begins))
+            first = index;
+    }
+    return first;
+}
+
+void coverage_source_show(CoverageSource *source, const FileCoverage *file, const GArray *changed)
 {
     if (source->file == file)
         return;
@@ -91,11 +107,13 @@ void coverage_source_show(CoverageSource *source, const FileCoverage *file)
     read_source(source);
     mark_lines(source);
     source->pane.count = (int)source->lines->len;
+    int first = mark_changes(source, changed);
     if (!is_other)
         return;
-    source->pan = source->pane.top = 0;
-    source->pane.cursor = -1;
-    if (!coverage_source_step(source, 1))
+    source->pan = 0;
+    source->pane.top = MAX(first - CONTEXT_LINES, 0);
+    source->pane.cursor = first;
+    if (first < 0 && !coverage_source_step(source, 1))
         source->pane.cursor = 0;
 }
 
@@ -168,7 +186,8 @@ static void draw_line(const CoverageSource *source, Pen pen, int index, int digi
 {
     const Line *line = line_at(source, index);
     g_autofree char *hits = hits_text(line->hits);
-    pen_print(&pen, ROLE_MUTED, "%*d ", digits, index + 1);
+    pen_print(&pen, line->is_changed ? ROLE_ACCENT : ROLE_MUTED, "%*d%c", digits, index + 1,
+              line->is_changed ? '+' : ' ');
     pen_print(&pen, ROLE_PASSED, "%*s ", HITS_WIDTH, hits);
     if (line->hits == 0)
         pen_glyph(&pen, ROLE_FAILED, GLYPH_FAILED);

@@ -13,8 +13,10 @@ typedef struct {
     int pan;             /* columns */
 } CoverageSource;
 
-/* Reads the file unless it is the one shown. Another path opens at its first gap. */
-void coverage_source_show(CoverageSource *source, const FileCoverage *file);
+/* Reads the file unless it is the one shown. Another path opens at the first of its changed lines
+ * that did not run, or else at the first of them, or else at its first gap. changed holds their
+ * numbers, and may be NULL. */
+void coverage_source_show(CoverageSource *source, const FileCoverage *file, const GArray *changed);
 void coverage_source_clear(CoverageSource *source);
 void coverage_source_draw(CoverageSource *source, const Theme *theme, Rect frame, const char *title,
                           gboolean focused);

@@ -1,4 +1,5 @@
-/* The page of files by coverage, the least covered first, beside the source of the chosen one. */
+/* The page of files by coverage, beside the source of the chosen one. Those that have changed since
+ * HEAD come first, and then the least covered. */
 
 #include <string.h>
 
@@ -15,8 +16,9 @@ enum {
 
 typedef struct {
     View view;
-    GPtrArray *listed; /* the screen's coverage when the rows were made; may be NULL */
-    GPtrArray *rows;   /* FileCoverage, borrowed from it */
+    GPtrArray *listed;   /* the screen's coverage when the rows were made; may be NULL */
+    GPtrArray *rows;     /* FileCoverage, borrowed from it */
+    GHashTable *changes; /* a FileCoverage to its changed lines, if it has any */
     Pane pane;
     CoverageSource source; /* its file is the chosen one */
     gboolean in_source;
@@ -27,9 +29,12 @@ static double percent_of(const FileCoverage *file, Measure measure)
     return ratio_percent(file->ratios[measure]);
 }
 
-static int compare_rows(gconstpointer a, gconstpointer b)
+static int compare_rows(gconstpointer a, gconstpointer b, gpointer changes)
 {
     const FileCoverage *left = *(FileCoverage *const *)a, *right = *(FileCoverage *const *)b;
+    int by_change = g_hash_table_contains(changes, right) - g_hash_table_contains(changes, left);
+    if (by_change)
+        return by_change;
     for (Measure measure = 0; measure < MEASURE_COUNT; measure++) {
         if (percent_of(left, measure) != percent_of(right, measure))
             return percent_of(left, measure) < percent_of(right, measure) ? -1 : 1;
@@ -40,8 +45,17 @@ static int compare_rows(gconstpointer a, gconstpointer b)
 static void choose(CoverageView *self)
 {
     pane_show_cursor(&self->pane);
-    coverage_source_show(&self->source,
-                         self->rows->len ? self->rows->pdata[self->pane.cursor] : NULL);
+    const FileCoverage *file = self->rows->len ? self->rows->pdata[self->pane.cursor] : NULL;
+    coverage_source_show(&self->source, file, g_hash_table_lookup(self->changes, file));
+}
+
+static void note_changes(gpointer file, gpointer data)
+{
+    const CoverageView *self = data;
+    const ScreenHooks *hooks = &self->view.screen->hooks;
+    g_autoptr(GArray) lines = hooks->list_changed_lines(((FileCoverage *)file)->path, hooks->data);
+    if (lines->len > 0)
+        g_hash_table_insert(self->changes, file, g_steal_pointer(&lines));
 }
 
 /* The cursor stays with its file, wherever that is now. */
@@ -51,11 +65,13 @@ static void refresh(CoverageView *self)
     if (self->listed == coverage)
         return;
     g_ptr_array_set_size(self->rows, 0);
+    g_hash_table_remove_all(self->changes);
     g_clear_pointer(&self->listed, g_ptr_array_unref);
     if (coverage) {
         self->listed = g_ptr_array_ref(coverage);
         g_ptr_array_extend(self->rows, coverage, NULL, NULL);
-        g_ptr_array_sort(self->rows, compare_rows);
+        g_ptr_array_foreach(self->rows, note_changes, self);
+        g_ptr_array_sort_with_data(self->rows, compare_rows, self->changes);
     }
     self->pane.count = (int)self->rows->len;
     for (guint i = 0; self->source.file && i < self->rows->len; i++) {
@@ -65,8 +81,9 @@ static void refresh(CoverageView *self)
     choose(self);
 }
 
-static void draw_row(const Screen *screen, Pen pen, const FileCoverage *file)
+static void draw_row(const CoverageView *self, Pen pen, const FileCoverage *file)
 {
+    const Screen *screen = self->view.screen;
     double percent = percent_of(file, MEASURE_LINES);
     int done = (int)(percent * BAR_WIDTH / 100);
     pen_print(&pen, coverage_role(percent), "%3d%% ", (int)percent);
@@ -77,6 +94,8 @@ static void draw_row(const Screen *screen, Pen pen, const FileCoverage *file)
     g_autofree char *count = g_strdup_printf("%u/%u", lines.covered, lines.total);
     g_autofree char *name = path_relative(file->path, tree_cwd(screen->tree));
     pen_write_right(&pen, ROLE_MUTED, count);
+    if (g_hash_table_contains(self->changes, file))
+        pen_write_right(&pen, ROLE_ACCENT, "changed");
     pen_write_tail(&pen, ROLE_TEXT, name);
 }
 
@@ -87,7 +106,7 @@ static void draw_list(CoverageView *self, Rect frame, gboolean focused)
     pane_open(pane, screen->theme, frame, "Coverage", focused);
     pane_show_cursor(pane);
     for (int i = pane->top; i < pane_end(pane); i++)
-        draw_row(screen, pane_row_pen(pane, screen->theme, i, focused), self->rows->pdata[i]);
+        draw_row(self, pane_row_pen(pane, screen->theme, i, focused), self->rows->pdata[i]);
     g_autofree char *note =
         g_strdup_printf("lines %d%%, branches %d%%, functions %d%%",
                         (int)ratio_percent(coverage_total(self->listed, MEASURE_LINES)),
@@ -201,6 +220,7 @@ static void destroy(View *view)
     CoverageView *self = (CoverageView *)view;
     coverage_source_clear(&self->source);
     g_ptr_array_unref(self->rows);
+    g_hash_table_unref(self->changes);
     g_clear_pointer(&self->listed, g_ptr_array_unref);
 }
 
@@ -220,5 +240,6 @@ View *coverage_view_new(Screen *screen)
     CoverageView *self = g_new0(CoverageView, 1);
     self->view = (View){&coverage_class, screen, IN_COVERAGE};
     self->rows = g_ptr_array_new();
+    self->changes = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     return &self->view;
 }

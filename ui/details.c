@@ -3,21 +3,25 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "event/explanation.h"
 #include "tree/scope.h"
 #include "ui/failures.h"
 #include "ui/progress.h"
+#include "ui/state.h"
 #include "ui/tally.h"
 
 enum {
     MAX_FAILURES = 5,
     MAX_FRAMES = 30,
     MAX_EXCERPT = 15,
-    SHORT_MESSAGE_LINES = 4,
+    SHORT_MESSAGE_LINES = 4, /* beside a diff */
+    LONG_MESSAGE_LINES = 8,
 };
 
 typedef struct {
     const Tree *tree;
     const Node *node;
+    const cJSON *explanation; /* may be NULL */
 } Subject;
 
 const char *node_kind_name(const Node *node)
@@ -64,15 +68,21 @@ static void write_lines(Flow *flow, const char *text, Role first_role)
     flow_rest(flow, &lines);
 }
 
-/* A long message beside a diff mostly spells out both values, and would push the diff out of view.
- * Returns the part that can wait until after it, which is otherwise empty. */
+/* A long message spells out both values of its diff, or dumps a whole document, and would push the
+ * code frame out of view. Returns the part that can wait, which is otherwise empty. */
 static const char *message_tail(const Failure *failure)
 {
-    Lines lines = lines_of(failure->message);
-    int count = 0;
-    while (count <= SHORT_MESSAGE_LINES && lines_next(&lines))
+    const char *message = failure->message;
+    int most = failure->diff ? SHORT_MESSAGE_LINES : LONG_MESSAGE_LINES, count = 0;
+    Lines lines = lines_of(message);
+    while (count <= most && lines_next(&lines))
         count++;
-    return strchrnul(failure->message, failure->diff && count > SHORT_MESSAGE_LINES ? '\n' : '\0');
+    if (count <= most || failure->diff)
+        return strchrnul(message, count <= most ? '\0' : '\n');
+
+    /* A matcher's first paragraph only repeats the call. */
+    const char *end = g_str_has_prefix(message, "expect(") ? NULL : strstr(message, "\n\n");
+    return end && end < lines.text ? end : lines.text;
 }
 
 static void write_message(Flow *flow, const Failure *failure, const char *end)
@@ -98,6 +108,21 @@ static gsize shared_indent(char *const *lines)
     return least;
 }
 
+/* The column is picked out in place, since a caret beneath would not follow a line that wraps. */
+static void write_failing_code(Flow *flow, const char *code, gssize offset)
+{
+    const Style *styles = flow->pen.theme->styles;
+    flow_hang(flow);
+    if (offset < 0 || offset >= g_utf8_strlen(code, -1)) {
+        flow_write(flow, ROLE_HEADING, code);
+        return;
+    }
+    const char *at = g_utf8_offset_to_pointer(code, offset), *after = g_utf8_next_char(at);
+    flow_styled(flow, styles[ROLE_HEADING], code, at - code);
+    flow_styled(flow, style_over(styles[ROLE_FAILED], styles[ROLE_DIFF_CHANGE]), at, after - at);
+    flow_write(flow, ROLE_HEADING, after);
+}
+
 static void write_excerpt(Flow *flow, const Failure *failure)
 {
     const Theme *theme = flow->pen.theme;
@@ -114,8 +139,8 @@ static void write_excerpt(Flow *flow, const Failure *failure)
         flow_print(flow, ROLE_BORDER, "%s ", theme->glyphs[GLYPH_VERTICAL]);
         const char *code = failure->excerpt[i] + strnlen(failure->excerpt[i], indent);
         if (failing) {
-            flow_hang(flow);
-            flow_write(flow, ROLE_HEADING, code);
+            write_failing_code(flow, code,
+                               (gssize)failure->place.column - 1 - (code - failure->excerpt[i]));
         } else if (flow_is_in_view(flow)) {
             pen_write(&flow->pen, ROLE_TEXT, code);
         }
@@ -141,10 +166,31 @@ static void write_frames(Flow *flow, const Tree *tree, const Failure *failure)
     }
 }
 
+static void write_explanation_line(LineKind kind, const char *text, gpointer data)
+{
+    static const Role roles[] = {
+        [LINE_FINDING] = ROLE_WARNING,  [LINE_HEADING] = ROLE_ACCENT,
+        [LINE_PLACE] = ROLE_LOCATION,   [LINE_REMOVED] = ROLE_DIFF_REMOVED,
+        [LINE_ADDED] = ROLE_DIFF_ADDED, [LINE_TEXT] = ROLE_TEXT,
+        [LINE_REMARK] = ROLE_MUTED,
+    };
+    Flow *flow = data;
+    if (kind <= LINE_HEADING)
+        flow_paragraph(flow);
+    flow->indent = strchr("+- ", *text) ? 2 : 0;
+    flow_styled(flow, flow->pen.theme->styles[roles[kind]], text, -1);
+    flow_break(flow);
+}
+
+static void write_explanation(Flow *flow, const Subject *subject, Section sections)
+{
+    explanation_lay_out(subject->explanation, sections, tree_cwd(subject->tree),
+                        write_explanation_line, flow);
+}
+
 static void write_failure(Flow *flow, const Tree *tree, const Failure *failure)
 {
-    const char *tail = message_tail(failure);
-    write_message(flow, failure, tail);
+    write_message(flow, failure, message_tail(failure));
     if (failure->diff) {
         flow_paragraph(flow);
         diff_write(flow, failure->diff);
@@ -156,7 +202,11 @@ static void write_failure(Flow *flow, const Tree *tree, const Failure *failure)
     }
     if (failure->excerpt && *failure->excerpt)
         write_excerpt(flow, failure);
-    write_frames(flow, tree, failure);
+}
+
+static void write_message_tail(Flow *flow, const Failure *failure)
+{
+    const char *tail = message_tail(failure);
     if (*tail) {
         flow_paragraph(flow);
         flow_write(flow, ROLE_ACCENT, "The rest of the message");
@@ -181,7 +231,7 @@ static void write_outcome(Flow *flow, const Node *node)
     const Result *result = &node->result;
     NodeState state = node_state(node);
     flow_write(flow, (Role)state, sentences[state]);
-    if (state == STATE_FLAKY)
+    if (state == STATE_FLAKY && result->attempts > 1)
         flow_print(flow, (Role)state, " on attempt %u", result->attempts);
     if (state == STATE_PASSED || state == STATE_FLAKY)
         flow_print(flow, ROLE_TEXT, " in %s", duration_text(result->duration_ms).text);
@@ -252,10 +302,24 @@ static void write_details(Flow *flow, gconstpointer data)
     write_title(flow, node);
     if (!node_is_failure(node))
         write_summary(flow, subject->tree, node);
+    if (result_has_flipped(&node->result) && !json_get(subject->explanation, "finding")) {
+        flow_print(flow, ROLE_FLAKY, "Flaky: failed %u of %u runs with no change",
+                   node->result.failed_runs, node->result.runs);
+        flow_break(flow);
+    }
+    write_explanation(flow, subject, SECTION_FINDING);
     const GPtrArray *failures = node->result.failures;
-    for (guint i = 0; failures && i < MIN(failures->len, MAX_FAILURES); i++)
-        write_failure(flow, subject->tree, g_ptr_array_index(failures, i));
+    guint count = failures ? MIN(failures->len, MAX_FAILURES) : 0;
+    for (guint i = 0; i < count; i++) {
+        write_failure(flow, subject->tree, failures->pdata[i]);
+        if (i == 0)
+            write_explanation(flow, subject, SECTION_VALUES);
+        write_frames(flow, subject->tree, failures->pdata[i]);
+    }
     write_output(flow, node);
+    write_explanation(flow, subject, SECTION_CHANGES);
+    for (guint i = 0; i < count; i++)
+        write_message_tail(flow, failures->pdata[i]);
     write_why(flow, subject->tree, node);
 }
 
@@ -266,9 +330,10 @@ static const char *title_for(const Node *node)
     return node->freshness == FRESHNESS_CURRENT ? "Failure" : "Failure, from an earlier run";
 }
 
-void details_draw(Details *details, const Theme *theme, const Tree *tree, const Node *node,
-                  Rect frame, gboolean focused)
+void details_draw(Details *details, const Screen *screen, const Node *node, Rect frame,
+                  gboolean focused)
 {
+    const Theme *theme = screen->theme;
     Pane *pane = &details->pane;
     pane_open(pane, theme, frame, title_for(node), focused);
     if (!node || node->id != details->node)
@@ -276,7 +341,8 @@ void details_draw(Details *details, const Theme *theme, const Tree *tree, const 
     if (!node)
         return;
     details->node = node->id;
-    flow_draw(pane, theme, write_details, &(Subject){tree, node});
+    flow_draw(pane, theme, write_details,
+              &(Subject){screen->tree, node, screen_describe(screen, node)});
     pane_close(pane, theme, NULL);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ui/flow.h"
+#include "ui/view.h"
 
 typedef struct {
     Pane pane;
@@ -9,8 +10,8 @@ typedef struct {
 } Details;
 
 /* node may be NULL. */
-void details_draw(Details *details, const Theme *theme, const Tree *tree, const Node *node,
-                  Rect frame, gboolean focused);
+void details_draw(Details *details, const Screen *screen, const Node *node, Rect frame,
+                  gboolean focused);
 
 /* The same pane with a text, for when there is no node. */
 void details_draw_note(Details *details, const Theme *theme, const char *note, Rect frame,

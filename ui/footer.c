@@ -77,6 +77,7 @@ static void draw_last_run(const Screen *screen, Pen pen)
     draw_change(&pen, STATE_FAILED, run->broke, "newly broke", follow_first_broken(screen->follow),
                 width);
     draw_change(&pen, STATE_PASSED, run->fixed, "fixed", follow_first_fixed(screen->follow), width);
+    draw_change(&pen, STATE_FLAKY, run->flipped, "flipped with no change", NULL, pen_room(&pen));
     if (run->cache && pen_room(&pen) > 20)
         pen_print(&pen, ROLE_MUTED, "cache: %s", run->cache);
 }
@@ -96,6 +97,10 @@ static void draw_status(Screen *screen, Pen pen)
         screen->notice.seen = TRUE;
     } else if (screen->mode.ending == ENDING_WHEN_IDLE) {
         pen_write(&pen, ROLE_WARNING, "Finishing once the scope has run.");
+    } else if (screen->mode.explaining) {
+        pen_write(&pen, ROLE_RUNNING, screen->mode.explaining);
+    } else if (screen->mode.round > 0) {
+        pen_print(&pen, ROLE_RUNNING, "Repeating until a test fails: round %u", screen->mode.round);
     } else if (progress->running) {
         pen_print(&pen, ROLE_MUTED, "Running %u file%s (%s)", progress->files,
                   text_plural(progress->files), progress->reason ? progress->reason : "requested");

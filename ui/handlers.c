@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "event/explanation.h"
 #include "ui/external.h"
 #include "ui/failures.h"
 #include "ui/state.h"
@@ -49,7 +50,7 @@ void act_send(Screen *screen, int command)
 void act_toggle(Screen *screen, int command)
 {
     gboolean is_on = command == COMMAND_SET_FOCUS ? screen->mode.focus : screen->mode.auto_rerun;
-    screen->send(&(Command){(CommandKind)command, .on = !is_on}, screen->send_data);
+    screen->hooks.send(&(Command){(CommandKind)command, .on = !is_on}, screen->hooks.data);
 }
 
 void act_move(Screen *screen, int motion)
@@ -135,7 +136,14 @@ void act_debug(Screen *screen, int unused)
         return;
     }
     TestId id = node->kind == NODE_ERROR ? node->parent->id : node->id;
-    screen->send(&(Command){COMMAND_DEBUG, &id, 1}, screen->send_data);
+    screen->hooks.send(&(Command){COMMAND_DEBUG, &id, 1}, screen->hooks.data);
+}
+
+void act_explain(Screen *screen, int unused)
+{
+    const Node *node = subject(screen);
+    screen->hooks.send(&(Command){COMMAND_EXPLAIN, &(TestId){node ? node->id : 0}, 1},
+                       screen->hooks.data);
 }
 
 void act_step_gap(Screen *screen, int step)
@@ -159,8 +167,12 @@ void act_edit(Screen *screen, int unused)
 static char *subject_report(Screen *screen)
 {
     const Node *node = subject(screen);
-    if (node_is_failure(node))
-        return failure_report(screen->tree, node);
+    if (node_is_failure(node)) {
+        g_autofree char *report = failure_report(screen->tree, node);
+        g_autofree char *explanation =
+            explanation_text(screen_describe(screen, node), tree_cwd(screen->tree));
+        return g_strconcat(report, explanation, NULL);
+    }
     screen_notify(screen, ROLE_TEXT, "This row has no failure.");
     return NULL;
 }
@@ -219,7 +231,7 @@ void act_redraw(Screen *screen, int unused)
 
 gboolean is_running(Screen *screen)
 {
-    return screen->progress.running;
+    return screen->progress.running || screen->mode.explaining;
 }
 
 gboolean has_coverage(Screen *screen)

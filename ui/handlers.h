@@ -30,6 +30,7 @@ void act_clear_log(Screen *screen, int unused);
 void act_copy(Screen *screen, int unused);
 void act_debug(Screen *screen, int unused);
 void act_edit(Screen *screen, int unused);
+void act_explain(Screen *screen, int unused);
 void act_failed_only(Screen *screen, int unused);
 void act_fold_all(Screen *screen, int unused);
 void act_mark(Screen *screen, int unused);

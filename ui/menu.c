@@ -68,7 +68,7 @@ static void accept(View *view)
     if (!action) {
         g_autofree char *script = g_strdup(self->scripts[self->pane.cursor - self->actions]);
         screen_set_popup(screen, NULL);
-        screen->send(&(Command){COMMAND_ADD_SCRIPT, .target = script}, screen->send_data);
+        screen->hooks.send(&(Command){COMMAND_ADD_SCRIPT, .target = script}, screen->hooks.data);
         return;
     }
     /* The menu stays while themes are tried one after another. */

@@ -30,13 +30,13 @@ static gboolean scope_equals(const Tree *tree, const GArray *other)
 
 static void send_scope(Screen *screen, const TestId *ids, guint count)
 {
-    screen->send(&(Command){COMMAND_SET_SCOPE, ids, count}, screen->send_data);
+    screen->hooks.send(&(Command){COMMAND_SET_SCOPE, ids, count}, screen->hooks.data);
 }
 
 static void send_remembering(Screen *screen, const Command *command)
 {
     g_autoptr(GArray) before = copy_scope(screen->tree);
-    screen->send(command, screen->send_data);
+    screen->hooks.send(command, screen->hooks.data);
     if (scope_equals(screen->tree, before))
         return;
     if (screen->scope_history->len == MAX_HISTORY)

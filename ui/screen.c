@@ -36,14 +36,12 @@ gboolean screen_configure(Screen *screen, const Config *config, GError **error)
     return TRUE;
 }
 
-Screen *screen_new(const Config *config, const Tree *tree, CommandFunc send, gpointer data,
-                   GError **error)
+Screen *screen_new(const Config *config, const Tree *tree, const ScreenHooks *hooks, GError **error)
 {
     g_autoptr(Screen) screen = g_new(Screen, 1);
     *screen = (Screen){
         .tree = tree,
-        .send = send,
-        .send_data = data,
+        .hooks = *hooks,
         .frame = frame_source_new(screen),
         .child_watches = g_hash_table_new(NULL, NULL),
         .project = g_path_get_basename(config->root),

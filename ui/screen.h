@@ -9,10 +9,21 @@
 
 typedef struct Screen Screen;
 
+typedef struct {
+    CommandFunc send;
+
+    /* See event/explanation.h. May return NULL. It is borrowed until the next call. */
+    const cJSON *(*describe)(const Node *test, gpointer data);
+
+    /* The lines, as guint from 1, in which a file differs from HEAD. The caller frees them. */
+    GArray *(*list_changed_lines)(const char *path, gpointer data);
+    gpointer data;
+} ScreenHooks;
+
 /* Takes over the terminal, unless the theme or a key binding is bad. It handles SIGWINCH, SIGTSTP
  * and SIGCONT; a lost terminal sends COMMAND_ABORT. config is read only during the call, and tree
  * must outlive it. */
-Screen *screen_new(const Config *config, const Tree *tree, CommandFunc send, gpointer data,
+Screen *screen_new(const Config *config, const Tree *tree, const ScreenHooks *hooks,
                    GError **error);
 
 /* Restores the terminal. */

@@ -51,7 +51,12 @@ void screen_retire_notice(Screen *screen)
 
 void screen_send(Screen *screen, CommandKind kind)
 {
-    screen->send(&(Command){kind}, screen->send_data);
+    screen->hooks.send(&(Command){kind}, screen->hooks.data);
+}
+
+const cJSON *screen_describe(const Screen *screen, const Node *node)
+{
+    return node ? screen->hooks.describe(node, screen->hooks.data) : NULL;
 }
 
 void screen_set_mode(Screen *screen, Mode mode)
@@ -60,9 +65,11 @@ void screen_set_mode(Screen *screen, Mode mode)
     g_free((char *)screen->mode.target);
     g_free((char *)screen->mode.inspector);
     g_free((char *)screen->mode.plan);
+    g_free((char *)screen->mode.explaining);
     g_strfreev((char **)screen->mode.other_scripts);
     screen->mode = mode;
     screen->mode.other_scripts = g_strdupv((char **)mode.other_scripts);
+    screen->mode.explaining = g_strdup(mode.explaining);
     screen->mode.plan = g_strdup(mode.plan);
     screen->mode.branch = g_strdup(mode.branch);
     screen->mode.target = g_strdup(mode.target);

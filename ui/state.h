@@ -6,14 +6,14 @@
 #include "event/file_coverage.h"
 #include "ui/follow.h"
 #include "ui/progress.h"
+#include "ui/screen.h"
 #include "ui/terminal.h"
 #include "ui/transcript.h"
 #include "ui/view.h"
 
 struct Screen {
     const Tree *tree;
-    CommandFunc send;
-    gpointer send_data;
+    ScreenHooks hooks;
 
     Terminal *terminal;
     GSource *frame;            /* ready when the screen is due to be drawn */
@@ -53,6 +53,9 @@ struct Screen {
 };
 
 void screen_send(Screen *screen, CommandKind kind);
+
+/* The explanation of a node, which may be NULL, as the hook gives it. */
+const cJSON *screen_describe(const Screen *screen, const Node *node);
 
 /* Puts a line above the footer, until the next key or run. */
 void screen_notify(Screen *screen, Role role, const char *format, ...) G_GNUC_PRINTF(3, 4);

@@ -110,8 +110,7 @@ static void draw(View *view, Rect area)
         details_draw_note(&self->details, screen->theme, screen->verdict_note, area,
                           focus == FOCUS_DETAILS);
     else
-        details_draw(&self->details, screen->theme, screen->tree, subject, area,
-                     focus == FOCUS_DETAILS);
+        details_draw(&self->details, screen, subject, area, focus == FOCUS_DETAILS);
 }
 
 static void move_in(TestsView *self, Focus focus, Motion motion)

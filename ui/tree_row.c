@@ -56,6 +56,10 @@ static void draw_figure(Pen *pen, const Node *node)
     if (node->kind < NODE_TEST && has_results && state != STATE_STALE) {
         g_autofree char *counts = g_strdup_printf("%u/%u", tally->passed, tally_total(tally));
         pen_write_right(pen, state == STATE_FAILED ? ROLE_FAILED : ROLE_MUTED, counts);
+    } else if (result_has_flipped(&node->result) && node->freshness == FRESHNESS_CURRENT) {
+        g_autofree char *counts =
+            g_strdup_printf("flaky %u/%u", node->result.failed_runs, node->result.runs);
+        pen_write_right(pen, ROLE_FLAKY, counts);
     } else if (state == STATE_PASSED || (state == STATE_FAILED && node->kind == NODE_TEST)) {
         pen_write_right(pen, ROLE_MUTED, duration_text(node->result.duration_ms).text);
     } else if (state == STATE_STALE && tally->failing) {

@@ -107,7 +107,7 @@ static void accept(View *view)
     TestId id = ((UpdateBox *)view)->node;
     screen_set_popup(screen, NULL);
     if (tree_find(screen->tree, id))
-        screen->send(&(Command){COMMAND_UPDATE, &id, 1}, screen->send_data);
+        screen->hooks.send(&(Command){COMMAND_UPDATE, &id, 1}, screen->hooks.data);
 }
 
 static const ViewClass update_class = {.draw = draw, .move = move, .accept = accept};

@@ -16,6 +16,7 @@ int command_list(Config *config, const Invocation *invocation, GError **error);
 int command_why(Config *config, const Invocation *invocation, GError **error);
 int command_cache(Config *config, const Invocation *invocation, GError **error);
 int command_status(Config *config, const Invocation *invocation, GError **error);
+int command_explain(Config *config, const Invocation *invocation, GError **error);
 int command_stop(Config *config, const Invocation *invocation, GError **error);
 int command_ask(Config *config, const Invocation *invocation, GError **error);
 

@@ -59,6 +59,7 @@ static const struct {
     int (*run)(Config *config, const Invocation *invocation, GError **error);
 } commands[] = {
     {"status", command_status},
+    {"explain", command_explain},
     {"stop", command_stop},
     {"ask", command_ask},
     {"mcp", command_serve},

@@ -88,6 +88,16 @@ static void on_command(const Command *command, gpointer data)
                       &(Event){EVENT_LOG, .text = error->message, .level = LOG_NOTICE});
 }
 
+static const cJSON *describe(const Node *test, gpointer session)
+{
+    return loop_describe(((Session *)session)->loop, test);
+}
+
+static GArray *list_changed_lines(const char *path, gpointer session)
+{
+    return loop_list_changed_lines(((Session *)session)->loop, path);
+}
+
 static void on_server_message(const cJSON *message, gpointer session)
 {
     panel_receive(((Session *)session)->panel, message);
@@ -162,7 +172,8 @@ static gboolean open_output(Session *session, gboolean has_screen, GError **erro
     if (!session->coverage)
         return FALSE;
     if (has_screen)
-        session->screen = screen_new(config, tree, on_command, session, error);
+        session->screen = screen_new(
+            config, tree, &(ScreenHooks){on_command, describe, list_changed_lines, session}, error);
     return !has_screen || session->screen;
 }
 

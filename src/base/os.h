@@ -4,6 +4,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <sys/stat.h>
 
@@ -11,6 +12,12 @@
  * them. */
 char *os_own_path(void);
 char *os_path_of_descriptor(int fd);
+
+/* A descriptor of a file that is in memory alone and holds bytes, or -1. */
+int os_memory_file(const char *bytes, size_t length);
+
+/* A path at which the user's other processes can open that. The caller frees it. */
+char *os_share_descriptor(int fd);
 
 /* Whether path stands for an open descriptor, as /dev/stdout does. */
 bool os_names_descriptor(const char *path);

@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
@@ -249,4 +250,19 @@ void os_end_descendants(void)
         if (reaped == 0)
             waitpid(-1, NULL, 0);
     }
+}
+
+int os_memory_file(const char *bytes, size_t length)
+{
+    int fd = memfd_create("perch", MFD_CLOEXEC);
+    if (fd < 0 || write(fd, bytes, length) == (ssize_t)length)
+        return fd;
+    close(fd);
+    return -1;
+}
+
+char *os_share_descriptor(int fd)
+{
+    char *path = NULL;
+    return asprintf(&path, "/proc/%d/fd/%d", (int)getpid(), fd) < 0 ? NULL : path;
 }

@@ -11,6 +11,8 @@ const Subcommand subcommands[] = {
     {"run", "[PATTERN...]", "Run the tests once", TRUE},
     {"watch", "[PATTERN...]", "Rerun tests on each save, with or without a terminal", TRUE},
     {"status", "[PATTERN...]", "Ask the watching perch what fails, as of the last save", TRUE},
+    {"explain", "[PATTERN...]",
+     "Find the edit, the values or the other test behind the first failure", TRUE},
     {"stop", "", "End the perch that status has started in the background"},
     {"ask", "REQUEST", "Send JSON to the watching perch, and print its answer"},
     {"mcp", "", "Serve a coding agent over the Model Context Protocol"},

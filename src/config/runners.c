@@ -3,9 +3,10 @@
 #define EXPECTS "test('adds', () => {\n  expect(1 + 1).toBe(2);\n});"
 #define THROWS "('adds', () => {\n  if (1 + 1 !== 2) throw new Error('no');\n});"
 
-#define BUILTIN                                \
-    "builtin", PROCESS_WAITING, "builtin.cjs", \
-        RUNNER_USES_EMIT | RUNNER_IS_OWN | RUNNER_TELLS_INPUTS | RUNNER_RETRIES
+#define BUILTIN                                                                                    \
+    "builtin", PROCESS_WAITING, "builtin.cjs",                                                     \
+        RUNNER_USES_EMIT | RUNNER_IS_OWN | RUNNER_TELLS_INPUTS | RUNNER_RETRIES | RUNNER_REPEATS | \
+            RUNNER_EXPERIMENTS
 
 static const Runner runners[] = {
     [TOOL_NONE] = {BUILTIN, .sample = "import { expect, test } from 'perch:test';\n\n" EXPECTS,
@@ -13,12 +14,13 @@ static const Runner runners[] = {
     [TOOL_MOCHA] = {BUILTIN, .title = "Mocha", .sample = "it" THROWS,
                     .signs = {.programs = {"mocha", "_mocha", "mocha.js", "ts-mocha"}}},
     [TOOL_NODE] = {"node", PROCESS_WAITING, "node-test.cjs",
-                   RUNNER_USES_EMIT | RUNNER_TELLS_INPUTS | RUNNER_TAKES_ARGS,
+                   RUNNER_USES_EMIT | RUNNER_TELLS_INPUTS | RUNNER_TAKES_ARGS | RUNNER_EXPERIMENTS,
                    .title = "node --test",
                    .sample = "import { test } from 'node:test';\n\ntest" THROWS,
                    .signs = {.module = "node:test"}},
     [TOOL_VITEST] = {"vitest", PROCESS_KEPT, "vitest.cjs",
-                     RUNNER_IS_FOREIGN | RUNNER_TELLS_INPUTS | RUNNER_TAKES_ARGS | RUNNER_RETRIES,
+                     RUNNER_IS_FOREIGN | RUNNER_TELLS_INPUTS | RUNNER_TAKES_ARGS | RUNNER_RETRIES |
+                         RUNNER_EXPERIMENTS,
                      .title = "Vitest",
                      .sample = "import { expect, test } from 'vitest';\n\n" EXPECTS,
                      .signs = {.programs = {"vitest", "vitest.mjs"},
@@ -33,7 +35,7 @@ static const Runner runners[] = {
                      .env_files = {".env", ".env.local", ".env.test", ".env.test.local"}},
     [TOOL_JEST] = {"jest", PROCESS_KEPT, "jest.cjs",
                    RUNNER_IS_FOREIGN | RUNNER_TELLS_INPUTS | RUNNER_TAKES_ARGS |
-                       RUNNER_SPACES_TITLES,
+                       RUNNER_SPACES_TITLES | RUNNER_RETRIES | RUNNER_EXPERIMENTS,
                    .title = "Jest", .sample = EXPECTS,
                    .signs = {.programs = {"jest", "jest.js"},
                              .module = "@jest/globals",
@@ -43,10 +45,11 @@ static const Runner runners[] = {
     [TOOL_OTHER] = {"other", PROCESS_PER_FILE, NULL, RUNNER_TELLS_INPUTS | RUNNER_TAKES_ARGS,
                     .signs = {.programs = {"ava", "tape", "jasmine", "uvu"}}},
     [TOOL_COMMAND] = {"command", PROCESS_PER_FILE, NULL, RUNNER_TELLS_INPUTS | RUNNER_TAKES_ARGS},
-    {"web", PROCESS_KEPT, "web.cjs", RUNNER_USES_EMIT | RUNNER_IS_TARGET | RUNNER_SERVES_PAGE,
+    {"web", PROCESS_KEPT, "web.cjs",
+     RUNNER_USES_EMIT | RUNNER_IS_TARGET | RUNNER_RETRIES | RUNNER_REPEATS | RUNNER_SERVES_PAGE,
      .title = "the test server"},
-    {"workerd", PROCESS_KEPT, "workerd.cjs", RUNNER_USES_EMIT | RUNNER_IS_TARGET,
-     .title = "workerd"},
+    {"workerd", PROCESS_KEPT, "workerd.cjs",
+     RUNNER_USES_EMIT | RUNNER_IS_TARGET | RUNNER_RETRIES | RUNNER_REPEATS, .title = "workerd"},
     {"step", PROCESS_PER_FILE, NULL, RUNNER_TELLS_INPUTS},
     {"types", PROCESS_KEPT, "types.cjs", RUNNER_CHECKS_TYPES, .title = "the type checker"},
 };

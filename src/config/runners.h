@@ -32,8 +32,10 @@ typedef enum {
     RUNNER_CHECKS_TYPES = 1 << 5,  /* its files are tsconfigs */
     RUNNER_SPACES_TITLES = 1 << 6, /* in a case's key, as Jest does */
     RUNNER_IS_FOREIGN = 1 << 7,    /* the project's own copy, which lists the test files */
-    RUNNER_RETRIES = 1 << 8,
+    RUNNER_RETRIES = 1 << 8,       /* by itself. Otherwise each try is another job */
     RUNNER_TAKES_ARGS = 1 << 9,
+    RUNNER_REPEATS = 1 << 10,     /* likewise */
+    RUNNER_EXPERIMENTS = 1 << 11, /* it takes the `experiment` of a `run` */
 } RunnerTrait;
 
 /* How a package shows that it uses a runner. Here and below, a list ends with NULL, and what does

@@ -4,11 +4,8 @@
 #include <unistd.h>
 
 #include "base/os.h"
+#include "base/text.h"
 #include "control/request.h"
-
-enum {
-    CHUNK_BYTES = 64 * 1024
-};
 
 cJSON *client_request(const char *method)
 {
@@ -29,10 +26,21 @@ int client_send(const char *address, const cJSON *request)
 
 cJSON *client_receive(int fd)
 {
-    g_autoptr(GString) text = g_string_new(NULL);
-    char bytes[CHUNK_BYTES];
-    for (gssize length; (length = read(fd, bytes, sizeof bytes)) > 0;)
-        g_string_append_len(text, bytes, length);
-    close(fd);
-    return cJSON_ParseWithLength(text->str, text->len);
+    FILE *stream = fdopen(fd, "r");
+    g_autofree char *line = NULL;
+    cJSON *last = NULL;
+    for (size_t size = 0; stream && getline(&line, &size, stream) > 0;) {
+        cJSON_Delete(last);
+        last = cJSON_Parse(line);
+        if (json_string(last, "progress") && isatty(STDERR_FILENO)) {
+            g_autofree char *text = text_line(json_string(last, "progress"));
+            (void)fprintf(stderr, "%-50s\r", text);
+        }
+    }
+    if (json_get(last, "explanation") && isatty(STDERR_FILENO))
+        (void)fprintf(stderr, "%50s\r", "");
+    if (json_get(last, "progress")) /* that perch has ended meanwhile */
+        g_clear_pointer(&last, cJSON_Delete);
+    (void)(stream ? fclose(stream) : close(fd));
+    return last;
 }

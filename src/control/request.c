@@ -17,6 +17,7 @@ static const struct {
 } methods[] = {
     [METHOD_STATUS] = {"status", EFFORT_UPDATE},
     [METHOD_RUN] = {"run", EFFORT_RERUN},
+    [METHOD_EXPLAIN] = {"explain", EFFORT_UPDATE},
     [METHOD_LIST] = {"list"},
     [METHOD_WHY] = {"why"},
     [METHOD_FOLLOW] = {"follow"},
@@ -87,7 +88,7 @@ static gboolean read_request(ControlRequest *request, const cJSON *message, cons
         index++;
     if (index == G_N_ELEMENTS(methods))
         return perch_fail(error, PERCH_ERROR_USAGE,
-                          "`method` must be status, run, list, why, follow or stop.");
+                          "`method` must be status, run, explain, list, why, follow or stop.");
     request->method = (Method)index;
     request->wants_all = json_bool(message, "all") || index == METHOD_LIST;
     request->place = g_strdup(json_string(message, "place"));
@@ -98,6 +99,7 @@ static gboolean read_request(ControlRequest *request, const cJSON *message, cons
     Inquiry *inquiry = &request->inquiry;
     const char *given = json_string(message, "cwd");
     inquiry->effort = methods[index].effort;
+    inquiry->explains = index == METHOD_EXPLAIN;
     inquiry->bails = json_bool(message, "bail");
     inquiry->cwd = g_canonicalize_filename(given ? given : cwd, cwd);
     inquiry->node = g_strdup(json_string(message, "node"));

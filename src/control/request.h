@@ -12,6 +12,7 @@ enum {
 typedef enum {
     METHOD_STATUS,
     METHOD_RUN,
+    METHOD_EXPLAIN,
     METHOD_LIST,
     METHOD_WHY,
     METHOD_FOLLOW,

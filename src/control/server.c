@@ -30,6 +30,7 @@ typedef struct {
     Server *server;
     Peer *peer;
     ControlRequest *request; /* NULL until it has sent a sound one */
+    gboolean is_answered;
 } Client;
 
 static void client_free(gpointer data)
@@ -78,17 +79,20 @@ static void send_text(const Client *client, const char *key, const char *text, g
     peer_send(client->peer, answer, is_last);
 }
 
-static void on_answer(const Verdict *verdict, const char *difference, gpointer data)
+static void on_answer(const Answer *given, gpointer data)
 {
-    const Client *client = data;
+    Client *client = data;
     Server *server = client->server;
     restart_idle_timer(server);
-    if (!verdict) {
-        send_text(client, "differs", difference, TRUE);
+    client->is_answered = TRUE;
+    if (!given->verdict) {
+        send_text(client, "differs", given->difference, TRUE);
         return;
     }
     g_autoptr(cJSON) answer = answer_new(server);
-    reply_add_verdict(answer, verdict);
+    reply_add_verdict(answer, given->verdict);
+    JSON_EACH (field, given->fields)
+        cJSON_AddItemReferenceToObject(answer, field->string, (cJSON *)field);
     cJSON_AddNumberToObject(answer, "fixed", server->fixed);
     cJSON_AddNumberToObject(answer, "broke", server->broke);
     reply_add_files(answer, server->tree,
@@ -137,6 +141,7 @@ static void obey(Client *client)
     switch (client->request->method) {
     case METHOD_STATUS:
     case METHOD_RUN:
+    case METHOD_EXPLAIN:
     case METHOD_LIST:
         ask(client);
         break;
@@ -256,8 +261,19 @@ void server_free(Server *server)
     g_free(server);
 }
 
+static void tell_progress(const Server *server, const char *text)
+{
+    for (guint i = 0; i < server->clients->len; i++) {
+        const Client *client = server->clients->pdata[i];
+        if (client->request && client->request->inquiry.explains && !client->is_answered)
+            send_text(client, "progress", text, FALSE);
+    }
+}
+
 void server_handle(Server *server, const Event *event)
 {
+    if (event->kind == EVENT_MODE && event->mode.explaining)
+        tell_progress(server, event->mode.explaining);
     if (event->kind == EVENT_RUN_START && server->has_rested) {
         server->fixed = server->broke = 0;
         server->has_rested = FALSE;

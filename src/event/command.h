@@ -10,6 +10,8 @@ typedef enum {
     COMMAND_SCOPE_TO_CALLERS, /* of the function at target, which is FILE:LINE */
     COMMAND_RUN,              /* the scope, changed or not */
     COMMAND_RUN_PENDING,      /* what failed or is stale in the scope */
+    COMMAND_REPEAT,           /* the scope, until a test fails */
+    COMMAND_EXPLAIN,          /* nodes[0] */
     COMMAND_SET_AUTO_RERUN,   /* to on */
     COMMAND_SET_FOCUS,        /* likewise */
     COMMAND_CANCEL,           /* lets teardown finish; a second one kills */

@@ -27,6 +27,7 @@ typedef struct {
     Tally tally; /* of this run alone */
     gboolean cancelled;
     guint fixed, broke;     /* tests that turned green, and red */
+    guint flipped;          /* tests that did either, though nothing had changed */
     guint compiled, reused; /* modules */
     const char *cache;      /* "1 compiled, 37 reused (src/price.ts changed)"; NULL without emit */
     double find_ms, compile_ms, test_ms;
@@ -56,6 +57,8 @@ typedef struct {
     Ending ending;
     guint
         early_passes; /* the files that run the edited code, once all have passed and others run */
+    guint round;      /* of repeating the scope until it fails, or 0 */
+    const char *explaining;     /* how far that has come, or NULL */
     const char *inspector;      /* the address at which a test waits for a debugger, or NULL */
     const char *plan;           /* what selects the tests, as in "plan smoke.txt", or NULL */
     char *const *other_scripts; /* that call a runner, and can be taken in; may be NULL */

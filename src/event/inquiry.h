@@ -1,6 +1,7 @@
 /* What a client asks of a watch about some tests, whatever the scope of its screen. */
 #pragma once
 
+#include "base/json.h"
 #include "event/event.h"
 
 typedef enum {
@@ -10,8 +11,15 @@ typedef enum {
 } Effort;
 
 typedef struct {
+    const Verdict *verdict; /* NULL if the results would not be the caller's */
+    const char *difference; /* which then says why */
+    const cJSON *fields; /* an object that may hold `explanation`, `unexplained` and `untested` */
+} Answer;
+
+typedef struct {
     Effort effort;
-    gboolean bails; /* a failure is answer enough */
+    gboolean bails;    /* a failure is answer enough */
+    gboolean explains; /* the first failure is wanted explained */
 
     /* With neither, it is about all tests but those that run only on request. */
     GStrv patterns;
@@ -22,8 +30,7 @@ typedef struct {
     GStrv env;
     char *node;
 
-    /* Called once. During the call the tree's scope is that of the inquiry. If results would not
-     * be the caller's, there is no verdict, and difference says why. */
-    void (*answer)(const Verdict *verdict, const char *difference, gpointer data);
+    /* Called once. During the call the tree's scope is that of the inquiry. */
+    void (*answer)(const Answer *answer, gpointer data);
     gpointer data;
 } Inquiry;

@@ -140,3 +140,13 @@ guint64 failure_cause(const Failure *failure, Place *place)
     hash = hash_join_text(hash_join_text(hash, failure->name), place->file);
     return hash_join_int(hash, place->line).low;
 }
+
+gboolean result_has_flipped(const Result *result)
+{
+    return result->failed_runs > 0 && result->failed_runs < result->runs;
+}
+
+gboolean result_is_flaky(const Result *result)
+{
+    return result->status == STATUS_PASSED && (result->attempts > 1 || result_has_flipped(result));
+}

@@ -69,9 +69,16 @@ typedef struct {
     guint assertions; /* 0 where the runner does not count them */
     gboolean cached;  /* reused, not run */
     double duration_ms;
-    GPtrArray *failures; /* Failure, of every attempt, oldest first. NULL when there are none */
-    char *note;          /* why it was skipped; may be NULL */
+    GPtrArray *failures;     /* Failure, of every attempt, oldest first. NULL when there are none */
+    char *note;              /* why it was skipped; may be NULL */
+    guint runs, failed_runs; /* since its inputs last changed. A watch counts them */
 } Result;
+
+/* Whether it has both passed and failed in those runs. */
+gboolean result_has_flipped(const Result *result);
+
+/* Whether it is a pass that has flipped, or took several attempts. */
+gboolean result_is_flaky(const Result *result);
 
 /* Takes failure. */
 void result_add_failure(Result *result, Failure *failure);

@@ -594,6 +594,12 @@ static void on_functions(Job *job, const cJSON *message)
         job->hooks->ran(message, job->data);
 }
 
+static void on_thrown(Job *job, const cJSON *message)
+{
+    if (job->hooks->threw)
+        job->hooks->threw(message, job->data);
+}
+
 Position job_locate(const Job *job, const char *path, Position emitted)
 {
     return job_modules_locate(job->modules, path, emitted);
@@ -629,6 +635,7 @@ static const struct {
     {"coverage", on_coverage},
     {"variables", on_variables, TRUE},
     {"functions", on_functions},
+    {"thrown", on_thrown},
     {"wait", on_wait},
     {"rootHooks", on_root_hooks},
     {"snapshot", on_snapshot},
@@ -685,6 +692,17 @@ static void add_settings(cJSON *message, const RunnerSettings *settings)
         cJSON_AddItemReferenceToObject(message, field->string, (cJSON *)field);
 }
 
+static void add_experiment(cJSON *message, const JobExperiment *experiment)
+{
+    cJSON *object = cJSON_AddObjectToObject(message, "experiment");
+    cJSON_AddBoolToObject(object, "values", experiment->wants_values);
+    if (experiment->variant)
+        cJSON_AddItemToObject(object, "variant", variant_describe(experiment->variant));
+    cJSON_ReplaceItemInObject(message, "retries", cJSON_CreateNumber(experiment->retries));
+    cJSON_ReplaceItemInObject(message, "repeat", cJSON_CreateNumber(1));
+    cJSON_ReplaceItemInObject(message, "bail", cJSON_CreateFalse());
+}
+
 static void send_run(Job *job)
 {
     const JobSpec *spec = &job->spec;
@@ -712,6 +730,8 @@ static void send_run(Job *job)
     if (spec->coverage)
         cJSON_AddItemReferenceToObject(message, "coverage", (cJSON *)spec->coverage);
     add_settings(message, settings);
+    if (spec->experiment)
+        add_experiment(message, spec->experiment);
     recording_describe(job->recording, message);
     if (runner_has(settings, RUNNER_USES_EMIT))
         job_modules_add_to(job->modules, message);
@@ -748,7 +768,10 @@ Job *job_start(Pool *pool, const JobSpec *spec, const JobHooks *hooks, gpointer 
     job->hooks = hooks;
     job->data = data;
     gboolean is_kept = runner_of(spec->settings)->process == PROCESS_KEPT;
-    job->modules = job_modules_new(spec->program, spec->inspect || spec->coverage || is_kept);
+    const JobExperiment *experiment = spec->experiment;
+    job->modules = job_modules_new(spec->program, experiment ? experiment->variant : NULL,
+                                   spec->inspect || spec->coverage || is_kept ||
+                                       (experiment && experiment->wants_values));
     job->snapshots = job_snapshots_new();
     job->nodes = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(JobNode)), 1);
     job->recording = recording_new(

@@ -6,6 +6,7 @@
 #include "event/result.h"
 #include "exec/job_snapshots.h"
 #include "exec/pool.h"
+#include "exec/variant.h"
 #include "program/program.h"
 
 typedef struct Job Job;
@@ -48,6 +49,7 @@ typedef struct {
     void (*began)(guint n, const char *hook, gpointer data); /* only under --trace */
     void (*covered)(const cJSON *message, gpointer data);    /* may be NULL */
     void (*ran)(const cJSON *message, gpointer data);        /* with wants_functions */
+    void (*threw)(const cJSON *message, gpointer data);      /* with wants_values */
 } JobHooks;
 
 /* A job that runs a global setup in place of tests. */
@@ -56,6 +58,13 @@ typedef enum {
     GLOBAL_FILE,     /* that at path */
     GLOBAL_REQUIRED, /* that of the required modules */
 } GlobalSetupKind;
+
+/* For a job whose results are not recorded, and which leaves nothing in its runner. */
+typedef struct {
+    const Variant *variant; /* may be NULL. It must outlive the job */
+    guint retries;          /* in place of the settings' retries and repeats */
+    gboolean wants_values;  /* of the variables, at each throw */
+} JobExperiment;
 
 typedef struct {
     const char *path;
@@ -75,6 +84,7 @@ typedef struct {
     const char *refusal;   /* if set, the file fails with it, and nothing starts */
     const char *harm;      /* why it is not to be traced, or NULL. Read only within job_start */
     const cJSON *coverage; /* the field of `run`, or NULL. Read only within job_start */
+    const JobExperiment *experiment; /* may be NULL. Likewise */
 } JobSpec;
 
 /* No hook is called before it returns. The program must outlive the job. */

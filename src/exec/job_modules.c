@@ -5,6 +5,7 @@
 
 struct JobModules {
     Program *program;
+    const Variant *variant;
     gboolean with_maps;
     GHashTable *sent; /* a module's path to its Sent */
 };
@@ -21,10 +22,10 @@ static void sent_free(gpointer data)
     g_free(sent);
 }
 
-JobModules *job_modules_new(Program *program, gboolean with_maps)
+JobModules *job_modules_new(Program *program, const Variant *variant, gboolean with_maps)
 {
     JobModules *given = g_new0(JobModules, 1);
-    *given = (JobModules){program, with_maps,
+    *given = (JobModules){program, variant, with_maps,
                           g_hash_table_new_full(g_str_hash, g_str_equal, NULL, sent_free)};
     return given;
 }
@@ -59,21 +60,21 @@ static void add_imports(const JobModules *given, const Module *module, cJSON *ob
     }
 }
 
-static void add_map(const Module *module, cJSON *object)
+static void add_map(const Module *module, const Emit *emit, cJSON *object)
 {
     g_autofree char *url = g_filename_to_uri(module->entry->path, NULL, NULL);
     g_autoptr(cJSON) map = cJSON_CreateObject();
     cJSON_AddNumberToObject(map, "version", 3);
     json_add_strv(map, "sources", (char *[]){url, NULL});
     json_add_strv(map, "names", NULL);
-    cJSON_AddStringToObject(map, "mappings", module->emit->mappings);
+    cJSON_AddStringToObject(map, "mappings", emit->mappings);
     g_autofree char *text = json_print(map);
     cJSON_AddStringToObject(object, "map", text);
 }
 
 static cJSON *describe_module(const JobModules *given, const Module *module)
 {
-    const Emit *emit = module->emit;
+    const Emit *emit = variant_emit(given->variant, module);
     cJSON *object = cJSON_CreateObject();
     json_add_string(object, "path", module->entry->path);
     add_imports(given, module, object);
@@ -88,7 +89,7 @@ static cJSON *describe_module(const JobModules *given, const Module *module)
         cJSON_AddStringToObject(object, "format",
                                 emit->format == FORMAT_MODULE ? "module" : "commonjs");
         if (given->with_maps)
-            add_map(module, object);
+            add_map(module, emit, object);
     }
     return object;
 }
@@ -99,9 +100,10 @@ static void add_unsent(JobModules *given, const GPtrArray *modules, cJSON *messa
     for (guint i = 0; modules && i < modules->len; i++) {
         Module *module = modules->pdata[i];
         const Sent *sent = g_hash_table_lookup(given->sent, module->entry->path);
-        if (sent && (sent->emit == module->emit || !program_is_output(given->program, module)))
+        const Emit *emit = variant_emit(given->variant, module);
+        if (sent && (sent->emit == emit || !program_is_output(given->program, module)))
             continue;
-        const Sent now = {module->emit ? emit_ref(module->emit) : NULL, module->key.source};
+        const Sent now = {emit ? emit_ref(emit) : NULL, module->key.source};
         g_hash_table_insert(given->sent, module->entry->path, g_memdup2(&now, sizeof now));
         graph_count(module);
         cJSON_AddItemToArray(list, describe_module(given, module));

@@ -3,12 +3,14 @@
 #pragma once
 
 #include "base/json.h"
+#include "exec/variant.h"
 #include "program/program.h"
 
 typedef struct JobModules JobModules;
 
-/* program is loaded. With with_maps each module carries its source map, for a debugger. */
-JobModules *job_modules_new(Program *program, gboolean with_maps);
+/* program is loaded. With with_maps each module carries its source map, for a debugger. variant may
+ * be NULL. */
+JobModules *job_modules_new(Program *program, const Variant *variant, gboolean with_maps);
 void job_modules_free(JobModules *given);
 
 /* Adds `modules` to a `run`. The message borrows from given. */

@@ -205,8 +205,32 @@ GStrv repo_changed_files(Git *git, const char *ref, GError **error)
     return files;
 }
 
-gboolean repo_is_dirty(Git *git)
+static char *text_in_head(git_repository *repository, const char *name, gsize most_bytes)
 {
-    g_auto(GStrv) files = repo_changed_files(git, NULL, NULL);
-    return files && files[0];
+    g_autofree char *revision = g_strconcat("HEAD:", name, NULL);
+    g_autoptr(git_object) blob = NULL;
+    git_buf bytes = {0};
+    if (git_revparse_single(&blob, repository, revision) != 0 ||
+        git_object_type(blob) != GIT_OBJECT_BLOB ||
+        git_blob_rawsize((git_blob *)blob) > most_bytes ||
+        git_blob_filter(&bytes, (git_blob *)blob, name, NULL) != 0)
+        return NULL;
+    char *text = g_utf8_validate_len(bytes.ptr, bytes.size, NULL)
+                     ? g_strndup(bytes.ptr ? bytes.ptr : "", bytes.size)
+                     : NULL;
+    git_buf_dispose(&bytes);
+    return text;
+}
+
+char *repo_head_text(Git *git, const char *path, gsize most_bytes)
+{
+    if (!locate(git))
+        return NULL;
+    g_autofree char *real_path = rebase_path(path, git->root, git->real_root);
+    g_autofree char *dir = g_path_get_dirname(real_path);
+    g_autofree char *top = path_is_within(dir, git->top) ? work_tree_around(dir) : NULL;
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&git->quick_lock);
+    git_repository *repository = top ? repo_cache_open(git->quick, top, NULL) : NULL;
+    g_autofree char *name = repository ? path_relative(real_path, top) : NULL;
+    return name ? text_in_head(repository, name, most_bytes) : NULL;
 }

@@ -24,8 +24,9 @@ gboolean repo_is_busy(Git *git);
 /* The branch, or a short commit id when detached, or NULL. The caller frees it. */
 char *repo_branch(Git *git);
 
-/* Whether anything is staged, modified or untracked. Slow. */
-gboolean repo_is_dirty(Git *git);
+/* The file's text in HEAD, as it would be checked out, which the caller frees. NULL if it is not
+ * there, is larger than that, or is no text. */
+char *repo_head_text(Git *git, const char *path, gsize most_bytes);
 
 /* Files, besides each .gitignore, whose change alters the answers above: HEAD, index, info/exclude
  * and the user's own ignore file; or the HEAD that `git init` would make. The caller frees them. */

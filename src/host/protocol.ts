@@ -93,6 +93,21 @@ export interface MochaRules {
   allowedGlobals?: string[];
 }
 
+/** A run that explains a failure. Its results are not recorded. */
+export interface Experiment {
+  /** Whether to send `thrown`. */
+  values: boolean;
+  /** From the paths of files to those at which their texts for this run can be read. */
+  variant?: Record<string, string>;
+}
+
+export interface FrameValues {
+  function: string;
+  file: string;
+  line: number;
+  values: { name: string; text: string }[];
+}
+
 export interface Run {
   type: 'run';
   version: number;
@@ -109,6 +124,8 @@ export interface Run {
   coverage?: CoverageRequest;
   functions?: boolean;
   background?: boolean;
+  retries?: number;
+  experiment?: Experiment;
 
   // For the runners that use perch's emit.
   ui?: string;
@@ -117,7 +134,6 @@ export interface Run {
   modules?: ProjectModule[];
 
   // For the built-in runner.
-  retries?: number;
   repeat?: number;
   seed?: number;
   bail?: boolean;
@@ -285,6 +301,7 @@ export type JobMessage =
   | { type: 'begin'; n: number; timeout: number; hook?: HookKind }
   | { type: 'wait'; on: boolean }
   | { type: 'rootHooks' }
+  | { type: 'thrown'; message: string; frames: FrameValues[] }
   | { type: 'functions'; modules: RanModule[] }
   | { type: 'error'; n: number; title: string; error: Failure }
   | { type: 'output'; text: string; n?: number }

@@ -57,8 +57,9 @@ void impact_rest(Impact *impact)
 
 /* The record */
 
-static void keep_text(Impact *impact, const Entry *entry, Hash version)
+void impact_keep_text(Impact *impact, Entry *entry)
 {
+    Hash version = entry_fingerprint(entry, ASPECT_CONTENT);
     if (!g_hash_table_add(impact->kept, g_memdup2(&version.low, sizeof version.low)) ||
         texts_have(impact->cache_dir, version) || repo_ignores(impact->git, entry->path, FALSE))
         return;
@@ -79,7 +80,7 @@ Usage *impact_read_message(Impact *impact, const cJSON *message, LocateFunc loca
                                entry_fingerprint(entry, ASPECT_CONTENT),
                                functions_from_message(module, locate, data)};
         g_array_append_val(usage->modules, use);
-        keep_text(impact, entry, use.version);
+        impact_keep_text(impact, entry);
     }
     return usage;
 }
@@ -232,4 +233,18 @@ Guess impact_guess_line(Impact *impact, TestKey test, const char *path, guint li
         return (Guess){ODDS_UNKNOWN, use->path, ""};
     return guess_at(use, functions,
                     (Position){edit ? edit_line_before(edit, line) : line, G_MAXUINT});
+}
+
+gboolean impact_add_functions(Impact *impact, const ModuleUse *use, GArray *functions)
+{
+    const GArray *own = functions_of(impact, use);
+    for (guint i = 0; i < own->len; i++) {
+        const Function *function = &g_array_index(own, Function, i);
+        Function *known = (Function *)functions_find(functions, function->start, FALSE);
+        if (known && known->start.line == function->start.line)
+            known->has_run |= function->has_run;
+        else
+            g_array_append_val(functions, *function);
+    }
+    return hash_equal(use->version, version_now(impact, use));
 }

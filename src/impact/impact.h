@@ -13,6 +13,9 @@ Impact *impact_new(const char *root, const char *cache_dir, Disk *disk, Git *git
 void impact_free(Impact *impact);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Impact, impact_free)
 
+/* Puts the file's present text into the cache, unless git ignores it. */
+void impact_keep_text(Impact *impact, Entry *entry);
+
 /* From a `functions` message about the files as they are now. */
 Usage *impact_read_message(Impact *impact, const cJSON *message, LocateFunc locate, gpointer data);
 
@@ -41,6 +44,10 @@ Guess impact_guess(Impact *impact, TestKey test);
 /* Whether it ran the function around a line of the module as it is now, or with line 0 any of its
  * functions. The odds are ODDS_RUNS, ODDS_MISSES or, outside any function, ODDS_UNKNOWN. */
 Guess impact_guess_line(Impact *impact, TestKey test, const char *path, guint line);
+
+/* Merges a module's Function into those that other test files have told of. Returns FALSE if the
+ * module has been edited since. */
+gboolean impact_add_functions(Impact *impact, const ModuleUse *use, GArray *functions);
 
 /* Lets go of the edits that have been worked out. */
 void impact_rest(Impact *impact);

@@ -80,17 +80,31 @@ static char *find_reason(const Coupling *coupling, const char *key, const GPtrAr
     return differs ? g_strdup("they give other results apart") : NULL;
 }
 
+static Finding compare_results(const Tree *apart, const Tree *together)
+{
+    g_autoptr(GPtrArray) files = tree_list_files(together);
+    for (guint i = 0; i < files->len; i++) {
+        const Node *tried = files->pdata[i], *file = tree_find(apart, tried->id);
+        if (!file || file->tally.stale > 0)
+            return FINDING_NONE;
+        if (file->tally.passed != tried->tally.passed || file->tally.failed != tried->tally.failed)
+            return FINDING_DIFFERS;
+    }
+    return FINDING_AGREES;
+}
+
 static void take_finding(Coupling *coupling)
 {
     TrialState state = coupling->trial ? trial_state(coupling->trial) : TRIAL_RUNNING;
     if (state == TRIAL_RUNNING)
         return;
+    Finding finding = state == TRIAL_ENDED
+                          ? compare_results(coupling->parts.tree, trial_tree(coupling->trial))
+                          : FINDING_NONE;
     g_clear_pointer(&coupling->trial, trial_free);
     g_autofree char *key = g_steal_pointer(&coupling->on_trial);
-    if (state != TRIAL_CANCELLED) {
-        Finding finding = state == TRIAL_AGREES ? FINDING_AGREES : FINDING_DIFFERS;
+    if (finding != FINDING_NONE)
         g_hash_table_insert(coupling->findings, g_steal_pointer(&key), GINT_TO_POINTER(finding));
-    }
 }
 
 void coupling_judge(Coupling *coupling)
@@ -124,6 +138,18 @@ static gboolean is_fit_for_trial(const GPtrArray *files)
     return files->len > 1;
 }
 
+static Trial *try_together(const CouplingParts *parts, const GPtrArray *files)
+{
+    /* Mocha's global fixtures are up already, in a process of their own. */
+    g_autoptr(RunnerSettings) settings =
+        runner_settings_copy(((const TrackedFile *)files->pdata[0])->settings);
+    settings->shared = TRUE;
+    cJSON_AddFalseToObject(settings->extra, "fixtures");
+    return trial_start(&(TrialParts){rescan_current(parts->rescan), parts->graph, parts->pool,
+                                     parts->changes, parts->wakeup},
+                       &(TrialSpec){files, settings});
+}
+
 void coupling_start_trial(Coupling *coupling)
 {
     const CouplingParts *parts = &coupling->parts;
@@ -139,9 +165,7 @@ void coupling_start_trial(Coupling *coupling)
     for (gpointer key, files; !coupling->trial && g_hash_table_iter_next(&each, &key, &files);) {
         if (g_hash_table_contains(coupling->findings, key) || !is_fit_for_trial(files))
             continue;
-        coupling->trial = trial_start(&(TrialParts){rescan_current(parts->rescan), parts->graph,
-                                                    parts->pool, parts->changes, parts->wakeup},
-                                      files);
+        coupling->trial = try_together(parts, files);
         coupling->on_trial = coupling->trial ? g_strdup(key) : NULL;
     }
 }

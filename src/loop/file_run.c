@@ -90,6 +90,13 @@ static void forget_if_over(FileRun *run)
         g_hash_table_remove(run->all->by_file, run->file);
 }
 
+/* A single run's cache may be uploaded, so it gets no texts of sources. */
+static void remember_passes(const FileRunParts *parts, const TrackedFile *file)
+{
+    if (parts->watching && tracked_file_has_tests(file))
+        last_passes_note(parts->last_passes, file->node, file->program);
+}
+
 static void make_final(FileRun *run)
 {
     const FileRunParts *parts = &run->all->parts;
@@ -98,6 +105,7 @@ static void make_final(FileRun *run)
         steps_take_result(parts->steps, file);
     results_publish(run->results);
     drop_results(run);
+    remember_passes(parts, file);
 
     gboolean is_outdated = file->node->file->is_outdated;
     if (run->covers_stale && !is_outdated && file->node->tally.failed > 0 &&
@@ -130,6 +138,10 @@ static void take_end(FileRun *run, JobEnd end)
         return;
     if (run->is_whole)
         file_set_duration(file->node, (double)(g_get_monotonic_time() - run->started_us) / 1e3);
+    if (end == JOB_DONE && results_want_more_tries(run->results)) {
+        scheduled_repeat(file->scheduled);
+        return;
+    }
     gboolean failed = results_conclude(run->results, end == JOB_DONE);
     Sequel sequel = scheduled_end_job(file->scheduled, failed, tracked_file_history(file));
     if (sequel != SEQUEL_RETRY)
@@ -432,6 +444,7 @@ void file_runs_replay(FileRuns *runs, TrackedFile *file, const Pass *pass)
         steps_take_result(runs->parts.steps, file);
     results_publish(run->results);
     drop_results(run);
+    remember_passes(&runs->parts, file);
     forget_if_over(run);
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "coverage/collector.h"
+#include "explain/last_pass.h"
 #include "loop/changes.h"
 #include "loop/forecast.h"
 #include "loop/global_setup.h"
@@ -29,6 +30,7 @@ typedef struct {
     GlobalSetups *setups;
     Steps *steps;
     Impact *impact;
+    LastPasses *last_passes;
     Forecast *forecast;
     Wakeup *wakeup; /* woken when a job has ended, or waits for a debugger */
 } FileRunParts;

@@ -4,6 +4,7 @@
 
 #include "base/path.h"
 #include "loop/environment.h"
+#include "loop/untested.h"
 #include "select/named.h"
 #include "tree/scope.h"
 
@@ -16,7 +17,8 @@ typedef struct {
     const Inquiry *inquiry;
     GStrv differing; /* the entries in which its environment is not ours */
     gboolean has_begun;
-    guint rounds; /* since the last save */
+    guint rounds;       /* since the last save */
+    guint explanations; /* that it has asked for */
 } Open;
 
 struct Inquiries {
@@ -53,8 +55,12 @@ void inquiries_add(Inquiries *inquiries, const Inquiry *inquiry)
 void inquiries_withdraw(Inquiries *inquiries, const Inquiry *inquiry)
 {
     for (guint i = inquiries->open->len; i-- > 0;) {
-        if (((const Open *)inquiries->open->pdata[i])->inquiry == inquiry)
-            g_ptr_array_remove_index(inquiries->open, i);
+        const Open *open = inquiries->open->pdata[i];
+        if (open->inquiry != inquiry)
+            continue;
+        if (open->explanations > 0)
+            explainer_cancel(inquiries->parts.explainer);
+        g_ptr_array_remove_index(inquiries->open, i);
     }
 }
 
@@ -181,10 +187,69 @@ static gboolean is_settled(const Inquiries *inquiries, const View *view, const V
            rerun_is_busy_without_doubt(inquiries->parts.rerun);
 }
 
+typedef struct {
+    const Tree *tree;
+    const Node *failed, *flaky, *last;
+    guint count;
+} Choice;
+
+static gboolean consider(Node *node, gpointer data)
+{
+    Choice *choice = data;
+    Tally own = node_own_tally(node);
+    if (own.passed + own.failed == 0 || !scope_holds(choice->tree, node))
+        return TRUE;
+    if (own.failed && (!choice->failed || node_is_within(node, choice->failed)))
+        choice->failed = node;
+    choice->flaky = own.flaky && !choice->flaky ? node : choice->flaky;
+    choice->last = node;
+    choice->count++;
+    return TRUE;
+}
+
+/* The first failure in the scope, else the first flaky test, else its only test, else NULL. */
+static const Node *choose_subject(const Tree *tree)
+{
+    Choice choice = {tree};
+    node_walk(tree_root(tree), consider, &choice);
+    if (choice.failed || choice.flaky)
+        return choice.failed ? choice.failed : choice.flaky;
+    return choice.count == 1 ? choice.last : NULL;
+}
+
+/* Returns FALSE while it has to wait. An explanation that a save has cut short is begun again. */
+static gboolean add_explanation(const Inquiries *inquiries, Open *open, cJSON *fields)
+{
+    Explainer *explainer = inquiries->parts.explainer;
+    if (explainer_is_busy(explainer))
+        return FALSE;
+    const Node *test = choose_subject(inquiries->parts.tree);
+    const cJSON *found = test && open->explanations > 0 ? explainer_find(explainer, test) : NULL;
+    g_autoptr(GError) error = NULL;
+    if (found)
+        cJSON_AddItemReferenceToObject(fields, "explanation", (cJSON *)found);
+    else if (!test)
+        json_add_string(fields, "unexplained", "No test fails.");
+    else if (open->explanations++ == MOST_ROUNDS)
+        json_add_string(fields, "unexplained", "Files kept changing while perch was explaining.");
+    else if (!explainer_ask(explainer, test, &error))
+        json_add_string(fields, "unexplained", error->message);
+    return fields->child != NULL;
+}
+
+static void add_untested(const Inquiries *inquiries, const Inquiry *inquiry, cJSON *fields)
+{
+    const InquiriesParts *parts = &inquiries->parts;
+    const UntestedSources sources = {parts->files, parts->impact, parts->git,
+                                     watching_uncommitted(parts->watching)};
+    if (inquiry->effort != EFFORT_LOOK && !*inquiry->patterns && inquiry->ids->len == 0)
+        cJSON_AddItemToObject(fields, "untested", untested_list(&sources));
+}
+
 void inquiries_answer(Inquiries *inquiries, const Expectation *expectation, gboolean is_idle)
 {
     for (guint i = inquiries->open->len; i-- > 0;) {
-        const Open *open = inquiries->open->pdata[i];
+        Open *open = inquiries->open->pdata[i];
         const Inquiry *inquiry = open->inquiry;
         g_auto(View) view = view_open(inquiries, inquiry);
         g_autofree char *difference = find_difference(inquiries, open, &view);
@@ -195,10 +260,15 @@ void inquiries_answer(Inquiries *inquiries, const Expectation *expectation, gboo
         const Verdict verdict = verdict_of(view.tree, &own);
         gboolean has_failure =
             inquiry->bails && inquiry->effort != EFFORT_RERUN && verdict.tally.failed > 0;
-        if (is_idle || difference || has_failure || inquiry->effort == EFFORT_LOOK ||
-            is_settled(inquiries, &view, &verdict)) {
-            g_ptr_array_remove_index(inquiries->open, i);
-            inquiry->answer(difference ? NULL : &verdict, difference, inquiry->data);
-        }
+        if (!is_idle && !difference && !has_failure && inquiry->effort != EFFORT_LOOK &&
+            !is_settled(inquiries, &view, &verdict))
+            continue;
+        g_autoptr(cJSON) fields = cJSON_CreateObject();
+        if (!difference && inquiry->explains && !add_explanation(inquiries, open, fields))
+            continue;
+        if (verdict.exit_code == EXIT_GREEN)
+            add_untested(inquiries, inquiry, fields);
+        g_ptr_array_remove_index(inquiries->open, i);
+        inquiry->answer(&(Answer){difference ? NULL : &verdict, difference, fields}, inquiry->data);
     }
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "event/inquiry.h"
+#include "loop/explainer.h"
 #include "loop/rerun.h"
 #include "tree/verdict.h"
 
@@ -13,6 +14,10 @@ typedef struct {
     Files *files;
     Rescan *rescan;
     Rerun *rerun;
+    Explainer *explainer;
+    Impact *impact;
+    Git *git;
+    Watching *watching;
 } InquiriesParts;
 
 Inquiries *inquiries_new(const InquiriesParts *parts);

@@ -6,10 +6,12 @@
 #include "base/text.h"
 #include "base/wait.h"
 #include "coverage/store.h"
+#include "git/hunks.h"
 #include "loop/coupling.h"
 #include "loop/dispatch.h"
 #include "loop/inquiries.h"
 #include "loop/slow_wait.h"
+#include "loop/untested.h"
 #include "store/cache.h"
 #include "tree/edit.h"
 #include "tree/scope.h"
@@ -51,12 +53,14 @@ struct Loop {
     Watching *watching; /* NULL in a single run */
     Files *files;
     Impact *impact;
+    LastPasses *last_passes;
     Forecast *forecast;
     Runs *runs;
     Changes *changes;
     GlobalSetups *setups;
     Steps *steps;
     Coupling *coupling;
+    Explainer *explainer;
     FileRuns *file_runs;
     Dispatch *dispatch;
     Rerun *rerun;
@@ -120,13 +124,16 @@ static void publish_mode(Loop *loop)
         .focus = rerun_is_in_focus(loop->rerun),
         .ending = loop->ending,
         .early_passes = forecast_early_passes(loop->forecast),
+        .round = rerun_round(loop->rerun),
+        .explaining = explainer_progress(loop->explainer),
         .inspector = file_runs_inspector(loop->file_runs),
         .plan = selection_label(loop->selection),
         .other_scripts = scan ? (char *const *)project_other_scripts(scan->state->project) : NULL,
     };
-    const int numbers[] = {mode.dirty, mode.auto_rerun, mode.focus, (int)mode.ending,
-                           (int)mode.early_passes};
-    const char *const texts[] = {mode.branch, mode.target, mode.inspector, mode.plan};
+    const int numbers[] = {mode.dirty,       mode.auto_rerun,        mode.focus,
+                           (int)mode.ending, (int)mode.early_passes, (int)mode.round};
+    const char *const texts[] = {mode.branch, mode.target, mode.inspector, mode.plan,
+                                 mode.explaining};
     Hash hash = hash_bytes(numbers, sizeof numbers);
     for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)
         hash = hash_join_text(hash, texts[i]);
@@ -136,6 +143,20 @@ static void publish_mode(Loop *loop)
         return;
     loop->shown_mode = hash;
     publish(loop->publisher, (Event){EVENT_MODE, .mode = mode});
+}
+
+/* At most one runs, and only while no real test does. */
+static const Trial *running_trial(const Loop *loop)
+{
+    const Trial *trial = coupling_trial(loop->coupling);
+    return trial ? trial : explainer_trial(loop->explainer);
+}
+
+/* Returns whether none is left. */
+static gboolean end_trials(Loop *loop)
+{
+    gboolean has_yielded = explainer_yield(loop->explainer);
+    return coupling_end_trial(loop->coupling) && has_yielded;
 }
 
 /* The verdict */
@@ -268,6 +289,7 @@ static void take_scan(Loop *loop, RescanNews *news)
         take_settings(loop, scan, !old);
     collector_configure(loop->collector, config, loop->options.only_lists ? NULL : scan->covered,
                         scan->state->node->path);
+    tree_set_shuffled(loop->tree, config->shuffle);
     gboolean has_new_grep = selection_configure(loop->selection, config);
     take_files(loop);
     scan_dismiss_runners(scan, loop->pool);
@@ -374,6 +396,8 @@ static Wait follow_plans(Loop *loop)
 
 static void answer_inquiries(Loop *loop, gboolean is_idle)
 {
+    if (!inquiries_are_open(loop->inquiries) || !watching_uncommitted(loop->watching))
+        return;
     g_autofree char *fault = pool_teardown_failure(loop->pool);
     const Expectation expectation = expect(loop, fault);
     inquiries_answer(loop->inquiries, &expectation, is_idle);
@@ -416,7 +440,7 @@ static Wait open_run(Loop *loop)
 static Wait run_files(Loop *loop)
 {
     gboolean had_queue = scheduler_count_queued(loop->scheduler) > 0;
-    if (had_queue && !coupling_end_trial(loop->coupling))
+    if (had_queue && !end_trials(loop))
         return WAIT_CANCELLED_JOBS;
     Wait wait = dispatch_advance(loop->dispatch);
     if (had_queue)
@@ -447,6 +471,8 @@ static Wait close_run(Loop *loop)
 
 static Wait tear_down_run(Loop *loop)
 {
+    if (explainer_trial(loop->explainer))
+        return WAIT_NONE;
     pool_close_run(loop->pool);
     return pool_has_run_setup(loop->pool) ? WAIT_GLOBAL_TEARDOWN : WAIT_NONE;
 }
@@ -457,13 +483,14 @@ static void on_rest(gpointer data)
     loop->rest_source = 0;
     if (runs_is_open(loop->runs) || loop->phase >= PHASE_STOPPING)
         return;
-    if (loop->phase == PHASE_IDLE && !coupling_trial(loop->coupling)) {
+    if (loop->phase == PHASE_IDLE && !running_trial(loop) && !explainer_is_busy(loop->explainer)) {
         if (rerun_checkers(loop->rerun))
             stir(loop);
         else if (rerun_is_automatic(loop->rerun))
             coupling_start_trial(loop->coupling);
     }
     files_save(loop->files);
+    last_passes_save(loop->last_passes);
     collector_save(loop->collector);
     graph_rest(loop->graph);
     impact_rest(loop->impact);
@@ -480,6 +507,17 @@ static void rest_later(Loop *loop)
 static const RunnerSettings *settings_of(const Node *file, gpointer loop)
 {
     return files_find(((Loop *)loop)->files, file->id)->settings;
+}
+
+static void use_idle_time(Loop *loop)
+{
+    if (explainer_is_busy(loop->explainer) && coupling_end_trial(loop->coupling)) {
+        explainer_advance(loop->explainer);
+        rest_later(loop);
+        if (!explainer_is_busy(loop->explainer))
+            dispatch_prepare(loop->dispatch, rescan_current(loop->rescan));
+    }
+    answer_inquiries(loop, TRUE);
 }
 
 static Wait become_idle(Loop *loop)
@@ -505,7 +543,11 @@ static Wait become_idle(Loop *loop)
     move(loop, PHASE_IDLE);
     g_autofree char *fault = pool_teardown_failure(loop->pool), *note = NULL;
     publish(loop->publisher, (Event){EVENT_IDLE, .verdict = judge(loop, fault, &note)});
-    answer_inquiries(loop, TRUE);
+    use_idle_time(loop);
+    if (rerun_repeat(loop->rerun)) {
+        move(loop, PHASE_WORKING);
+        return WAIT_NEXT_TURN;
+    }
     dispatch_prepare(loop->dispatch, rescan_current(loop->rescan));
     rest_later(loop);
     return WAIT_USER;
@@ -553,15 +595,17 @@ static Wait stay_idle(Loop *loop)
         coupling_judge(loop->coupling);
         rest_later(loop);
     }
-    if (!rescan_is_asked(loop->rescan) && !changes_have_suspects(loop->changes))
+    if (!rescan_is_asked(loop->rescan) && !changes_have_suspects(loop->changes)) {
+        use_idle_time(loop);
         return WAIT_USER;
+    }
     move(loop, PHASE_WORKING);
     return work(loop);
 }
 
 static Wait reset(Loop *loop)
 {
-    if (!coupling_end_trial(loop->coupling) ||
+    if (!end_trials(loop) ||
         file_runs_have_jobs(loop->file_runs)) /* the tests' own teardown comes first */
         return WAIT_CANCELLED_JOBS;
     g_autofree char *failure = NULL;
@@ -594,7 +638,7 @@ static Wait tear_down(Loop *loop)
 /* With no global teardown to follow the tests' own, the verdict need not wait for that. */
 static Wait stop(Loop *loop)
 {
-    if (!coupling_end_trial(loop->coupling))
+    if (!end_trials(loop))
         return WAIT_CANCELLED_JOBS;
     if (file_runs_have_jobs(loop->file_runs) &&
         (pool_has_kept(loop->pool) || global_setups_exist(loop->setups)))
@@ -698,6 +742,13 @@ static gboolean obey(Loop *loop, const Command *command, GError **error)
     case COMMAND_RUN_PENDING:
         run_scope(loop, WANT_FAILING | WANT_STALE);
         break;
+    case COMMAND_REPEAT:
+        run_scope(loop, WANT_ALL);
+        rerun_set_repeating(loop->rerun, TRUE);
+        break;
+    case COMMAND_EXPLAIN:
+        rerun_set_repeating(loop->rerun, FALSE);
+        return explainer_ask(loop->explainer, tree_find(loop->tree, command->nodes[0]), error);
     case COMMAND_SET_AUTO_RERUN:
         rerun_set_automatic(loop->rerun, command->on);
         break;
@@ -711,6 +762,8 @@ static gboolean obey(Loop *loop, const Command *command, GError **error)
         steps_set_closing(loop->steps, FALSE);
         coupling_set_exact(loop->coupling, FALSE);
         coupling_end_trial(loop->coupling);
+        explainer_cancel(loop->explainer);
+        rerun_set_repeating(loop->rerun, FALSE);
         break;
     case COMMAND_DEBUG:
         return run_row(loop, command, PURPOSE_DEBUG, error);
@@ -729,7 +782,7 @@ static gboolean obey(Loop *loop, const Command *command, GError **error)
         break;
     case COMMAND_SUSPEND:
     case COMMAND_RESUME:
-        coupling_end_trial(loop->coupling);
+        end_trials(loop);
         scheduler_suspend(loop->scheduler, command->kind == COMMAND_SUSPEND);
         file_runs_suspend(loop->file_runs, command->kind == COMMAND_SUSPEND);
         break;
@@ -790,6 +843,26 @@ GArray *loop_list_callers(Loop *loop, const char *place, GError **error)
     return forecast_list_callers(loop->forecast, place, error);
 }
 
+const cJSON *loop_describe(Loop *loop, const Node *test)
+{
+    return explainer_describe(loop->explainer, test);
+}
+
+GArray *loop_list_changed_lines(Loop *loop, const char *path)
+{
+    GArray *lines = g_array_new(FALSE, FALSE, sizeof(guint));
+    GHashTable *uncommitted = watching_uncommitted(loop->watching);
+    g_autoptr(GArray) hunks = uncommitted && g_hash_table_contains(uncommitted, path)
+                                  ? uncommitted_hunks(loop->git, path)
+                                  : NULL;
+    for (guint i = 0; hunks && i < hunks->len; i++) {
+        const Hunk *hunk = &g_array_index(hunks, Hunk, i);
+        for (guint line = hunk->new_start + 1; line <= hunk->new_start + hunk->new_count; line++)
+            g_array_append_val(lines, line);
+    }
+    return lines;
+}
+
 /* What the parts report */
 
 static void on_saved(const GPtrArray *paths, gint64 since_us, gpointer data)
@@ -804,7 +877,7 @@ static void on_saved(const GPtrArray *paths, gint64 since_us, gpointer data)
     /* An empty report only ends a sweep. A scan for each would never stop under --poll. */
     if (paths->len > 0)
         rescan_note_save(loop->rescan);
-    const Trial *trial = coupling_trial(loop->coupling);
+    const Trial *trial = running_trial(loop);
     g_autoptr(GPtrArray) saved = g_ptr_array_new();
     for (guint i = 0; i < paths->len; i++) {
         if (!trial || !trial_wrote(trial, paths->pdata[i]))
@@ -832,8 +905,8 @@ static void on_compiled(gpointer data)
     Loop *loop = data;
     file_runs_resume_imports(loop->file_runs);
     global_setups_resume_imports(loop->setups);
-    if (coupling_trial(loop->coupling))
-        trial_resume_imports(coupling_trial(loop->coupling));
+    if (running_trial(loop))
+        trial_resume_imports(running_trial(loop));
     wakeup_now(loop->wakeup);
 }
 
@@ -912,6 +985,7 @@ static void make_foundations(Loop *loop, Config *config)
         files_new(options->only_lists, loop->tree, loop->graph, loop->scheduler, loop->store);
     loop->impact =
         impact_new(config->root, config->cache_dir, graph_resolver(loop->graph)->disk, loop->git);
+    loop->last_passes = last_passes_new(config->root, config->cache_dir, loop->impact);
     loop->forecast = forecast_new(loop->tree, loop->files, loop->impact, publisher);
     loop->runs = runs_new(loop->tree, loop->graph, loop->scheduler, publisher, options->started_us);
     loop->slow_wait = slow_wait_new(publisher, loop->pool, loop->graph);
@@ -929,11 +1003,16 @@ static void make_workings(Loop *loop)
     loop->coupling = coupling_new(&(CouplingParts){loop->tree, loop->graph, loop->pool, loop->files,
                                                    loop->rescan, loop->changes, loop->selection,
                                                    loop->publisher, loop->wakeup});
+    const ExperimentParts experiments = {loop->tree,   loop->graph,   loop->pool,   loop->files,
+                                         loop->rescan, loop->changes, loop->setups, loop->wakeup};
+    loop->explainer = explainer_new(&(ExplainerParts){experiments, loop->last_passes, loop->impact,
+                                                      loop->git, loop->watching, loop->publisher});
     const ResultsParts results = {options->only_lists, loop->tree,      loop->selection,
                                   loop->runs,          loop->publisher, options->watching};
-    loop->file_runs = file_runs_new(&(FileRunParts){
-        results, options->watching, loop->scheduler, loop->files, loop->pool, loop->changes,
-        loop->collector, loop->setups, loop->steps, loop->impact, loop->forecast, loop->wakeup});
+    loop->file_runs = file_runs_new(
+        &(FileRunParts){results, options->watching, loop->scheduler, loop->files, loop->pool,
+                        loop->changes, loop->collector, loop->setups, loop->steps, loop->impact,
+                        loop->last_passes, loop->forecast, loop->wakeup});
     loop->dispatch = dispatch_new(&(DispatchParts){.watching = options->watching,
                                                    .only_lists = options->only_lists,
                                                    loop->tree,
@@ -950,7 +1029,8 @@ static void make_workings(Loop *loop)
                                           loop->file_runs, loop->runs, loop->selection,
                                           loop->watching, loop->publisher, loop->forecast});
     loop->inquiries =
-        inquiries_new(&(InquiriesParts){loop->tree, loop->files, loop->rescan, loop->rerun});
+        inquiries_new(&(InquiriesParts){loop->tree, loop->files, loop->rescan, loop->rerun,
+                                        loop->explainer, loop->impact, loop->git, loop->watching});
 }
 
 static void open_scope(Loop *loop, const Config *config)
@@ -979,8 +1059,7 @@ Loop *loop_new(Config *config, const LoopOptions *options)
 
 static gboolean have_jobs_ended(gpointer loop)
 {
-    return coupling_end_trial(((Loop *)loop)->coupling) &&
-           !file_runs_have_jobs(((Loop *)loop)->file_runs);
+    return end_trials(loop) && !file_runs_have_jobs(((Loop *)loop)->file_runs);
 }
 
 static gboolean are_setups_torn_down(gpointer loop)
@@ -997,6 +1076,7 @@ static gboolean are_steps_gone(gpointer loop)
 static void remember(Loop *loop)
 {
     files_save(loop->files);
+    last_passes_save(loop->last_passes);
     collector_save(loop->collector);
     if (loop->watching && rescan_current(loop->rescan))
         store_save_scope(loop->store, loop->tree);
@@ -1022,6 +1102,7 @@ void loop_free(Loop *loop)
     rerun_free(loop->rerun);
     dispatch_free(loop->dispatch);
     file_runs_free(loop->file_runs);
+    explainer_free(loop->explainer);
     coupling_free(loop->coupling);
     steps_free(loop->steps);
     global_setups_free(loop->setups);
@@ -1032,6 +1113,7 @@ void loop_free(Loop *loop)
     changes_free(loop->changes);
     runs_free(loop->runs);
     forecast_free(loop->forecast);
+    last_passes_free(loop->last_passes);
     impact_free(loop->impact);
     files_free(loop->files);
     g_clear_pointer(&loop->watching, watching_free);

@@ -71,3 +71,10 @@ GArray *loop_list_callers(Loop *loop, const char *place, GError **error);
 
 /* Cancels everything and finishes at once with code. */
 void loop_abort(Loop *loop, ExitCode code);
+
+/* Only for a watch: the test's explanation or, for a failure without one, the edits since it
+ * passed. May be NULL. Borrowed until the next call, or until the main loop turns. */
+const cJSON *loop_describe(Loop *loop, const Node *test);
+
+/* Only for a watch: the lines, from 1, in which a file differs from HEAD. The caller frees them. */
+GArray *loop_list_changed_lines(Loop *loop, const char *path);

@@ -25,6 +25,7 @@ struct Rerun {
     GHashTable *chains; /* the set of Chain, by file */
     Loose *loose;       /* NULL in a single run */
     char *target_cause; /* from the last change of target, or NULL */
+    guint round;        /* of repeating, or 0 */
 };
 
 Rerun *rerun_new(const RerunParts *parts)
@@ -607,4 +608,26 @@ void rerun_set_focus(Rerun *rerun, gboolean on)
 gboolean rerun_is_in_focus(const Rerun *rerun)
 {
     return rerun->is_in_focus;
+}
+
+void rerun_set_repeating(Rerun *rerun, gboolean on)
+{
+    rerun->round = on;
+}
+
+guint rerun_round(const Rerun *rerun)
+{
+    return rerun->round;
+}
+
+gboolean rerun_repeat(Rerun *rerun)
+{
+    if (rerun->round == 0)
+        return FALSE;
+    if (scope_tally(rerun->parts.tree).failed > 0)
+        publish_log(rerun->parts.publisher, LOG_NOTICE, "Failed in round %u.", rerun->round);
+    else
+        rerun_scope(rerun, WANT_ALL, "repeated");
+    rerun->round = scheduler_has_new_requests(rerun->parts.scheduler) ? rerun->round + 1 : 0;
+    return rerun->round > 0;
 }

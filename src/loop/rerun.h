@@ -91,6 +91,15 @@ void rerun_follow_scope(Rerun *rerun);
 void rerun_set_automatic(Rerun *rerun, gboolean on);
 gboolean rerun_is_automatic(const Rerun *rerun);
 
+/* Has the scope run again and again, until a test in it fails or this is turned off. */
+void rerun_set_repeating(Rerun *rerun, gboolean on);
+
+/* Of those, the one under way, from 1. Otherwise 0. */
+guint rerun_round(const Rerun *rerun);
+
+/* perch is idle. Returns whether another round has been asked for. */
+gboolean rerun_repeat(Rerun *rerun);
+
 /* In focus, a save reruns only the failing tests that it affects, for as long as any fails. */
 void rerun_set_focus(Rerun *rerun, gboolean on);
 gboolean rerun_is_in_focus(const Rerun *rerun);

@@ -7,12 +7,15 @@
 /* A test that the run selected. */
 typedef struct {
     TestId id;
-    Status before;        /* the run */
-    Status published;     /* what reporters were told */
-    guint told_in;        /* and in which run */
-    guint first_job;      /* that declared it */
-    gboolean is_declared; /* a second try may give it another title */
-    gboolean finished;
+    Status before;           /* the run */
+    Status published;        /* what reporters were told */
+    guint told_in;           /* and in which run */
+    guint first_job;         /* that declared it */
+    gboolean is_declared;    /* a second try may give it another title */
+    guint finished_in;       /* that job, or 0 */
+    guint runs, failed_runs; /* before this one, with the same inputs */
+    Result held;             /* of its tries so far, while another is due */
+    guint passes;
 } SelectedTest;
 
 typedef struct {
@@ -32,7 +35,7 @@ struct Results {
     GHashTable *by_id; /* TestId * to SelectedTest */
     GPtrArray *tests;  /* in the order declared */
     GArray *errors;    /* FileError: errors of no single test */
-    gboolean tentative, withholding, is_again, has_advanced;
+    gboolean tentative, withholding, is_again, has_advanced, has_held;
 };
 
 static void clear_error(gpointer data)
@@ -40,6 +43,12 @@ static void clear_error(gpointer data)
     FileError *error = data;
     g_free(error->title);
     g_clear_pointer(&error->failure, failure_free);
+}
+
+static void selected_free(gpointer selected)
+{
+    result_clear(&((SelectedTest *)selected)->held);
+    g_free(selected);
 }
 
 static gboolean find_error(Node *node, gpointer found)
@@ -65,7 +74,7 @@ Results *results_new(const ResultsParts *parts, TrackedFile *file, const Request
     results->nodes = g_ptr_array_new();
     results->named = g_hash_table_new(NULL, NULL);
     results->by_id = g_hash_table_new(g_int64_hash, g_int64_equal);
-    results->tests = g_ptr_array_new_with_free_func(g_free);
+    results->tests = g_ptr_array_new_with_free_func(selected_free);
     results->errors = g_array_new(FALSE, FALSE, sizeof(FileError));
     g_array_set_clear_func(results->errors, clear_error);
     return results;
@@ -90,13 +99,15 @@ void results_begin_job(Results *results, gboolean again, gboolean tentative)
         file_expire(file);
     for (guint i = 0; again && i < results->tests->len; i++) {
         SelectedTest *selected = results->tests->pdata[i];
-        selected->finished = selected->is_declared = FALSE;
+        selected->is_declared = FALSE;
+        selected->finished_in = selected->passes = 0;
     }
     if (again)
         g_array_set_size(results->errors, 0);
     if (again || results_want_all(results))
         results->file->waived_hooks = 0;
     results->has_advanced = ++results->job == 1 || again;
+    results->has_held = FALSE;
     results->tentative = tentative;
     results->withholding &= !again;
     results->is_again |= again;
@@ -168,6 +179,10 @@ static SelectedTest *add_selected(Results *results, const Node *test)
     SelectedTest *selected = g_new0(SelectedTest, 1);
     *selected = (SelectedTest){test->id, test->run ? test->result.status : STATUS_NOT_RUN,
                                .first_job = results->job};
+    if (test->freshness == FRESHNESS_CURRENT && results->request.purpose == PURPOSE_TEST) {
+        selected->runs = test->result.runs;
+        selected->failed_runs = test->result.failed_runs;
+    }
     g_ptr_array_add(results->tests, selected);
     g_hash_table_insert(results->by_id, &selected->id, selected);
     return selected;
@@ -193,8 +208,11 @@ gboolean results_declare(Results *results, const DeclaredNode *declared)
     if (!selected && node->left_out == LEFT_IN && !results->parts->only_lists &&
         request_takes_test(&results->request, results->parts->tree, node))
         selected = add_selected(results, node);
-    if (!selected || selected->finished)
-        return FALSE;
+    gboolean is_subtest = node->parent->kind == NODE_TEST;
+    if (selected && selected->finished_in && !is_subtest)
+        roster_keep(results->roster, node);
+    if (!selected || selected->finished_in)
+        return selected && is_subtest; /* its parent is being tried again */
     selected->is_declared = TRUE;
     node_expire(node);
     node_set_activity(node, ACTIVITY_RUNNING);
@@ -202,20 +220,42 @@ gboolean results_declare(Results *results, const DeclaredNode *declared)
     return TRUE;
 }
 
-void results_finish(Results *results, guint n, Result *result)
+/* Where the runner does not retry or repeat by itself, each try is another job. */
+static gboolean wants_another_try(const Results *results, const SelectedTest *selected)
 {
-    Node *test = results->nodes->pdata[n];
+    const RunnerSettings *settings = results->file->settings;
+    if (selected->first_job > 1 || results->request.purpose != PURPOSE_TEST)
+        return FALSE;
+    if (selected->held.status == STATUS_PASSED)
+        return !runner_has(settings, RUNNER_REPEATS) && (int)selected->passes < settings->repeat;
+    return selected->held.status == STATUS_FAILED && !runner_has(settings, RUNNER_RETRIES) &&
+           (int)selected->held.attempts <= settings->retries;
+}
+
+/* Takes what result holds. */
+static void add_try(SelectedTest *selected, Result *result)
+{
+    Result *held = &selected->held;
+    result->attempts += held->attempts - (held->status == STATUS_PASSED);
+    if (held->failures && result->failures)
+        g_ptr_array_extend_and_steal(held->failures, g_steal_pointer(&result->failures));
+    if (held->failures)
+        result->failures = g_steal_pointer(&held->failures);
+    result_clear(held);
+    *held = *result;
+    *result = (Result){STATUS_NOT_RUN};
+    selected->passes += held->status == STATUS_PASSED;
+}
+
+static void take_result(Results *results, SelectedTest *selected, Node *test)
+{
+    Result *result = &selected->held;
     Status status = result->status;
-    SelectedTest *selected = g_hash_table_lookup(results->by_id, &test->id);
-    if (!selected && status != STATUS_FAILED)
-        return; /* runners report what was not selected as skipped */
-    if (!selected) {
-        tree_set_left_out(results->parts->tree, test, LEFT_IN);
-        selected = add_selected(results, test);
-    }
-    selected->finished = TRUE;
-    results->has_advanced |= selected->first_job < results->job;
+    result->runs = selected->runs + (status == STATUS_PASSED || status == STATUS_FAILED);
+    result->failed_runs = selected->failed_runs + (status == STATUS_FAILED);
+    selected->finished_in = results->job;
     node_set_result(test, result, run_number(results));
+    tree_note_order(results->parts->tree, test);
 
     results->withholding |= results->tentative && status == STATUS_FAILED;
     gboolean screen_only =
@@ -224,6 +264,31 @@ void results_finish(Results *results, guint n, Result *result)
     selected->told_in = screen_only ? selected->told_in : run_number(results);
     publish(results->parts->publisher,
             (Event){EVENT_TEST, .node = test->id, .screen_only = screen_only});
+}
+
+void results_finish(Results *results, guint n, Result *result)
+{
+    Node *test = results->nodes->pdata[n];
+    SelectedTest *selected = g_hash_table_lookup(results->by_id, &test->id);
+    gboolean is_wanted =
+        selected && (selected->finished_in == 0 || selected->finished_in == results->job);
+    if (!is_wanted && result->status != STATUS_FAILED)
+        return; /* runners report what was not selected as skipped */
+    if (!selected) {
+        tree_set_left_out(results->parts->tree, test, LEFT_IN);
+        selected = add_selected(results, test);
+    }
+    results->has_advanced |= selected->first_job < results->job;
+    add_try(selected, result);
+    if (!selected->finished_in && wants_another_try(results, selected))
+        results->has_held = TRUE;
+    else
+        take_result(results, selected, test);
+}
+
+gboolean results_want_more_tries(const Results *results)
+{
+    return results->has_held && results->errors->len == 0;
 }
 
 void results_fail(Results *results, guint n, const char *title, Failure *failure)
@@ -261,7 +326,7 @@ gboolean results_are_missing(const Results *results)
 {
     for (guint i = 0; i < results->tests->len; i++) {
         const SelectedTest *selected = results->tests->pdata[i];
-        if (selected->is_declared && !selected->finished)
+        if (selected->is_declared && !selected->finished_in)
             return TRUE;
     }
     return FALSE;
@@ -302,9 +367,11 @@ gboolean results_conclude(Results *results, gboolean job_was_done)
     TrackedFile *file = results->file;
     gboolean failed = results->errors->len > 0;
     for (guint i = 0; i < results->tests->len; i++) {
-        const SelectedTest *selected = results->tests->pdata[i];
+        SelectedTest *selected = results->tests->pdata[i];
         Node *test = node_of(results, selected);
-        if (test && !selected->finished)
+        if (test && selected->held.status != STATUS_NOT_RUN)
+            take_result(results, selected, test);
+        if (test && !selected->finished_in)
             node_set_result(test, &(Result){STATUS_NOT_RUN}, run_number(results));
         if (test)
             node_set_run(test, run_number(results));
@@ -345,7 +412,7 @@ void results_publish(Results *results)
     Publisher *publisher = results->parts->publisher;
     Node *file = results->file->node;
     Count count = {run_number(results), {.only = file->tally.only}};
-    guint fixed = 0, broke = 0;
+    Turns turns = {0};
     for (guint i = 0; i < results->tests->len; i++) {
         const SelectedTest *selected = results->tests->pdata[i];
         Node *test = node_of(results, selected);
@@ -355,8 +422,12 @@ void results_publish(Results *results)
         node_set_run(test, count.run);
         Tally own = node_own_tally(test);
         tally_add(&count.tally, &own, 1);
-        fixed += selected->before == STATUS_FAILED && status == STATUS_PASSED;
-        broke += selected->before == STATUS_PASSED && status == STATUS_FAILED;
+        if (result_has_flipped(&test->result)) {
+            turns.flipped += selected->before != status;
+        } else {
+            turns.fixed += selected->before == STATUS_FAILED && status == STATUS_PASSED;
+            turns.broke += selected->before == STATUS_PASSED && status == STATUS_FAILED;
+        }
         if (status != selected->published || selected->told_in != count.run ||
             status == STATUS_NOT_RUN)
             publish(publisher, (Event){EVENT_TEST, .node = test->id});
@@ -366,7 +437,7 @@ void results_publish(Results *results)
     gboolean is_step = node_is_step(file), goes_on = results->file->resumes;
     count.tally.steps_passed = goes_on ? 0 : file->tally.steps_passed;
     count.tally.steps_failed = file->tally.steps_failed;
-    runs_count(results->parts->runs, &count.tally, fixed, broke);
+    runs_count(results->parts->runs, &count.tally, turns);
     publish(publisher,
             (Event){is_step ? EVENT_STEP : EVENT_FILE, .node = file->id, .screen_only = goes_on});
 }

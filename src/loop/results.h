@@ -1,5 +1,5 @@
 /* The results of one run of one file, on their way into the tree and out as events. A run may take
- * several jobs: the rest of the tests after one killed its process, or a second try alone.
+ * several jobs: the rest of the tests after one killed its process, repeats, or a second try alone.
  * Reporters hear of each test once all the same. */
 #pragma once
 
@@ -41,6 +41,9 @@ gboolean results_want_all(const Results *results);
 
 /* Whether any test that was selected has no result yet. */
 gboolean results_are_missing(const Results *results);
+
+/* Whether the job that has ended leaves tests that --repeat or --retries wants run again. */
+gboolean results_want_more_tries(const Results *results);
 
 /* Whether the present job is the first, or has finished a test that an earlier one left. */
 gboolean results_have_advanced(const Results *results);

@@ -7,7 +7,7 @@ typedef struct {
     gboolean is_open, is_cancelled;
     gint64 since_us, opened_us;
     Tally tally;
-    guint fixed, broke;
+    Turns turns;
 } Run;
 
 struct Runs {
@@ -100,8 +100,9 @@ void runs_close(Runs *runs)
     const RunEnd end = {
         .tally = run->tally,
         .cancelled = run->is_cancelled,
-        .fixed = run->fixed,
-        .broke = run->broke,
+        .fixed = run->turns.fixed,
+        .broke = run->turns.broke,
+        .flipped = run->turns.flipped,
         .compiled = use.compiled,
         .reused = use.reused,
         .cache = cache,
@@ -191,9 +192,10 @@ gboolean runs_is_cancelled(const Runs *runs)
     return runs->last.is_cancelled;
 }
 
-void runs_count(Runs *runs, const Tally *tally, guint fixed, guint broke)
+void runs_count(Runs *runs, const Tally *tally, Turns turns)
 {
     tally_add(&runs->last.tally, tally, 1);
-    runs->last.fixed += fixed;
-    runs->last.broke += broke;
+    runs->last.turns.fixed += turns.fixed;
+    runs->last.turns.broke += turns.broke;
+    runs->last.turns.flipped += turns.flipped;
 }

@@ -43,5 +43,10 @@ gboolean runs_is_open(const Runs *runs);
 void runs_note_cancel(Runs *runs);
 gboolean runs_is_cancelled(const Runs *runs);
 
+/* Tests whose result is not what it was. See RunEnd. */
+typedef struct {
+    guint fixed, broke, flipped;
+} Turns;
+
 /* Counts a file's results into the open run. */
-void runs_count(Runs *runs, const Tally *tally, guint fixed, guint broke);
+void runs_count(Runs *runs, const Tally *tally, Turns turns);

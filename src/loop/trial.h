@@ -1,7 +1,8 @@
-/* One run of a call's files in one process, beside the tree: it only says whether each test ends as
- * it did apart. It shows nothing, so it can be given up at no cost. */
+/* One run of some files beside the tree, with results of its own. It shows nothing, so it can be
+ * given up at no cost. */
 #pragma once
 
+#include "exec/job.h"
 #include "loop/changes.h"
 
 typedef struct Trial Trial;
@@ -14,8 +15,18 @@ typedef struct {
     Wakeup *wakeup; /* woken when it has ended */
 } TrialParts;
 
-/* files are TrackedFile, with current results. NULL while their modules compile. */
-Trial *trial_start(const TrialParts *parts, const GPtrArray *files);
+typedef struct {
+    const GPtrArray *files;          /* TrackedFile, which share a process if they are several */
+    const RunnerSettings *settings;  /* for all of them */
+    const JobExperiment *experiment; /* may be NULL */
+
+    /* Is given a node of the trial's tree. NULL runs every test. */
+    gboolean (*selects)(const Node *test, gpointer data);
+    gpointer data;
+} TrialSpec;
+
+/* NULL while their modules compile. */
+Trial *trial_start(const TrialParts *parts, const TrialSpec *spec);
 
 /* Kills what still runs. */
 void trial_free(Trial *trial);
@@ -26,11 +37,19 @@ void trial_cancel(Trial *trial);
 typedef enum {
     TRIAL_RUNNING,
     TRIAL_CANCELLED,
-    TRIAL_AGREES,
-    TRIAL_DIFFERS,
+    TRIAL_ENDED,
 } TrialState;
 
 TrialState trial_state(const Trial *trial);
+
+/* Its results, under the ids that they have in the loop's tree. */
+const Tree *trial_tree(const Trial *trial);
+
+/* An array of the `thrown` messages so far. */
+const cJSON *trial_thrown(const Trial *trial);
+
+/* Whether one of its tests has started a process or a thread. */
+gboolean trial_starts_processes(const Trial *trial);
 
 /* Whether one of its tests has written path. */
 gboolean trial_wrote(const Trial *trial, const char *path);

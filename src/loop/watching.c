@@ -7,7 +7,7 @@
 
 typedef struct {
     char *branch;
-    gboolean is_dirty;
+    GStrv changed; /* NULL if git cannot tell */
 } GitStatus;
 
 struct Watching {
@@ -25,6 +25,9 @@ struct Watching {
     GStrv git_files; /* NULL until the first walk has ended */
     gboolean has_repository;
     GitStatus status;
+    GHashTable *uncommitted; /* each path to how many looks had begun when it was saved */
+    guint looks;
+    gboolean has_looked;
 
     /* git's status can take seconds, so it has a thread. */
     Task *task;
@@ -36,26 +39,56 @@ static void look_at_git(gpointer data)
 {
     Watching *watching = data;
     watching->found.branch = repo_branch(watching->git);
-    watching->found.is_dirty = watching->found.branch && repo_is_dirty(watching->git);
+    watching->found.changed = repo_changed_files(watching->git, NULL, NULL);
 }
+
+static gboolean was_looked_at(gpointer path, gpointer looks, gpointer watching)
+{
+    return GPOINTER_TO_UINT(looks) < ((const Watching *)watching)->looks;
+}
+
+static void add_uncommitted(Watching *watching, const char *path)
+{
+    g_hash_table_insert(watching->uncommitted, g_strdup(path), GUINT_TO_POINTER(watching->looks));
+}
+
+static void clear_status(GitStatus *status)
+{
+    g_free(status->branch);
+    g_strfreev(status->changed);
+}
+
+static void start_look(Watching *watching);
 
 static void on_git_seen(gpointer data)
 {
     Watching *watching = data;
     g_clear_pointer(&watching->task, task_free);
-    g_free(watching->status.branch);
+    clear_status(&watching->status);
     watching->status = watching->found;
+    watching->has_looked = TRUE;
+    g_hash_table_foreach_remove(watching->uncommitted, was_looked_at, watching);
+    for (char **path = watching->status.changed; path && *path; path++)
+        add_uncommitted(watching, *path);
     watching->found = (GitStatus){0};
     wakeup_now(watching->wakeup);
     if (watching->is_status_due)
-        watching_refresh_git(watching);
+        start_look(watching);
+}
+
+static void start_look(Watching *watching)
+{
+    watching->is_status_due = watching->task != NULL;
+    if (watching->task || !watching->git_files)
+        return;
+    watching->looks++;
+    watching->task = task_start(look_at_git, on_git_seen, watching);
 }
 
 void watching_refresh_git(Watching *watching)
 {
-    watching->is_status_due = watching->task != NULL;
-    if (!watching->task && watching->shows_git && watching->git_files)
-        watching->task = task_start(look_at_git, on_git_seen, watching);
+    if (watching->shows_git)
+        start_look(watching);
 }
 
 static gboolean has_head(const Watching *watching)
@@ -70,7 +103,7 @@ static void watch_git(Watching *watching)
     watching->has_repository = has_head(watching);
     for (char **path = watching->git_files; *path; path++)
         watcher_add_path(watching->watcher, *path);
-    watching_refresh_git(watching);
+    start_look(watching);
 }
 
 /* Returns whether path is one of git's own. */
@@ -78,7 +111,7 @@ static gboolean take_git_file(Watching *watching, const char *path)
 {
     if (!watching->git_files || !g_strv_contains((const char *const *)watching->git_files, path))
         return FALSE;
-    watching_refresh_git(watching);
+    start_look(watching);
     gboolean had_none = !watching->has_repository;
     watching->has_repository = has_head(watching);
     if (had_none || !(g_str_has_suffix(path, "/HEAD") || g_str_has_suffix(path, "/index")))
@@ -93,6 +126,10 @@ static void on_changed(const GPtrArray *paths, gint64 since_us, gpointer data)
     for (guint i = 0; i < paths->len; i++) {
         if (!take_git_file(watching, paths->pdata[i]))
             g_ptr_array_add(saved, paths->pdata[i]);
+    }
+    for (guint i = 0; watching->has_repository && i < saved->len; i++) {
+        if (!path_is_installed(saved->pdata[i]))
+            add_uncommitted(watching, saved->pdata[i]);
     }
     watching->hooks.saved(saved, since_us, watching->hooks.data);
 }
@@ -136,6 +173,7 @@ Watching *watching_new(const Config *config, Git *git, gboolean shows_git, Publi
     static const WatchHooks watch_hooks = {skips, holds, on_ready, on_changed, on_warning};
     Watching *watching = g_new(Watching, 1);
     *watching = (Watching){config, git, shows_git, publisher, wakeup, *hooks};
+    watching->uncommitted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     watching->watcher = watcher_new(config->poll_ms, &watch_hooks, watching);
     watcher_add_tree(watching->watcher, config->root);
     return watching;
@@ -146,8 +184,9 @@ void watching_free(Watching *watching)
     g_clear_pointer(&watching->task, task_free);
     watcher_free(watching->watcher);
     g_strfreev(watching->git_files);
-    g_free(watching->status.branch);
-    g_free(watching->found.branch);
+    clear_status(&watching->status);
+    clear_status(&watching->found);
+    g_hash_table_unref(watching->uncommitted);
     g_free(watching);
 }
 
@@ -234,5 +273,10 @@ const char *watching_branch(const Watching *watching)
 
 gboolean watching_is_dirty(const Watching *watching)
 {
-    return watching->status.is_dirty;
+    return watching->status.changed && *watching->status.changed;
+}
+
+GHashTable *watching_uncommitted(const Watching *watching)
+{
+    return watching->has_looked ? watching->uncommitted : NULL;
 }

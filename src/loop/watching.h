@@ -49,3 +49,6 @@ void watching_refresh_git(Watching *watching);
 /* NULL outside a repository. */
 const char *watching_branch(const Watching *watching);
 gboolean watching_is_dirty(const Watching *watching);
+
+/* Its keys are the paths that may differ from HEAD. NULL until git has first been looked at. */
+GHashTable *watching_uncommitted(const Watching *watching);

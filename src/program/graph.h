@@ -2,6 +2,7 @@
  * first reaches it, and again after its file changed. */
 #pragma once
 
+#include "compile/compile.h"
 #include "compile/emit_cache.h"
 #include "resolve/resolve.h"
 
@@ -88,6 +89,11 @@ Module *module_of(Graph *graph, Entry *entry);
 
 /* Brings one module up to date. Returns FALSE while it is compiling. */
 gboolean module_load(Module *module);
+
+/* Compiles text by itself, as if it stood at path, and keeps nothing of it. The graph's `compiled`
+ * follows done. */
+void graph_compile_text(Graph *graph, const char *path, const char *text, CompileFunc done,
+                        gpointer data);
 
 /* Starts a walk: no module has been met by it. */
 guint graph_begin_walk(Graph *graph);

@@ -1,5 +1,7 @@
 #include "program/inputs.h"
 
+#include <string.h>
+
 #include "base/path.h"
 #include "program/compare.h"
 #include "program/program_private.h"
@@ -391,4 +393,27 @@ void program_list_reads(const Program *program, GHashTable *paths)
         if (input->aspect < ASPECT_MODULE)
             g_hash_table_add(paths, input->path);
     }
+}
+
+static void add_own_file(GPtrArray *entries, GHashTable *met, Entry *entry, const char *root)
+{
+    if (entry->kind == ENTRY_FILE && path_is_within(entry->path, root) &&
+        !path_is_installed(entry->path + strlen(root)) && g_hash_table_add(met, entry))
+        g_ptr_array_add(entries, entry);
+}
+
+GPtrArray *program_list_files(Program *program)
+{
+    const char *root = graph_resolver(program->graph)->root;
+    GPtrArray *entries = g_ptr_array_new();
+    g_autoptr(GHashTable) met = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < program->modules->len; i++)
+        add_own_file(entries, met, ((Module *)program->modules->pdata[i])->entry, root);
+    EACH_INPUT(input, program)
+    {
+        if ((input->aspect == ASPECT_CONTENT || input->aspect == ASPECT_SOURCE) &&
+            !input->is_lenient)
+            add_own_file(entries, met, program_entry(program, input->path), root);
+    }
+    return entries;
 }

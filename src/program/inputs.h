@@ -78,3 +78,6 @@ gboolean program_has_unnamed_modules(const Program *program);
 
 /* Adds to a set the paths that its runs read without importing them, borrowed. */
 void program_list_reads(const Program *program, GHashTable *paths);
+
+/* The Entry of each of the project's files whose text it depends on. The caller frees the array. */
+GPtrArray *program_list_files(Program *program);

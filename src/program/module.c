@@ -239,3 +239,31 @@ gboolean module_load(Module *module)
     }
     return !module->compiling;
 }
+
+typedef struct {
+    Graph *graph;
+    CompileFunc done;
+    gpointer data;
+} LooseText;
+
+static void on_text_compiled(Emit *emit, gpointer data)
+{
+    g_autofree LooseText *text = data;
+    text->done(emit, text->data);
+    text->graph->compiled(text->graph->data);
+}
+
+void graph_compile_text(Graph *graph, const char *path, const char *text, CompileFunc done,
+                        gpointer data)
+{
+    Manifests *manifests = graph->resolver.manifests;
+    g_auto(CompilePlan) plan = {0};
+    compile_plan_format(manifests, path, &plan);
+    const Module *module = disk_lookup(graph->resolver.disk, path)->module;
+    if (plan.may_be_module && module && module->emit && module->emit->format == FORMAT_MODULE)
+        plan.format = FORMAT_MODULE;
+    compile_plan_flags(manifests, path, FALSE, &plan);
+    g_autoptr(GBytes) source = g_bytes_new_take(g_strdup(text), strlen(text));
+    compile_start(graph->esbuild, &plan, source, on_text_compiled,
+                  g_memdup2(&(LooseText){graph, done, data}, sizeof(LooseText)));
+}

@@ -12,9 +12,8 @@ static const struct {
     const char *key;
     RunnerTrait needs;
 } limits[] = {
-    {"require", RUNNER_USES_EMIT}, {"file", RUNNER_IS_OWN},           {"ui", RUNNER_IS_OWN},
-    {"retries", RUNNER_RETRIES},   {"repeat", RUNNER_IS_OWN},         {"trace", RUNNER_IS_OWN},
-    {"isolation", RUNNER_IS_OWN},  {"runnerArgs", RUNNER_TAKES_ARGS},
+    {"require", RUNNER_USES_EMIT}, {"file", RUNNER_IS_OWN},      {"ui", RUNNER_IS_OWN},
+    {"trace", RUNNER_IS_OWN},      {"isolation", RUNNER_IS_OWN}, {"runnerArgs", RUNNER_TAKES_ARGS},
 };
 
 static gboolean option_applies_to(const char *key, Tool tool)

@@ -81,12 +81,7 @@ static void print_rerun(TextBuffer *buffer, const Node *node)
     const Node *file = node_file(node);
     if (file->file->in_every_scope || node_is_step(file))
         return;
-    guint line = node->kind == NODE_TEST ? node->line : 0;
-    g_autofree char *path = tree_path_text(buffer->tree, file->file->path);
-    g_autofree char *word =
-        g_strdup_printf(line ? "%s%s:%u" : "%s%s", *path == '-' ? "./" : "", path, line);
-    gboolean is_plain = g_regex_match_simple("^[\\w./:@+-]+$", word, 0, 0);
-    g_autofree char *quoted = is_plain ? g_strdup(word) : g_shell_quote(word);
+    g_autofree char *quoted = tree_pattern_word(buffer->tree, node);
     buffer_line(buffer, INK_FAINT, "  rerun: perch run %s", quoted);
 }
 

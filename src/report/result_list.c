@@ -59,44 +59,34 @@ static void add_result(const Walk *walk, const Node *node, guint depth)
     }
 }
 
-static void add_suites(const Walk *walk, const Node *parent, guint depth);
-
-static void add_results(const Walk *walk, const Node *parent, guint depth)
-{
-    for (guint i = 0; i < node_child_count(parent); i++) {
-        const Node *child = node_child(parent, i);
-        if (!node_has_result(child))
-            continue;
-        add_result(walk, child, depth);
-        add_results(walk, child, depth);
-        add_suites(walk, child, depth);
-    }
-}
-
-static void add_suites(const Walk *walk, const Node *parent, guint depth)
+static void add_node(const Walk *walk, const Node *node, guint depth)
 {
     GPtrArray *rows = walk->list->rows;
-    for (guint i = 0; i < node_child_count(parent); i++) {
-        const Node *child = node_child(parent, i);
-        if (node_has_result(child))
-            continue;
-        guint index = rows->len;
-        add_row(walk->list, child, depth);
-        add_results(walk, child, depth + 1);
-        add_suites(walk, child, depth + 1);
-        if (rows->len == index + 1)
-            g_ptr_array_remove_index(rows, index);
-        else
-            walk->list->suites++;
-    }
+    guint index = rows->len;
+    gboolean is_suite = !node_has_result(node);
+    if (is_suite)
+        add_row(walk->list, node, depth);
+    else
+        add_result(walk, node, depth);
+    g_autoptr(GPtrArray) children = tree_list_as_run(walk->tree, node);
+    for (guint i = 0; i < children->len; i++)
+        add_node(walk, children->pdata[i], depth + is_suite);
+    if (is_suite && rows->len == index + 1)
+        g_ptr_array_remove_index(rows, index);
+    else
+        walk->list->suites += is_suite;
 }
 
-static gboolean add_file(Node *node, gpointer data)
+static void add_files(const Walk *walk, const Node *parent)
 {
-    const Walk *walk = data;
-    if (node->file)
-        (walk->wants_suites ? add_suites : add_results)(walk, node, 0);
-    return !node->file;
+    g_autoptr(GPtrArray) children = tree_list_as_run(walk->tree, parent);
+    for (guint i = 0; i < children->len; i++) {
+        const Node *child = children->pdata[i];
+        if (!parent->file)
+            add_files(walk, child);
+        else if (walk->wants_suites == (!node_has_result(child) || tree_is_shuffled(walk->tree)))
+            add_node(walk, child, 0);
+    }
 }
 
 static Failure *explain_verdict(const Verdict *verdict)
@@ -127,8 +117,8 @@ ResultList *result_list_new(const Tree *tree, const Verdict *verdict, const RunE
     *list = (ResultList){g_ptr_array_new_with_free_func(row_free), .duration_ms = run->total_ms,
                          verdict, run->fixed, run->broke};
     /* Mocha has one root suite for all files, whose own tests come before any suite. */
-    node_walk(tree_root(tree), add_file, &(Walk){tree, list, FALSE});
-    node_walk(tree_root(tree), add_file, &(Walk){tree, list, TRUE});
+    add_files(&(Walk){tree, list, FALSE}, tree_root(tree));
+    add_files(&(Walk){tree, list, TRUE}, tree_root(tree));
     if (verdict->exit_code != EXIT_GREEN && (verdict->note || list->failed == 0))
         add_verdict(list, verdict);
     return list;

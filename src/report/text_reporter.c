@@ -63,6 +63,9 @@ void text_reporter_print_remarks(TextBuffer *buffer, const Node *node, int inden
         buffer_add(buffer, INK_YELLOW, " (reused)");
     if (node->result.attempts > 1)
         buffer_add(buffer, INK_YELLOW, " (flaky: attempt %u)", node->result.attempts);
+    else if (result_has_flipped(&node->result))
+        buffer_add(buffer, INK_YELLOW, " (flaky: failed %u of %u runs)", node->result.failed_runs,
+                   node->result.runs);
     buffer_end_line(buffer);
     failures_print_attempts(buffer, node, indent);
 }
@@ -79,19 +82,16 @@ static void print_result(TextReporter *text_reporter, TextBuffer *buffer, const 
         text_reporter->style->result(buffer, &entry);
 }
 
-/* Mocha runs a suite's own tests before the suites within it. */
 static void print_children(TextReporter *text_reporter, TextBuffer *buffer, const Node *parent,
                            guint run, int indent)
 {
-    for (guint i = 0; i < node_child_count(parent); i++) {
-        const Node *child = node_child(parent, i);
+    g_autoptr(GPtrArray) children = tree_list_as_run(buffer->tree, parent);
+    for (guint i = 0; i < children->len; i++) {
+        const Node *child = children->pdata[i];
         if (has_result_from(child, run))
             print_result(text_reporter, buffer, child, indent);
         if (node_has_result(child))
             print_children(text_reporter, buffer, child, run, indent + 2);
-    }
-    for (guint i = 0; i < node_child_count(parent); i++) {
-        const Node *child = node_child(parent, i);
         if (node_has_result(child) || !holds_result_from(child, run))
             continue;
         if (text_reporter->style->is_nested)
@@ -132,6 +132,12 @@ static void print_step(TextReporter *text_reporter, TextBuffer *buffer, const Ev
     }
 }
 
+/* Otherwise files are printed by path, whichever ends first. */
+static gboolean prints_as_they_end(const TextBuffer *buffer)
+{
+    return buffer->options->watching || tree_is_shuffled(buffer->tree);
+}
+
 static void start_run(TextReporter *text_reporter, TextBuffer *buffer, const Event *event)
 {
     const RunStart *start = &event->run_start;
@@ -141,7 +147,7 @@ static void start_run(TextReporter *text_reporter, TextBuffer *buffer, const Eve
     if (buffer->options->watching) {
         buffer_line(buffer, INK_CYAN, "run %u: %s (%u file%s)", event->run, start->reason,
                     start->file_count, text_plural(start->file_count));
-    } else {
+    } else if (!prints_as_they_end(buffer)) {
         g_array_set_size(text_reporter->files, 0);
         g_array_append_vals(text_reporter->files, start->files, start->file_count);
         text_reporter->printed = 0;
@@ -153,7 +159,7 @@ static void start_run(TextReporter *text_reporter, TextBuffer *buffer, const Eve
 
 static void end_file(TextReporter *text_reporter, TextBuffer *buffer, const Event *event)
 {
-    if (buffer->options->watching) {
+    if (prints_as_they_end(buffer)) {
         print_file(text_reporter, buffer, event->node, event->run);
         return;
     }
@@ -251,7 +257,7 @@ void text_reporter_handle(TextReporter *text_reporter, TextBuffer *buffer, const
 {
     if (event->kind == EVENT_RUN_START)
         start_run(text_reporter, buffer, event);
-    else if (event->kind == EVENT_RUN_GROWS && !buffer->options->watching)
+    else if (event->kind == EVENT_RUN_GROWS && !prints_as_they_end(buffer))
         g_array_append_vals(text_reporter->files, event->run_start.files,
                             event->run_start.file_count);
     else if (event->kind == EVENT_STEP)

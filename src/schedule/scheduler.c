@@ -750,6 +750,12 @@ gboolean scheduled_continue(Scheduled *file, gboolean has_advanced)
     return TRUE;
 }
 
+void scheduled_repeat(Scheduled *file)
+{
+    g_assert(file->state == FILE_RUNNING);
+    move(file, FILE_CONTINUING);
+}
+
 gboolean scheduled_restart(Scheduled *file)
 {
     g_assert(file->state == FILE_RUNNING);

@@ -17,7 +17,7 @@ typedef enum {
     FILE_IDLE,
     FILE_QUEUED,
     FILE_RUNNING,
-    FILE_CONTINUING, /* a test killed its process, and the rest wait for another */
+    FILE_CONTINUING, /* some of its tests wait for another process */
     FILE_RETRYING,   /* it failed beside other files, and waits to run alone */
     FILE_CANCELLING, /* its run is off, but its job has yet to end */
     FILE_REMOVED,    /* the same, and it is freed then */
@@ -223,12 +223,14 @@ typedef struct {
 
 JobPlan scheduled_start(Scheduled *file);
 
-/* A running file's job ends with one of the next three. The first two may refuse, and then the
- * third follows. */
+/* A running file's job ends with one of the next four. If one refuses, the last follows. */
 
 /* It died in a test, and others are left. has_advanced says that it finished a test which an
  * earlier job had left. Returns whether another job takes the rest. */
 gboolean scheduled_continue(Scheduled *file, gboolean has_advanced);
+
+/* Some tests are to be repeated or tried again, by another job. It never refuses. */
+void scheduled_repeat(Scheduled *file);
 
 /* It was ended through no fault of the tests. Returns whether the run starts over, which it does
  * once for each change or suspension. */

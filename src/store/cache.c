@@ -29,6 +29,7 @@ static const struct Section {
     {"coverage", "instrumented modules", TRUE},
     {"functions", "records of the functions that tests ran", TRUE},
     {"texts", "earlier texts of source files", TRUE},
+    {"last-pass", "records of the files with which tests passed", TRUE},
     {"passes", "recorded passes", TRUE},
     {"jest",
      "files of Jest's cache",

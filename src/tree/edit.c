@@ -377,3 +377,23 @@ void file_clear_results(Tree *tree, Node *file)
     file_set_reason(file, NULL);
     file_expire_listing(file);
 }
+
+void tree_note_order(Tree *tree, Node *node)
+{
+    guint64 order = tree->root->order + 1;
+    for (; node; node = node->parent)
+        node->order = order;
+}
+
+void tree_set_shuffled(Tree *tree, gboolean is_shuffled)
+{
+    tree->is_shuffled = is_shuffled;
+}
+
+void node_count_runs(Node *node, guint runs, guint failures)
+{
+    node_begin_change(node);
+    node->result.runs += runs;
+    node->result.failed_runs += failures;
+    node_end_change(node);
+}

@@ -26,6 +26,13 @@ void tree_set_left_out(Tree *tree, Node *test, LeftOut left_out);
 /* Takes what result holds. It is current unless its file has been outdated since the run began. */
 void node_set_result(Node *node, Result *result, guint run);
 
+/* Notes that its result has come now, after all earlier ones. */
+void tree_note_order(Tree *tree, Node *node);
+void tree_set_shuffled(Tree *tree, gboolean is_shuffled);
+
+/* Adds runs that have left its result as it was, though nothing had changed. */
+void node_count_runs(Node *node, guint runs, guint failures);
+
 /* Makes its result stale for good. */
 void node_expire(Node *node);
 

@@ -53,7 +53,7 @@ static void count_result(Tally *tally, const Node *node)
     tally->todo = status == STATUS_TODO;
     tally->errors = tally->failed && node->kind == NODE_ERROR;
     tally->failing = result->status == STATUS_FAILED;
-    tally->flaky = tally->passed && result->attempts > 1;
+    tally->flaky = tally->passed && result_is_flaky(result);
     tally->cached = !tally->stale && result->cached;
     tally->assertions = tally->stale ? 0 : result->assertions;
 }

@@ -75,8 +75,7 @@ void node_json_add(cJSON *object, const Tree *tree, const Node *node, NodeFields
                                 round(result->duration_ms * US_PER_MS) / US_PER_MS);
     if (fields & FIELD_ATTEMPTS) {
         cJSON_AddBoolToObject(object, "cached", result->cached);
-        cJSON_AddBoolToObject(object, "flaky",
-                              result->status == STATUS_PASSED && result->attempts > 1);
+        cJSON_AddBoolToObject(object, "flaky", result_is_flaky(result));
         cJSON_AddNumberToObject(object, "attempts", result->attempts);
     }
     if (fields & FIELD_OUTPUT)

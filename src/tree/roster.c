@@ -92,6 +92,17 @@ Node *roster_declare(Roster *roster, Node *parent, NodeKind kind, const char *ti
     return node;
 }
 
+static gboolean keep(Node *node, gpointer roster)
+{
+    node->epoch = ((const Roster *)roster)->file->epoch;
+    return TRUE;
+}
+
+void roster_keep(Roster *roster, Node *test)
+{
+    node_walk(test, keep, roster);
+}
+
 static gboolean prune(Node *node, gpointer data)
 {
     Roster *roster = data;

@@ -14,6 +14,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Roster, roster_free)
 /* Returns the next child of parent, which is the file or a node from this roster. */
 Node *roster_declare(Roster *roster, Node *parent, NodeKind kind, const char *title);
 
+/* All beneath a test counts as declared: an earlier job of the same run has found it. */
+void roster_keep(Roster *roster, Node *test);
+
 /* The run read the whole file. Subtests are known only by running their parent, so those of a test
  * that has no result from run stay. */
 void roster_complete(Roster *roster, guint run);

@@ -119,3 +119,36 @@ GPtrArray *tree_list_files(const Tree *tree)
     node_walk(tree->root, collect_files, files);
     return files;
 }
+
+char *tree_pattern_word(const Tree *tree, const Node *node)
+{
+    guint line = node->kind == NODE_ERROR ? 0 : node->line;
+    g_autofree char *path = tree_path_text(tree, node_file(node)->file->path);
+    g_autofree char *word =
+        g_strdup_printf(line ? "%s%s:%u" : "%s%s", *path == '-' ? "./" : "", path, line);
+    gboolean is_plain = g_regex_match_simple("^[\\w./:@+-]+$", word, 0, 0);
+    return is_plain ? g_steal_pointer(&word) : g_shell_quote(word);
+}
+
+gboolean tree_is_shuffled(const Tree *tree)
+{
+    return tree->is_shuffled;
+}
+
+static int compare_as_run(gconstpointer first, gconstpointer second, gpointer tree)
+{
+    const Node *a = *(Node *const *)first, *b = *(Node *const *)second;
+    if (!tree_is_shuffled(tree))
+        return node_has_result(b) - node_has_result(a);
+    /* An error has no order, and wraps round to the end. */
+    return (a->order - 1 > b->order - 1) - (a->order - 1 < b->order - 1);
+}
+
+GPtrArray *tree_list_as_run(const Tree *tree, const Node *parent)
+{
+    GPtrArray *children = g_ptr_array_new();
+    if (parent->children)
+        g_ptr_array_extend(children, parent->children, NULL, NULL);
+    g_ptr_array_sort_with_data(children, compare_as_run, (gpointer)tree);
+    return children;
+}

@@ -79,6 +79,7 @@ struct Node {
     LeftOut left_out;
     Freshness freshness; /* of result */
     guint epoch;         /* its file's, when it was last declared */
+    guint64 order;       /* grows with each result that comes; a group has that of its last */
 };
 
 /* One word for a node's row, from its result, its activity and all beneath it. */
@@ -107,6 +108,11 @@ char *tree_path_text(const Tree *tree, const char *path);
 /* "src/cart.ts:41:5", from that folder. The caller frees it. */
 char *tree_place_text(const Tree *tree, Place place);
 
+/* A word for the shell that names a file, or what is declared at a node's line. The caller frees
+ * it.
+ */
+char *tree_pattern_word(const Tree *tree, const Node *node);
+
 Node *tree_root(const Tree *tree);
 
 /* NULL when there is no such node. */
@@ -117,6 +123,13 @@ guint64 tree_shape_version(const Tree *tree);
 
 /* Every file's Node, by path. The caller frees the array. */
 GPtrArray *tree_list_files(const Tree *tree);
+
+/* Whether tests run in a random order. */
+gboolean tree_is_shuffled(const Tree *tree);
+
+/* A node's children as reports list them: as they ran if they are shuffled, and else as Mocha runs
+ * them, tests before suites. The caller frees the array. */
+GPtrArray *tree_list_as_run(const Tree *tree, const Node *parent);
 
 guint node_child_count(const Node *node);
 Node *node_child(const Node *node, guint index);

@@ -11,6 +11,7 @@ struct Tree {
     char *root_dir, *cwd;
     Node *root;
     GHashTable *nodes; /* TestId * to Node */
+    gboolean is_shuffled;
     guint64 shape_version;
     GArray *scope;      /* TestId */
     GHashTable *scoped; /* the set of pointers into scope */

@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from asking import explain, status
 from first import first
 from large import large
 from peers import PEERS, SUITES, install_peers, installed_suite
@@ -28,6 +29,7 @@ from type_check import types
 COMPARISONS: list[Callable[[Plan], Targets]] = [
     *(save, scale, edits, start, full, shared, cached, tracer),
     *(runners, driven, targets, types, screen, large, realistic, suites, first),
+    *(status, explain),
 ]
 
 

@@ -14,6 +14,12 @@ uid_t geteuid(void)
 }
 
 /* Runs a shell script in dir. */
+static gboolean is_dirty(Git *git)
+{
+    g_auto(GStrv) files = repo_changed_files(git, NULL, NULL);
+    return files && files[0];
+}
+
 static void sh(const Scratch *dir, const char *script)
 {
     const char *argv[] = {"sh", "-ec", script, NULL};
@@ -127,13 +133,13 @@ static void changes_are_staged_unstaged_untracked_and_deleted(void **state)
 {
     g_autoptr(Scratch) dir = repository_new();
     g_autoptr(Git) git = repo_new(dir);
-    assert_false(repo_is_dirty(git));
+    assert_false(is_dirty(git));
     sh(dir, "echo 1 > src/a.ts; git add .; echo 1 > src/b.ts; rm src/c.ts;"
             "mkdir -p new/deep out; touch 'new/deep/é x.ts' out/x.js");
     assert_string_equal(changes(dir, NULL), "new/deep/é x.ts src/a.ts src/b.ts src/c.ts");
-    assert_true(repo_is_dirty(git));
+    assert_true(is_dirty(git));
     sh(dir, "git add .; git commit -qm second");
-    assert_false(repo_is_dirty(git));
+    assert_false(is_dirty(git));
 }
 
 static void ref_is_compared_at_the_merge_base(void **state)
@@ -233,7 +239,7 @@ static void ask_everything(Git *git, const Scratch *dir)
 {
     g_free(repo_branch(git));
     repo_ignores(git, scratch_path(dir, "lib/made"), TRUE);
-    repo_is_dirty(git);
+    is_dirty(git);
 }
 
 static void assert_asking_costs_no_memory(const Scratch *dir)

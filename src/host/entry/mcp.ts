@@ -35,6 +35,15 @@ function createServer(): McpServer {
     (input, { mcpReq }) => perch(['status', '--again'], input.patterns, mcpReq.signal),
   );
   server.registerTool(
+    'explain',
+    {
+      description:
+        'Why the first failure fails: the edit that broke it, the values of its variables, the test that pollutes it, or that it is flaky.',
+      inputSchema: z.object({ patterns }),
+    },
+    (input, { mcpReq }) => perch(['explain'], input.patterns, mcpReq.signal),
+  );
+  server.registerTool(
     'list',
     { description: 'Lists test files, suites and tests, and runs none.', inputSchema: z.object({ patterns }) },
     (input, { mcpReq }) => perch(['list'], input.patterns, mcpReq.signal),

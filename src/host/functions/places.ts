@@ -25,7 +25,7 @@ function lineLocator(code: string): (offset: number) => Place {
   };
 }
 
-function inlineMapOf(code: string): string | undefined {
+export function inlineMapOf(code: string): string | undefined {
   const comment = code.lastIndexOf('sourceMappingURL=data:');
   const start = comment < 0 ? -1 : code.indexOf(MAP_MARK, comment);
   if (start < 0) return undefined;

@@ -186,6 +186,8 @@ class JestAdapter implements Adapter {
       ask: run.ask ?? false,
       inspect: run.inspect ?? false,
       functions: run.functions ?? false,
+      retries: run.retries ?? 0,
+      experiment: run.experiment,
       coverage: run.coverage,
       trace: run.tracer,
       updateSnapshot: this.updateSnapshot(job),

@@ -3,7 +3,7 @@
 import type { TestResult } from '@jest/test-result';
 import type { Config } from '@jest/types';
 import type { SerializableModuleMap } from 'jest-haste-map';
-import type { CoverageRequest, DeclaredNode, JobMessage, Trace } from '../protocol';
+import type { CoverageRequest, DeclaredNode, Experiment, JobMessage, Trace } from '../protocol';
 
 export const WORKER_FD = 3;
 /** Tells a worker that is waiting for a test to `poll`. */
@@ -39,6 +39,8 @@ export interface RunFile {
   ask: boolean;
   inspect: boolean;
   functions: boolean;
+  retries: number;
+  experiment?: Experiment;
   coverage?: CoverageRequest;
   reviewed?: Reviewed;
   trace?: Trace;

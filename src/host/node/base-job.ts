@@ -3,6 +3,7 @@
 import { syncBuiltinESMExports } from 'node:module';
 import { dirname } from 'node:path';
 import { describeThrown } from '../errors/describe';
+import { beginExperiment } from '../explain/experiment';
 import type { RunText } from '../functions/texts';
 import type { SourcePosition } from '../harness/runnable';
 import { unrecorded } from '../inputs/fs-calls';
@@ -71,6 +72,7 @@ export class BaseJob {
     });
     if (testProcess.hasThreads) tracer.traceProcess('thread');
     modules.start(run, isScratch);
+    if (run.experiment) beginExperiment(run.experiment, root, this.send);
     if (run.functions && modules.loading !== 'perch') testProcess.functions.texts.watchRequire();
     // A compiler may mind what perch's own would drop, such as a type.
     modules.onForeign = (path) => tracer.recorder?.read(path, 'content');

@@ -45,7 +45,14 @@ class VitestAdapter implements Adapter {
   }
 
   async run(job: Job): Promise<void> {
-    await this.withInstance((instance) => instance.run(job), job);
+    const variant = job.run.experiment?.variant;
+    const running = this.withInstance(
+      (instance) => (variant ? instance.runVariant(job, variant) : instance.run(job)),
+      job,
+    );
+    const { latest } = this;
+    if (variant) this.latest = Promise.allSettled([running]).then(() => latest);
+    await running;
   }
 
   async finish(): Promise<void> {

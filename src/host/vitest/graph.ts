@@ -125,6 +125,12 @@ export class Graph {
     await this.invalidate(new Set(paths.flatMap((path) => this.stamps.outdatedBy(path))), paths);
   }
 
+  /** Whether Vite can be made to forget a file by itself, as it can a module. */
+  canForget(path: string): boolean {
+    const aspects = ['source', 'content'] as const;
+    return !this.pluginData.has(path) && !aspects.some((aspect) => this.pinned.has(keyOf({ path, aspect })));
+  }
+
   /** Compares what a test file rests on with the disk. Tells whether anything differed. */
   async verify(projectName: string, file: string): Promise<boolean> {
     const project = this.vitest.projects.find(({ name }) => name === projectName);

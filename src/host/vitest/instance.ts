@@ -2,6 +2,7 @@
 
 import { once } from 'node:events';
 import { relative } from 'node:path';
+import { serveVariant } from '../explain/variant';
 import { checkExitCode, failureOf, Refusal, type Session } from '../kept/adapter';
 import { commonRecorder } from '../kept/common';
 import { type Job, warnOfThresholds } from '../kept/job';
@@ -133,6 +134,24 @@ export class Instance {
       await running;
     } finally {
       this.running.delete(running);
+    }
+  }
+
+  /** Runs a job with other texts for some files. Nothing else may be asked of it meanwhile. */
+  async runVariant(job: Job, variant: Record<string, string>): Promise<void> {
+    const files = Object.entries(variant).filter(([path]) => this.graph.canForget(path));
+    const paths = files.map(([path]) => path);
+    const restore = serveVariant.bind(undefined, undefined);
+    serveVariant(Object.fromEntries(files));
+    // perch closes the texts soon after.
+    job.cancelled.addEventListener('abort', restore);
+    try {
+      await this.changed(paths);
+      await this.run(job);
+    } finally {
+      job.cancelled.removeEventListener('abort', restore);
+      restore();
+      await this.changed(paths);
     }
   }
 

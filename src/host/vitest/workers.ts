@@ -51,11 +51,11 @@ export class Workers {
 
   async run(file: Specification, active: ActiveJob): Promise<void> {
     clearTimeout(this.idleTimer);
-    const { inspect, update } = active.job.run;
+    const { inspect, update, experiment } = active.job.run;
     // A debugger needs a process to itself.
     const model = inspect && runsInNode(file) ? { ...pick(file), pool: 'forks' } : file;
     const kind = inspect ? undefined : this.kindOf(file, !!active.relay);
-    const staysOn = !!kind && !update && sharesWorkers(file, this.installation);
+    const staysOn = !!kind && !update && !experiment && sharesWorkers(file, this.installation);
     if (kind?.forks) await this.awaitCancelled(kind);
     const worker =
       (kind && this.take(kind, file)) ?? this.open(kind?.forks ? kind.model : model, kind?.forks);

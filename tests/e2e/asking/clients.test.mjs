@@ -31,11 +31,12 @@ test("the SDK's client calls every tool", async (t) => {
     return content[0].text;
   };
   const { tools } = await client.listTools();
-  assert.deepEqual(tools.map(({ name }) => name), ['status', 'run', 'list', 'why', 'failure']);
+  assert.deepEqual(tools.map(({ name }) => name), ['status', 'run', 'explain', 'list', 'why', 'failure']);
   assert.match(await call('status'), /1 passed/);
   app.write('double.js', doubling(3));
   assert.match(await call('status', { bail: true }), /rerun: perch run 'é a\.test\.js:3'/);
   assert.match(await call('failure', { test: 'é a.test.js:3' }), /> 4 \| {3}assert\.equal/);
+  assert.match(await call('explain'), /The edit that broke it\ndouble\.js:2/);
   assert.match(await call('run'), /1 failed/);
   assert.match(await call('run', { patterns: ['--help'] }), /No test file matches "--help"/);
   assert.match(await call('list'), /doubles/);

@@ -3,8 +3,10 @@
 import type { TestContext } from '@jest/test-result';
 import type { Config } from '@jest/types';
 import type { SerializableModuleMap } from 'jest-haste-map';
+import { beginExperiment } from '../../explain/experiment';
 import { FunctionRecord } from '../../functions/record';
 import { projectVariables } from '../../inputs/variables';
+import type { Experiment } from '../../protocol';
 import { isInstalled } from '../../util/paths';
 import type { Installation } from '../installation';
 import type { Configure, RunFile } from '../messages';
@@ -35,6 +37,7 @@ export class WorkerCaches {
   readonly functions = new FunctionRecord();
   /** As the user wrote them. */
   readonly configs: Config.ProjectConfig[];
+  private readonly root: string;
   private readonly hookedConfigs: Config.ProjectConfig[];
   private moduleMaps: SerializableModuleMap[] = [];
   private projects: (Project | undefined)[] = [];
@@ -46,6 +49,7 @@ export class WorkerCaches {
     { globalConfig, configs, root, watching }: Configure,
     entry: string,
   ) {
+    this.root = root;
     this.globalConfig = globalConfig;
     this.isWatching = watching;
     this.configs = configs;
@@ -89,6 +93,17 @@ export class WorkerCaches {
       this.projects = [];
     }
     return true;
+  }
+
+  /** What it returns ends the experiment, and tells whether nothing of its variant is left. */
+  beginExperiment(experiment: Experiment): () => boolean {
+    const paths = Object.keys(experiment.variant ?? {});
+    const end = beginExperiment(experiment, this.root, this.channel.queue.bind(this.channel));
+    this.transforms.catchUp(paths, false);
+    return () => {
+      end();
+      return this.transforms.catchUp(paths, false) && !this.inputs.outdatesTools(paths);
+    };
   }
 
   async project(index: number): Promise<Project> {

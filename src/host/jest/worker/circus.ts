@@ -141,6 +141,9 @@ export class CircusReport {
   private start(state: Circus.State): void {
     const { outline, channel } = this;
     this.hasStarted = true;
+    const { sandbox = {}, request } = this;
+    if (request.retries > 0 && !(RETRY_TIMES in sandbox))
+      Reflect.set(sandbox, RETRY_TIMES, request.retries);
     const nodes = outline.declare(state);
     const { tests } = outline;
     const usual = tests.filter((test) => !nodes[outline.numberOf(test) - 1]?.leftOut);

@@ -51,8 +51,10 @@ class Worker {
   private async run(request: RunFile, caches: WorkerCaches): Promise<Condition> {
     if (!caches.catchUp(request)) return 'stale';
     const run = (this.current = new FileRun(request, caches));
+    const endExperiment = request.experiment && caches.beginExperiment(request.experiment);
     await run.execute();
     this.current = undefined;
+    if (endExperiment?.() === false) return 'spent';
     const limit = caches.globalConfig.workerIdleMemoryLimit ?? Infinity;
     const { rss, heapUsed } = process.memoryUsage();
     const isTooLarge = this.growth.isExcessive(rss) || heapUsed > limit;

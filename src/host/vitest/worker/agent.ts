@@ -86,6 +86,12 @@ class Agent {
     this.nodeSide?.functions.profiler.pause();
   }
 
+  enter(test: Task): void {
+    this.deadlines.enter(test);
+    const retries = this.assignment?.experiment?.retries;
+    if (retries) test.retry ||= retries;
+  }
+
   endFile(): void {
     this.deadlines.stop();
     for (const message of takeCoverage()) this.forward(message);
@@ -205,7 +211,7 @@ export function withAgent(
 
     override async onBeforeRunTask(test: Task) {
       await super.onBeforeRunTask?.(test);
-      this.#agent.deadlines.enter(test);
+      this.#agent.enter(test);
     }
 
     override onTaskFinished(test: Task) {

@@ -3,6 +3,7 @@
 import Module, { syncBuiltinESMExports } from 'node:module';
 import { dirname, resolve } from 'node:path';
 import { isMainThread } from 'node:worker_threads';
+import { beginExperiment } from '../../explain/experiment';
 import { FunctionRecord } from '../../functions/record';
 import { unrecorded } from '../../inputs/fs-calls';
 import { Recorder, scratchFilter } from '../../inputs/recorder';
@@ -103,6 +104,7 @@ export function begin(
     functions.texts.watchVm();
     functions.begin(file);
   } else functions.profiler.stop();
+  if (assignment.experiment) beginExperiment(assignment.experiment, root, send);
   if (assignment.background && isMainThread) yieldProcessor();
   if (!assignment.inspect) return;
   waitForDebugger((url) => {
