@@ -1,6 +1,6 @@
 // Knows what each module rests on, and makes Vite forget what a change has outdated.
 
-import { dirname, relative } from 'node:path';
+import { basename, dirname, join, relative } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { unrecorded } from '../inputs/fs-calls';
 import { Recorder } from '../inputs/recorder';
@@ -8,8 +8,8 @@ import { holds, keyOf } from '../inputs/stamps';
 import type { Session } from '../kept/adapter';
 import { toolRecorder } from '../kept/common';
 import type { Input } from '../protocol';
-import { statOf } from '../util/disk';
-import { isInstalled, isScript, isWithin } from '../util/paths';
+import { realPathOf, statOf } from '../util/disk';
+import { isInstalled, isPathSpecifier, isScript, isWithin } from '../util/paths';
 import {
   allProjects,
   type Environment,
@@ -47,6 +47,8 @@ export class Graph {
   readonly poolSettings = new Set<Input>();
   /** The data files that plugins have read while compiling, and may remember. */
   private readonly pluginData = new Set<string>();
+  /** Imports as they were spelled, which have led to another folder, as through a link. */
+  private readonly detours = new Set<string>();
   private readonly plugins: PluginWatch;
   private readonly common: Recorder;
   private readonly root: string;
@@ -122,6 +124,7 @@ export class Graph {
   }
 
   async changed(paths: string[]): Promise<void> {
+    if (paths.some(this.mayRedirect.bind(this))) this.forgetResolutions();
     await this.invalidate(new Set(paths.flatMap((path) => this.stamps.outdatedBy(path))), paths);
   }
 
@@ -141,6 +144,18 @@ export class Graph {
     const paths = outdated.map(({ path }) => path);
     await this.invalidate(new Set(outdated), paths);
     return true;
+  }
+
+  /** Vite remembers where an import has led, but not the links on the way. */
+  private mayRedirect(path: string): boolean {
+    const isLink = realPathOf(path) !== join(realPathOf(dirname(path)), basename(path));
+    return isLink || [...this.detours].some((spelled) => isWithin(path, spelled));
+  }
+
+  private noteDetour(specifier: string, from: string, found: string, root: string): void {
+    if (!isPathSpecifier(specifier) || specifier === found) return;
+    const spelled = join(specifier.startsWith('/') ? root : dirname(from), specifier);
+    if (!isWithin(dirname(spelled), found)) this.detours.add(spelled);
   }
 
   private reach(project: Project, roots: Iterable<string>): Set<string> {
@@ -202,7 +217,7 @@ export class Graph {
     });
   }
 
-  private observe(environment: Environment, { vite }: Project): void {
+  private observe(environment: Environment, { vite, config }: Project): void {
     const container = environment.pluginContainer;
     for (const path of container.watchFiles ?? []) noteWatched(this.common, path);
     const load = container.load.bind(container);
@@ -222,6 +237,7 @@ export class Graph {
       const resolved = await outsidePlugins(() => resolveId(id, importer, ...rest));
       const from = fileOf(importer ?? '');
       const found = resolved ? fileOf(resolved.id) : undefined;
+      if (found && this.isOwn(found)) this.noteDetour(fileOf(id), from, found, config.root);
       if (!this.isOwn(from) || (found !== undefined && !this.isOwn(found))) return resolved;
       // An alias gives a path back even if nothing is there.
       const [specifier, file] = found && !statOf(found) ? [found] : [fileOf(id), found];

@@ -209,3 +209,23 @@ test('a computed import follows a new file that outranks the one it found', asyn
   const session = await app.watch();
   assert.equal((await session.save('lib/b.ts', 'export const n = 2;')).idle.failed, 1);
 });
+
+test('an import follows its link to a folder of the same shape, and to a folder in its place', async (t) => {
+  const app = vitestProject(t, {
+    'one/c.js': 'export default 1;',
+    'two/c.js': 'export default 2;',
+    'a.test.js': `import { it } from 'vitest';
+      import fixed from './picked/c';
+      it('a', async () => { throw new Error('saw ' + fixed + (await import('./picked/' + 'c'.trim())).default); });`,
+  });
+  app.symlink('one', 'picked');
+  const session = await app.watch();
+  const seen = async (change) => (await session.change(change)).of('test').at(-1).errors[0].message;
+  const retarget = () => {
+    app.symlink('two', 'next');
+    app.rename('next', 'picked');
+  };
+  assert.equal(await seen(retarget), 'saw 22');
+  const replace = () => app.write({ picked: null, 'picked/c.js': 'export default 3;' });
+  assert.equal(await seen(replace), 'saw 33');
+});
