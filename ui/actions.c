@@ -19,8 +19,8 @@ const Action actions[] = {
      .hint = "run this"},
     {"toggle-scope", "Space", IN_TESTS, act_toggle_scope, 0,
      "Add this row to the scope, or take it out"},
-    {"all", "a", IN_PAGES, act_clear_scope, 0, "All tests: clear the scope",
-     .hint = "all", .hint_contexts = IN_TESTS, .applies = is_scoped},
+    {"all", "a", IN_PAGES, act_clear_scope, 0, "All tests: clear the scope and the patterns",
+     .hint = "all", .hint_contexts = IN_TESTS, .applies = is_narrowed},
     {"previous-scope", "Backspace", IN_PAGES, act_previous_scope, 0, "Go back to the scope before"},
 
     {"cancel", "x", IN_PAGES, act_send, COMMAND_CANCEL,
@@ -43,6 +43,9 @@ const Action actions[] = {
 
     {"show-cause", "Enter", IN_CAUSES, act_accept, 0, "Among causes, go to the failure in the tree",
      .hint = "go to test", .section = "Failures"},
+    {"update", "u", IN_TESTS, act_open, OPEN_UPDATE,
+     "Update this row's snapshots, after showing what changes",
+     .hint = "update", .applies = shows_snapshot_failure},
     {"explain", "i", IN_LISTS, act_explain, 0,
      "Explain the failure: the edit that broke it, the values, or the test that pollutes it",
      .hint = "explain", .applies = has_failures},
@@ -57,8 +60,6 @@ const Action actions[] = {
      .hint = "causes", .hint_contexts = IN_TESTS, .applies = has_failures},
     {"copy", "y", IN_LISTS, act_copy, 0, "Copy the failure",
      .hint = "copy", .applies = has_failures},
-    {"update", "u", IN_TESTS, act_open, OPEN_UPDATE,
-     "Update this row's snapshots, after showing what changes"},
     {"update-confirm", "Enter", IN_UPDATE, act_accept, 0, "Confirm that update", .hint = "update"},
 
     {"coverage", "c", IN_PAGES, act_open, OPEN_COVERAGE, "Files by coverage, and their uncovered lines",

@@ -243,6 +243,16 @@ static void write_outcome(Flow *flow, const Node *node)
     flow_break(flow);
 }
 
+static void write_phases(Flow *flow, const Node *file)
+{
+    const FileInfo *info = file->file;
+    double tests_ms = file->result.duration_ms - info->start_ms - info->import_ms;
+    if (info->start_ms + info->import_ms > 0)
+        flow_print(flow, ROLE_TEXT, ": start %s, imports %s, tests %s",
+                   duration_text(info->start_ms).text, duration_text(info->import_ms).text,
+                   duration_text(tests_ms).text);
+}
+
 static void write_summary(Flow *flow, const Tree *tree, const Node *node)
 {
     flow_paragraph(flow);
@@ -262,6 +272,7 @@ static void write_summary(Flow *flow, const Tree *tree, const Node *node)
     if (node->file && node->run && !node_is_step(node)) {
         flow_print(flow, ROLE_TEXT, "Took %s on the %s runner",
                    duration_text(node->result.duration_ms).text, node->file->runner);
+        write_phases(flow, node);
         flow_break(flow);
     } else if (node->kind > NODE_FILE) {
         write_place(flow, tree, node_place(node));

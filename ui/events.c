@@ -21,6 +21,9 @@ static void note_output(Screen *screen, const Event *event)
     if (!file)
         return;
     Origin origin = {event->node, file->file->epoch};
+    g_autofree char *name = event->place.file ? g_path_get_basename(event->place.file) : NULL;
+    origin.file = g_intern_string(name);
+    origin.line = event->place.line;
     id_map_set(screen->output_epochs, origin.node, origin.epoch);
     transcript_add(&screen->output, origin, event->text);
 }

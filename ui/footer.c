@@ -74,6 +74,9 @@ static void draw_last_run(const Screen *screen, Pen pen)
     int width = run->broke && run->fixed ? pen_room(&pen) / 2 - 1 : pen_room(&pen);
     if (run->cancelled)
         pen_write(&pen, ROLE_WARNING, "Cancelled.  ");
+    draw_change(&pen, STATE_FAILED, run->unloaded,
+                run->unloaded > 1 ? "files do not load" : "file does not load", NULL,
+                pen_room(&pen));
     draw_change(&pen, STATE_FAILED, run->broke, "newly broke", follow_first_broken(screen->follow),
                 width);
     draw_change(&pen, STATE_PASSED, run->fixed, "fixed", follow_first_fixed(screen->follow), width);
@@ -97,6 +100,8 @@ static void draw_status(Screen *screen, Pen pen)
         screen->notice.seen = TRUE;
     } else if (screen->mode.ending == ENDING_WHEN_IDLE) {
         pen_write(&pen, ROLE_WARNING, "Finishing once the scope has run.");
+    } else if (screen->mode.starting) {
+        pen_write(&pen, ROLE_MUTED, screen->mode.starting);
     } else if (screen->mode.explaining) {
         pen_write(&pen, ROLE_RUNNING, screen->mode.explaining);
     } else if (screen->mode.round > 0) {

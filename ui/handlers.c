@@ -9,7 +9,9 @@
 
 /* Several terminals drop an OSC 52 sequence of more than 100,000 bytes, and base64 adds a third. */
 enum {
-    MAX_COPY_BYTES = 74000
+    MAX_COPY_BYTES = 74000,
+
+    SNAPSHOT_WORD_BYTES = 200, /* within which a message says that it is about one */
 };
 
 void act_open(Screen *screen, int openable)
@@ -242,4 +244,14 @@ gboolean has_coverage(Screen *screen)
 gboolean has_failures(Screen *screen)
 {
     return tree_root(screen->tree)->tally.failing > 0;
+}
+
+gboolean shows_snapshot_failure(Screen *screen)
+{
+    const Node *node = subject(screen);
+    const Failure *failure = node_is_failure(node) ? node_last_failure(node) : NULL;
+    return failure &&
+           (g_strstr_len(failure->message, SNAPSHOT_WORD_BYTES, "napshot") ||
+            (failure->excerpt &&
+             strstr(failure->excerpt[failure->place.line - failure->excerpt_line], "napshot(")));
 }

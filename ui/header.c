@@ -53,10 +53,13 @@ static void draw_identity(Screen *screen, Pen pen)
     }
     g_autofree char *scope = scoping_describe(screen->tree);
     pen_write(&pen, ROLE_MUTED, "   scope: ");
-    g_autofree char *planned =
-        mode->plan ? g_strjoin(": ", mode->plan, is_scoped(screen) ? scope : NULL, NULL) : NULL;
-    pen_write_tail(&pen, planned || is_scoped(screen) ? ROLE_ACCENT : ROLE_TEXT,
-                   planned ? planned : scope);
+    g_autoptr(GString) text = g_string_new(mode->plan);
+    if (mode->patterns)
+        g_string_append_printf(text, "%sfiles matching %s", text->len ? ", " : "", mode->patterns);
+    gboolean is_narrow = text->len > 0 || is_scoped(screen);
+    if (text->len == 0 || is_scoped(screen))
+        g_string_append_printf(text, "%s%s", text->len ? ": " : "", scope);
+    pen_write_tail(&pen, is_narrow ? ROLE_ACCENT : ROLE_TEXT, text->str);
 }
 
 static char *time_text(const Screen *screen)
@@ -111,7 +114,8 @@ static void draw_counts(const Screen *screen, Pen pen, const Verdict *verdict)
     const Tally tests = tally_of_tests(&verdict->tally);
     tally_draw(&pen, &tests);
     if (verdict->note && !screen->progress.running && screen->progress.has_ended)
-        pen_print(&pen, verdict_role(verdict), "%s  ", verdict->note);
+        pen_print(&pen, verdict_role(verdict), "%.*s  ", (int)strcspn(verdict->note, "\n"),
+                  verdict->note);
     else if (screen->mode.early_passes > 0 && screen->progress.running && tests.failed == 0)
         pen_write(&pen, ROLE_ACCENT, "Edited code passes so far  ");
     else if (screen->coverage && screen->coverage->len > 0)
@@ -180,9 +184,8 @@ static void draw_steps(const Screen *screen, Rect *area)
 
 void header_draw(Screen *screen, Rect *area)
 {
-    g_autofree char *uncovered =
-        screen->coverage ? coverage_shortfall(screen->coverage, screen->thresholds) : NULL;
-    Verdict verdict = verdict_of(screen->tree, &(Expectation){.uncovered = uncovered});
+    g_autofree char *note = NULL;
+    Verdict verdict = screen->hooks.judge(&note, screen->hooks.data);
     Rect rows = rect_inset(rect_cut_top(area, 2), 1);
     draw_identity(screen, pen_at(screen->theme, rows, 0));
     draw_counts(screen, pen_at(screen->theme, rows, 1), &verdict);

@@ -8,7 +8,8 @@
 enum {
     LABEL_MAX_WIDTH = 48,
     PAN_COLUMNS = 16,
-    MAX_PAN = 2000
+    MAX_PAN = 2000,
+    MOST_PAGED_BYTES = 16 << 20,
 };
 
 typedef struct {
@@ -72,6 +73,12 @@ static void draw_line(const OutputView *self, int row)
 
     Pen pen = pen_at(screen->theme, area, row - self->pane.top);
     pen_print(&pen, ROLE_BORDER, " %s ", screen->theme->glyphs[GLYPH_VERTICAL]);
+    g_autofree char *place =
+        g_strdup_printf("%s:%u", line->origin.file ? line->origin.file : "", line->origin.line);
+    if (line->origin.file && self->pan == 0)
+        pen_write_right(&pen, ROLE_MUTED, place);
+    if (line->repeats > 0)
+        pen_print(&pen, ROLE_ACCENT, "%ux ", line->repeats + 1);
     pen.matching = self->query;
     pen.coloured = TRUE;
     pen.skip = self->pan;
@@ -154,7 +161,8 @@ static char *text(View *view)
             g_string_append_printf(all, "%s# %s%s%s\n", previous ? "\n" : "",
                                    node_file(node)->title, *title ? " > " : "", title);
         }
-        g_string_append_printf(all, "%s\n", line->text);
+        for (guint copy = 0; copy <= line->repeats && all->len < MOST_PAGED_BYTES; copy++)
+            g_string_append_printf(all, "%s\n", line->text);
         previous = node;
     }
     return text_plain(all->str);

@@ -61,6 +61,11 @@ gboolean is_scoped(Screen *screen)
     return count > 0;
 }
 
+gboolean is_narrowed(Screen *screen)
+{
+    return is_scoped(screen) || screen->mode.patterns;
+}
+
 gboolean scoping_is_marked(const Tree *tree, const Node *node)
 {
     return node->kind != NODE_ERROR && scope_holds(tree, node) && !scope_holds(tree, node->parent);
@@ -126,6 +131,8 @@ void act_toggle_scope(Screen *screen, int unused)
 
 void act_clear_scope(Screen *screen, int unused)
 {
+    if (screen->mode.patterns)
+        screen_send(screen, COMMAND_DROP_PATTERNS);
     scoping_set(screen, NULL, 0);
     screen_notify(screen, ROLE_TEXT, "The scope is all tests.");
 }

@@ -24,3 +24,6 @@ void act_toggle_scope(Screen *screen, int unused);
 void act_clear_scope(Screen *screen, int unused);
 void act_previous_scope(Screen *screen, int unused);
 gboolean is_scoped(Screen *screen);
+
+/* The same, or patterns leave files out. */
+gboolean is_narrowed(Screen *screen);

@@ -1,7 +1,5 @@
 #include "ui/screen.h"
 
-#include <string.h>
-
 #include "ui/id_map.h"
 #include "ui/keymap.h"
 #include "ui/state.h"
@@ -28,7 +26,6 @@ gboolean screen_configure(Screen *screen, const Config *config, GError **error)
     screen->theme = g_steal_pointer(&theme);
     screen->keymap = keymap;
     screen->measures = config->coverage;
-    memcpy(screen->thresholds, config->coverage_thresholds, sizeof screen->thresholds);
     screen->editor = g_strdup(config->editor);
     if (screen->terminal)
         terminal_set_mouse(screen->terminal, config->mouse);
@@ -45,7 +42,7 @@ Screen *screen_new(const Config *config, const Tree *tree, const ScreenHooks *ho
         .frame = frame_source_new(screen),
         .child_watches = g_hash_table_new(NULL, NULL),
         .project = g_path_get_basename(config->root),
-        .mode = {.auto_rerun = TRUE},
+        .mode = {.auto_rerun = TRUE, .starting = g_strdup("Looking for tests")},
         .output_epochs = id_map_new(),
         .outline = outline_new(tree),
         .scope_history = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),

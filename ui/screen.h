@@ -11,6 +11,7 @@ typedef struct Screen Screen;
 
 typedef struct {
     CommandFunc send;
+    JudgeFunc judge;
 
     /* See event/explanation.h. May return NULL. It is borrowed until the next call. */
     const cJSON *(*describe)(const Node *test, gpointer data);

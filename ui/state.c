@@ -65,11 +65,15 @@ void screen_set_mode(Screen *screen, Mode mode)
     g_free((char *)screen->mode.target);
     g_free((char *)screen->mode.inspector);
     g_free((char *)screen->mode.plan);
+    g_free((char *)screen->mode.starting);
+    g_free((char *)screen->mode.patterns);
     g_free((char *)screen->mode.explaining);
     g_strfreev((char **)screen->mode.other_scripts);
     screen->mode = mode;
     screen->mode.other_scripts = g_strdupv((char **)mode.other_scripts);
     screen->mode.explaining = g_strdup(mode.explaining);
+    screen->mode.starting = g_strdup(mode.starting);
+    screen->mode.patterns = g_strdup(mode.patterns);
     screen->mode.plan = g_strdup(mode.plan);
     screen->mode.branch = g_strdup(mode.branch);
     screen->mode.target = g_strdup(mode.target);

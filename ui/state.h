@@ -25,7 +25,6 @@ struct Screen {
     struct Keymap *keymap;
     char *editor;      /* may be NULL */
     gboolean measures; /* coverage is on */
-    double thresholds[MEASURE_COUNT];
 
     /* From events */
     guint64 events;     /* how many so far */

@@ -27,6 +27,8 @@ static const char *why_empty(const Screen *screen)
 {
     if (tally_total(&tree_root(screen->tree)->tally) > 0)
         return "Nothing has failed.";
+    if (screen->mode.starting)
+        return screen->mode.starting;
     return screen->progress.running ? "Looking for tests." : "No tests yet. perch is watching.";
 }
 

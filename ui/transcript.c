@@ -44,6 +44,25 @@ static TranscriptLine *take_unfinished(Transcript *transcript, Origin origin)
     return g_ptr_array_steal_index(lines, lines->len - 1);
 }
 
+static gboolean repeats(const TranscriptLine *line, const TranscriptLine *last)
+{
+    const Origin *a = &line->origin, *b = &last->origin;
+    return a->node && a->node == b->node && a->epoch == b->epoch && a->file == b->file &&
+           a->line == b->line && !line->unfinished && g_str_equal(line->text, last->text);
+}
+
+static void fold_last(Transcript *transcript)
+{
+    GPtrArray *lines = transcript->lines;
+    TranscriptLine *line = lines->pdata[lines->len - 1];
+    TranscriptLine *before = lines->len > 1 ? lines->pdata[lines->len - 2] : NULL;
+    if (!before || !repeats(line, before))
+        return;
+    before->repeats++;
+    transcript->bytes -= strlen(line->text);
+    g_ptr_array_remove_index(lines, lines->len - 1);
+}
+
 /* Returns the rest of text. */
 static const char *add_line(Transcript *transcript, Origin origin, const char *text)
 {
@@ -57,11 +76,13 @@ static const char *add_line(Transcript *transcript, Origin origin, const char *t
 
     line = g_realloc(line, sizeof *line + kept + length + 1);
     line->origin = origin;
+    line->repeats = 0;
     line->unfinished = text[length] == '\0' && kept + length < LINE_BYTES;
     memcpy(line->text + kept, text, length);
     line->text[kept + length] = '\0';
     g_ptr_array_add(transcript->lines, line);
     transcript->bytes += length;
+    fold_last(transcript);
     return text + length + (text[length] == '\n');
 }
 

@@ -9,11 +9,14 @@ typedef struct {
     guint epoch; /* of node's file, when it was written */
     LogLevel level;
     gint64 time_s;
+    const char *file; /* interned: where the call that wrote it stands; may be NULL */
+    guint line;
 } Origin;
 
 typedef struct {
     Origin origin;
     gboolean unfinished; /* no newline has come yet */
+    guint repeats;       /* how often it came again at once */
     char text[];
 } TranscriptLine;
 

@@ -149,6 +149,11 @@ static gboolean wants_screen(const Config *config)
     return may && isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
 }
 
+static Verdict judge(char **note, gpointer session)
+{
+    return loop_judge(((Session *)session)->loop, note);
+}
+
 static gboolean open_output(Session *session, gboolean has_screen, GError **error)
 {
     const Config *config = loop_config(session->loop);
@@ -173,7 +178,8 @@ static gboolean open_output(Session *session, gboolean has_screen, GError **erro
         return FALSE;
     if (has_screen)
         session->screen = screen_new(
-            config, tree, &(ScreenHooks){on_command, describe, list_changed_lines, session}, error);
+            config, tree, &(ScreenHooks){on_command, judge, describe, list_changed_lines, session},
+            error);
     return !has_screen || session->screen;
 }
 
@@ -198,7 +204,8 @@ static void run_to_end(Session *session)
 static int conclude(Session *session, GError **error)
 {
     const Verdict *verdict = &session->verdict;
-    gboolean had_screen = session->screen != NULL;
+    gboolean is_stdout_free = !session->report || !report_owns_stdout(session->report);
+    gboolean had_screen = session->screen || (panel_has_finished(session->panel) && is_stdout_free);
     g_clear_pointer(&session->screen, screen_free);
     g_autoptr(GError) problem = g_steal_pointer(&session->coverage_error);
     if (!problem && verdict->exit_code <= EXIT_STALE)
@@ -253,8 +260,8 @@ int command_test(Config *config, const Invocation *invocation, GError **error)
     if (session.probara)
         probara_link_configure(session.probara, &options);
     session.loop = loop_new(config, &options);
-    session.panel =
-        panel_new(loop_tree(session.loop), &(PanelHooks){show_on_page, on_command, &session});
+    session.panel = panel_new(loop_tree(session.loop),
+                              &(PanelHooks){show_on_page, on_command, judge, &session});
 
     gboolean is_open = open_output(&session, has_screen, error);
     if (is_open && session.watching) {

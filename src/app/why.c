@@ -37,52 +37,73 @@ static gboolean is_setting(const Scan *scan, const Graph *graph, const char *pat
            disk_lookup(graph_resolver(graph)->disk, path)->is_config;
 }
 
-static gboolean explain_gap(const Program *program, const char *path, const char *cwd)
+/* Takes text. */
+static GNode *branch_for(GNode *parent, char *text)
 {
-    if (!program_gap(program))
-        return FALSE;
-    print_path("", program_path(program), cwd);
-    print_path("\n  may read ", path, cwd);
-    g_autofree char *gap = text_line(program_gap(program));
-    printf(", since " GAP_SENTENCE "%s\n", gap);
-    return TRUE;
+    GNode *node = parent->children;
+    while (node && !g_str_equal(node->data, text))
+        node = node->next;
+    if (!node)
+        return g_node_append_data(parent, text);
+    g_free(text);
+    return node;
 }
 
-static gboolean explain(const Scan *scan, Program *program, const char *path)
+static char *describe_link(const char *relation, const char *path, const char *cwd)
+{
+    g_autofree char *name = path_relative(path, cwd);
+    return g_strconcat(relation, " ", name, NULL);
+}
+
+/* Returns whether path affects the program. */
+static gboolean add_chain(GNode *root, const Scan *scan, Program *program, const char *path)
 {
     const char *cwd = scan->state->config->cwd, *test = program_path(program);
     g_autoptr(GPtrArray) chain = g_ptr_array_new();
     Aspect aspect = ASPECT_MODULE;
-    gboolean depends = program_depends_on(program, path, chain, &aspect);
-    if (!depends && !is_setting(scan, program_graph(program), path))
-        return explain_gap(program, path, cwd);
-
-    print_path("", test, cwd);
-    print_path("\n  ", path, cwd);
     if (g_strcmp0(path, test) == 0) {
-        printf(" is the test file itself\n");
-        return TRUE;
+        branch_for(root, g_strdup("is a test file itself"));
+    } else if (program_depends_on(program, path, chain, &aspect)) {
+        g_ptr_array_add(chain, (gpointer)test);
+        for (guint i = 0; i < chain->len; i++)
+            root = branch_for(root, describe_link(relations[aspect], chain->pdata[i], cwd));
+    } else if (is_setting(scan, program_graph(program), path)) {
+        branch_for(root, describe_link("configures", test, cwd));
+    } else if (program_gap(program)) {
+        g_autofree char *link = describe_link("may be read by", test, cwd);
+        branch_for(root, g_strconcat(link, ", since " GAP_SENTENCE, program_gap(program), NULL));
+    } else {
+        return FALSE;
     }
-    printf(" %s", depends ? "is" : "configures");
-    g_ptr_array_add(chain, (gpointer)test);
-    for (guint i = 0; i < chain->len; i++) {
-        printf("%s%s%s", i > 0 ? "," : "", depends ? " " : "", depends ? relations[aspect] : "");
-        print_path(" ", chain->pdata[i], cwd);
-    }
-    printf("\n");
     return TRUE;
+}
+
+/* Frees their texts. */
+static void print_branches(const GNode *parent, const char *indent)
+{
+    for (const GNode *node = parent->children; node; node = node->next) {
+        g_autofree char *text = node->data, *line = text_line(text);
+        g_autofree char *deeper = g_strconcat(indent, node->next ? "│  " : "   ", NULL);
+        printf("%s%s %s\n", indent, node->next ? "├─" : "└─", line);
+        print_branches(node, deeper);
+    }
 }
 
 static void explain_all(const Scan *scan, const GPtrArray *programs, const char *path)
 {
     guint affected = 0, unrecorded = 0;
+    g_autoptr(GNode) root = g_node_new(NULL);
     for (guint i = 0; i < programs->len; i++) {
-        gboolean is_affected = explain(scan, programs->pdata[i], path);
+        gboolean is_affected = add_chain(root, scan, programs->pdata[i], path);
         affected += is_affected;
         unrecorded += !is_affected && !program_has_baseline(programs->pdata[i]);
     }
-    if (affected > 0)
+    if (affected > 0) {
+        print_path("", path, scan->state->config->cwd);
+        printf("\n");
+        print_branches(root, "");
         return;
+    }
     print_path("No test file is known to depend on ", path, scan->state->config->cwd);
     printf(".\n");
     if (unrecorded > 0) {

@@ -121,6 +121,8 @@ static gboolean read_flag(Flags *flags, char *const **words, GError **error)
     g_autofree char *flag = g_strndup(word, length);
     const char *attached = word[length] ? word + length + (word[length] == '=') : NULL;
 
+    if (g_str_equal(word, "--run")) /* Vitest's */
+        return add_setting(flags, option_for_flag("--watch"), flag, cJSON_CreateFalse());
     const Option *option = option_for_flag(flag);
     if (!option) {
         option = attached ? NULL : find_negated(flag);
@@ -135,8 +137,22 @@ static gboolean read_flag(Flags *flags, char *const **words, GError **error)
     return take_values(flags, option, flag, words, error);
 }
 
-static void add_word(Flags *flags, char *word)
+/* Words that are commands elsewhere. Each is a pattern all the same if a file has that name. */
+static gboolean take_borrowed_word(Flags *flags, const char *word, char *const **rest)
 {
+    if (flags->operands->len > 0 || (flags->command && !flags->command->takes_patterns) ||
+        g_file_test(word, G_FILE_TEST_EXISTS))
+        return FALSE;
+    if (g_str_equal(word, "help"))
+        return add_setting(flags, option_for_flag("--help"), word, cJSON_CreateTrue());
+    if (g_str_equal(word, "related") && **rest && !is_flag(**rest))
+        return take_values(flags, option_for_flag("--related"), word, rest, NULL);
+    return g_str_equal(word, "test") && !flags->command;
+}
+
+static void add_word(Flags *flags, char *const **words)
+{
+    char *word = *(*words)++;
     gboolean is_first = !flags->command && flags->operands->len == 0;
     for (const Subcommand *command = subcommands; is_first && command->name; command++) {
         if (g_str_equal(command->name, word)) {
@@ -144,7 +160,8 @@ static void add_word(Flags *flags, char *word)
             return;
         }
     }
-    g_ptr_array_add(flags->operands, word);
+    if (!take_borrowed_word(flags, word, words))
+        g_ptr_array_add(flags->operands, word);
 }
 
 Flags *flags_parse(char *const *argv, GError **error)
@@ -156,7 +173,7 @@ Flags *flags_parse(char *const *argv, GError **error)
 
     while (*argv && !g_str_equal(*argv, "--")) {
         if (!is_flag(*argv))
-            add_word(flags, *argv++);
+            add_word(flags, &argv);
         else if (!read_flag(flags, &argv, error))
             return NULL;
     }

@@ -167,8 +167,21 @@ static gboolean apply_settings(Config *config, const Flags *flags, GError **erro
            runners_finish(config, error) && fit_jobs(config, error);
 }
 
+/* Every Node that perch starts would wait for a debugger, and none would say where. */
+static void take_over_inspect_brk(Config *config)
+{
+    const char *options = g_environ_getenv(config->env, "NODE_OPTIONS");
+    if (!options || !strstr(options, "--inspect-brk"))
+        return;
+    g_auto(GStrv) parts = g_regex_split_simple("--inspect-brk\\S*", options, 0, 0);
+    g_autofree char *rest = g_strjoinv("", parts);
+    config->env = g_environ_setenv(config->env, "NODE_OPTIONS", rest, TRUE);
+    config->inspect_brk = TRUE;
+}
+
 static void derive_values(Config *config)
 {
+    take_over_inspect_brk(config);
     /* A file's `watch` decides only for plain `perch`, so that `perch run` always ends. */
     if (!config->command && config->watch >= 0)
         config->command = g_strdup(config->watch ? "watch" : "run");

@@ -46,6 +46,10 @@ static gboolean apply_duration(gpointer field, const OptionValue *given, GError 
 {
     g_autofree char *text = text_of(given);
     int ms = text ? value_duration_ms(text) : -1;
+    if (ms < 0 && g_strcmp0(given->flag, "-t") == 0)
+        return refuse(given, "a time",
+                      "As in Mocha, -t is the timeout. To choose tests by title, use --grep.",
+                      error);
     if (ms < 0)
         return refuse(given, "a time",
                       "Give milliseconds, such as 5000, or a unit, such as \"5s\".", error);

@@ -7,7 +7,8 @@
 #include "tree/scope.h"
 
 enum {
-    FRAME_MS = 30
+    FRAME_MS = 30,
+    LOG_ENTRIES = 200,
 };
 
 struct Panel {
@@ -16,8 +17,12 @@ struct Panel {
     GHashTable *shown; /* a file's TestId to its Shown; NULL until a page has asked to watch */
     guint frame_source;
 
-    gboolean is_running, auto_rerun;
-    char *target;
+    gboolean is_running, is_idle, auto_rerun, is_ending, has_finished;
+    char *target, *starting;
+    char *notice; /* the latest since the page's last command; may be NULL */
+    cJSON *log;   /* the latest entries, oldest first */
+    gboolean is_log_shown;
+    gboolean is_notice_old; /* perch has been idle since, so the next run ends it */
 };
 
 /* How the page last saw a file. */
@@ -36,11 +41,13 @@ static const struct {
     {"cancel", COMMAND_CANCEL},
     {"finish", COMMAND_FINISH},
     {"target", COMMAND_SET_TARGET},
+    {"reload", COMMAND_RELOAD},
+    {"clear-results", COMMAND_CLEAR_RESULTS},
 };
 
 Panel *panel_new(const Tree *tree, const PanelHooks *hooks)
 {
-    return g_memdup2(&(Panel){tree, *hooks}, sizeof(Panel));
+    return g_memdup2(&(Panel){tree, *hooks, .log = cJSON_CreateArray()}, sizeof(Panel));
 }
 
 void panel_free(Panel *panel)
@@ -48,6 +55,9 @@ void panel_free(Panel *panel)
     g_clear_handle_id(&panel->frame_source, g_source_remove);
     g_clear_pointer(&panel->shown, g_hash_table_unref);
     g_free(panel->target);
+    g_free(panel->starting);
+    g_free(panel->notice);
+    cJSON_Delete(panel->log);
     g_free(panel);
 }
 
@@ -78,21 +88,38 @@ static void add_files(Panel *panel, cJSON *view)
         cJSON *object = cJSON_CreateObject();
         node_json_add(object, panel->tree, file,
                       FIELD_ID | FIELD_KIND | FIELD_TITLE | FIELD_STATE | FIELD_DURATION |
-                          FIELD_OUTPUT | FIELD_ERRORS | FIELD_EXCERPTS | FIELD_CHILDREN);
+                          FIELD_ATTEMPTS | FIELD_OUTPUT | FIELD_ERRORS | FIELD_EXCERPTS |
+                          FIELD_CHILDREN);
         cJSON_AddItemToArray(changed, object);
     }
 }
 
-static void add_status(const Panel *panel, cJSON *view)
+static void add_verdict(const Panel *panel, cJSON *view)
 {
-    Tally tally = scope_tally(panel->tree);
+    g_autofree char *note = NULL;
+    const Verdict verdict = panel->hooks.judge(&note, panel->hooks.data);
+    const Tally tally = verdict.tally;
+    const char *fault = verdict.exit_code == EXIT_STALE ? "stale" : "failed";
+    json_add_string(view, "verdict", verdict.exit_code == EXIT_GREEN ? "passed" : fault);
+    json_add_string(view, "note", verdict.note);
+    cJSON_AddNumberToObject(view, "flaky", tally.flaky);
+    cJSON_AddNumberToObject(view, "assertions", tally.assertions);
     cJSON_AddNumberToObject(view, "passed", tally.passed);
     cJSON_AddNumberToObject(view, "failed", tally.failed);
     cJSON_AddNumberToObject(view, "skipped", tally.skipped);
     cJSON_AddNumberToObject(view, "todo", tally.todo);
     cJSON_AddNumberToObject(view, "stale", tally.stale);
-    cJSON_AddNumberToObject(view, "failingOutside",
-                            tree_root(panel->tree)->tally.failing - tally.failing);
+    cJSON_AddNumberToObject(view, "failingOutside", verdict.outside.failing);
+}
+
+static void add_status(Panel *panel, cJSON *view)
+{
+    json_add_string(view, "starting", panel->starting);
+    json_add_string(view, "notice", panel->notice);
+    if (!panel->is_log_shown)
+        cJSON_AddItemReferenceToObject(view, "log", panel->log);
+    panel->is_log_shown = TRUE;
+    cJSON_AddBoolToObject(view, "ending", panel->is_ending);
     cJSON_AddBoolToObject(view, "running", panel->is_running);
     cJSON_AddBoolToObject(view, "autoRerun", panel->auto_rerun);
     json_add_string(view, "target", panel->target);
@@ -100,37 +127,103 @@ static void add_status(const Panel *panel, cJSON *view)
     json_add_string(view, "scope", scope ? scope : "");
 }
 
-static void show(gpointer data)
+static void take_log(Panel *panel, LogLevel level, const char *text)
 {
-    Panel *panel = data;
-    panel->frame_source = 0;
+    if (cJSON_GetArraySize(panel->log) == LOG_ENTRIES)
+        cJSON_DeleteItemFromArray(panel->log, 0);
+    cJSON_AddItemToArray(panel->log, cJSON_CreateString(text));
+    panel->is_log_shown = FALSE;
+    if (level > LOG_DETAIL) {
+        g_free(panel->notice);
+        panel->notice = g_strdup(text);
+        panel->is_notice_old = FALSE;
+    }
+}
+
+/* An address outlasts the tests that it names. */
+static void widen_lost_scope(Panel *panel)
+{
+    guint count = 0;
+    const TestId *ids = scope_ids(panel->tree, &count);
+    g_autoptr(GArray) wider = g_array_new(FALSE, FALSE, sizeof(TestId));
+    gboolean is_lost = FALSE;
+    for (guint i = 0; i < count; i++) {
+        gboolean is_gone = scope_is_unmatched(panel->tree, ids[i]);
+        const Node *file = is_gone ? scope_find_holder(panel->tree, ids[i]) : NULL;
+        if (file || !is_gone)
+            g_array_append_vals(wider, file ? &file->id : &ids[i], 1);
+        is_lost |= is_gone;
+    }
+    if (!is_lost)
+        return;
+    take_log(panel, LOG_NOTICE,
+             wider->len > 0 ? "A part of the scope no longer exists, so what is around it runs."
+                            : "The scope no longer exists, so all tests run.");
+    panel->hooks.command(
+        &(Command){COMMAND_SET_SCOPE, (const TestId *)(void *)wider->data, wider->len},
+        panel->hooks.data);
+}
+
+static void show(Panel *panel)
+{
+    g_clear_handle_id(&panel->frame_source, g_source_remove);
     g_autoptr(cJSON) view = cJSON_CreateObject();
     json_add_string(view, "type", "view");
+    add_verdict(panel, view);
     add_status(panel, view);
     add_files(panel, view);
     panel->hooks.show(view, panel->hooks.data);
 }
 
+static void on_frame(gpointer data)
+{
+    Panel *panel = data;
+    panel->frame_source = 0;
+    if (panel->is_idle)
+        widen_lost_scope(panel);
+    show(panel);
+}
+
 static void schedule_frame(Panel *panel)
 {
     if (panel->shown && !panel->frame_source)
-        panel->frame_source = g_timeout_add_once(FRAME_MS, show, panel);
+        panel->frame_source = g_timeout_add_once(FRAME_MS, on_frame, panel);
 }
 
 void panel_handle(Panel *panel, const Event *event)
 {
     if (event->kind == EVENT_RUN_START || event->kind == EVENT_RUN_END) {
         panel->is_running = event->kind == EVENT_RUN_START;
+        panel->is_idle = FALSE;
+        if (panel->is_notice_old)
+            g_clear_pointer(&panel->notice, g_free);
+    } else if (event->kind == EVENT_IDLE) {
+        panel->is_idle = panel->is_notice_old = TRUE;
+        if (g_strcmp0(panel->notice, event->verdict.note) == 0)
+            g_clear_pointer(&panel->notice, g_free);
+    } else if (event->kind == EVENT_LOG) {
+        take_log(panel, event->level, event->text);
     } else if (event->kind == EVENT_MODE) {
         panel->auto_rerun = event->mode.auto_rerun;
         g_free(panel->target);
         panel->target = g_strdup(event->mode.target);
+        g_free(panel->starting);
+        panel->starting = g_strdup(event->mode.starting);
+        panel->is_ending = event->mode.ending == ENDING_NOW;
+        if (panel->is_ending && panel->shown)
+            show(panel); /* the server may be gone by the next frame */
     }
     schedule_frame(panel);
 }
 
-static void pass_on_command(const Panel *panel, const cJSON *message)
+static void pass_on_command(Panel *panel, const cJSON *message)
 {
+    g_clear_pointer(&panel->notice, g_free);
+    if (g_strcmp0(json_string(message, "name"), "clear-log") == 0) {
+        cJSON_Delete(panel->log);
+        panel->log = cJSON_CreateArray();
+        panel->is_log_shown = FALSE;
+    }
     g_autoptr(GArray) ids = g_array_new(FALSE, FALSE, sizeof(TestId));
     JSON_EACH (text, json_get(message, "nodes")) {
         TestId id = test_id_parse(cJSON_GetStringValue(text));
@@ -142,8 +235,10 @@ static void pass_on_command(const Panel *panel, const cJSON *message)
             continue;
         const Command command = {commands[i].kind, (const TestId *)(void *)ids->data, ids->len,
                                  json_string(message, "target"), .on = !panel->auto_rerun};
+        panel->has_finished |= command.kind == COMMAND_FINISH;
         panel->hooks.command(&command, panel->hooks.data);
     }
+    schedule_frame(panel);
 }
 
 void panel_receive(Panel *panel, const cJSON *message)
@@ -154,6 +249,12 @@ void panel_receive(Panel *panel, const cJSON *message)
     } else if (strcmp(type, "watch") == 0) {
         g_clear_pointer(&panel->shown, g_hash_table_unref);
         forget_shown(panel);
+        panel->is_log_shown = FALSE;
         schedule_frame(panel);
     }
+}
+
+gboolean panel_has_finished(const Panel *panel)
+{
+    return panel->has_finished;
 }

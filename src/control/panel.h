@@ -12,6 +12,7 @@ typedef struct Panel Panel;
 typedef struct {
     void (*show)(const cJSON *view, gpointer data); /* sends it to the server */
     CommandFunc command;
+    JudgeFunc judge;
     gpointer data;
 } PanelHooks;
 
@@ -24,3 +25,6 @@ void panel_handle(Panel *panel, const Event *event);
 
 /* Takes a message from the server, and passes over those that are not the page's. */
 void panel_receive(Panel *panel, const cJSON *message);
+
+/* Whether the page's Finish was pressed. */
+gboolean panel_has_finished(const Panel *panel);

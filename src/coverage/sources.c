@@ -85,7 +85,23 @@ static void take_exclusions(CoverageSources *sources, const GPtrArray *patterns)
     }
 }
 
-CoverageSources *coverage_sources_find(const Config *config, const GPtrArray *test_files)
+static void leave_out(gpointer path, gpointer sources)
+{
+    g_hash_table_add(((CoverageSources *)sources)->tests, g_strdup(path));
+}
+
+static void leave_out_test(gpointer data, gpointer sources)
+{
+    const TestFile *file = data;
+    leave_out(file->path, sources);
+    for (char **path = file->settings->file; *path; path++)
+        leave_out(*path, sources);
+    for (char **path = file->settings->require; *path; path++)
+        leave_out(*path, sources);
+}
+
+CoverageSources *coverage_sources_find(const Config *config, const GPtrArray *test_files,
+                                       const GPtrArray *setup_files)
 {
     CoverageSources *sources = g_new0(CoverageSources, 1);
     *sources = (CoverageSources){
@@ -99,8 +115,8 @@ CoverageSources *coverage_sources_find(const Config *config, const GPtrArray *te
         .paths = g_ptr_array_new_null_terminated(1, g_free, TRUE),
         .warnings = g_ptr_array_new_null_terminated(1, g_free, TRUE),
     };
-    for (guint i = 0; i < test_files->len; i++)
-        g_hash_table_add(sources->tests, g_strdup(((const TestFile *)test_files->pdata[i])->path));
+    g_ptr_array_foreach((GPtrArray *)test_files, leave_out_test, sources);
+    g_ptr_array_foreach((GPtrArray *)setup_files, leave_out, sources);
     take_exclusions(sources, config->coverage_src);
 
     gboolean is_named = FALSE;

@@ -1,5 +1,5 @@
 /* Which files count for coverage: the scripts that --coverage-src names, else those under the src/
- * of each package that has tests. Tests and declaration files never do. */
+ * of each package that has tests. Tests, their setup files and declaration files never do. */
 #pragma once
 
 #include "base/hash.h"
@@ -7,8 +7,9 @@
 
 typedef struct CoverageSources CoverageSources;
 
-/* Walks the disk. test_files holds TestFile. */
-CoverageSources *coverage_sources_find(const Config *config, const GPtrArray *test_files);
+/* Walks the disk. test_files holds TestFile, and setup_files further paths that do not count. */
+CoverageSources *coverage_sources_find(const Config *config, const GPtrArray *test_files,
+                                       const GPtrArray *setup_files);
 void coverage_sources_free(CoverageSources *sources);
 
 /* Sorted, and ended by NULL. */

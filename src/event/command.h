@@ -19,6 +19,7 @@ typedef enum {
     COMMAND_UPDATE,           /* run nodes[0], and write its snapshots */
     COMMAND_SET_TARGET,       /* to target, or to the next when that is NULL. The scope stays */
     COMMAND_ADD_SCRIPT,       /* take in the package script that target names */
+    COMMAND_DROP_PATTERNS,    /* take in the files that those of the command line leave out */
     COMMAND_RELOAD,           /* restart runners, find files again, run */
     COMMAND_CLEAR_RESULTS,
     COMMAND_SUSPEND, /* stop the tests and their deadlines; the caller then stops perch */

@@ -28,6 +28,7 @@ typedef struct {
     gboolean cancelled;
     guint fixed, broke;     /* tests that turned green, and red */
     guint flipped;          /* tests that did either, though nothing had changed */
+    guint unloaded;         /* files that failed before any test ran */
     guint compiled, reused; /* modules */
     const char *cache;      /* "1 compiled, 37 reused (src/price.ts changed)"; NULL without emit */
     double find_ms, compile_ms, test_ms;
@@ -41,6 +42,9 @@ typedef struct {
     const char *note;     /* why the code is what it is, where the counts do not say; may be NULL */
     guint steps_left_out; /* by --no-steps */
 } Verdict;
+
+/* The verdict as things stand. The caller frees *note, which the verdict borrows. */
+typedef Verdict (*JudgeFunc)(char **note, gpointer data);
 
 typedef enum {
     ENDING_NOT,
@@ -58,6 +62,8 @@ typedef struct {
     guint
         early_passes; /* the files that run the edited code, once all have passed and others run */
     guint round;      /* of repeating the scope until it fails, or 0 */
+    const char *starting;       /* "Starting Jest", until the test files are known; then NULL */
+    const char *patterns;       /* from the command line, joined; NULL if there are none */
     const char *explaining;     /* how far that has come, or NULL */
     const char *inspector;      /* the address at which a test waits for a debugger, or NULL */
     const char *plan;           /* what selects the tests, as in "plan smoke.txt", or NULL */
@@ -75,7 +81,7 @@ typedef enum {
     EVENT_RUN_START, /* run_start */
     EVENT_RUN_GROWS, /* run_start: just the further files that a step has led to */
     EVENT_TEST,      /* node, a test, has its result for this run */
-    EVENT_OUTPUT,    /* text was added to the output of node */
+    EVENT_OUTPUT,    /* text was added to the output of node, from place if that is known */
     EVENT_FILE,      /* node, a file, has ended. Not sent for a file that was cancelled */
     EVENT_STEP,      /* the same for a step */
     EVENT_RUN_END,   /* run_end */
@@ -96,6 +102,7 @@ typedef struct {
     union {
         RunStart run_start;
         RunEnd run_end;
+        Place place;
         Verdict verdict;
         Mode mode;
         GPtrArray *coverage; /* see file_coverage.h. It never changes. NULL once it is turned off */

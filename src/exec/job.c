@@ -46,6 +46,8 @@ struct Job {
     guint timeout_ms; /* that it gave */
     cJSON *import;    /* a request that waits for the compiler */
     Recording *recording;
+    Place output_place;
+    gint64 loading_us, declared_us;
 
     GStrv variables; /* NULL until it has said which it read */
     gboolean has_warned, has_root_hooks, has_failed, was_suspended, is_suspended;
@@ -352,6 +354,8 @@ static guint next_line_after(const Job *job, const cJSON *item, guint line)
 
 static void on_declare(Job *job, const cJSON *message)
 {
+    if (!job->declared_us)
+        job->declared_us = g_get_monotonic_time();
     g_autoptr(cJSON) answer = protocol_message("select");
     cJSON *selected = cJSON_AddArrayToObject(answer, "tests");
     JSON_EACH (item, json_get(message, "nodes")) {
@@ -472,7 +476,35 @@ static void on_output(Job *job, const cJSON *message)
 {
     g_autofree char *text = json_dup_text(message, "text");
     guint n = json_get(message, "n") ? node_number(job, message) : job->current;
+    g_autofree char *file = protocol_path(json_get(message, "file"));
+    job->output_place = (Place){file, json_uint(message, "line")};
     job->hooks->printed(n, text ? text : "", job->data);
+    job->output_place = (Place){0};
+}
+
+Place job_output_place(const Job *job)
+{
+    return job->output_place;
+}
+
+static void on_loading(Job *job, const cJSON *message)
+{
+    job->loading_us = g_get_monotonic_time();
+}
+
+gint64 job_loading_us(const Job *job)
+{
+    return job->loading_us;
+}
+
+gint64 job_declared_us(const Job *job)
+{
+    return job->declared_us;
+}
+
+static void on_again(Job *job, const cJSON *message)
+{
+    disturb(job);
 }
 
 static void on_input(Job *job, const cJSON *message)
@@ -636,6 +668,8 @@ static const struct {
     {"variables", on_variables, TRUE},
     {"functions", on_functions},
     {"thrown", on_thrown},
+    {"loading", on_loading},
+    {"again", on_again},
     {"wait", on_wait},
     {"rootHooks", on_root_hooks},
     {"snapshot", on_snapshot},
@@ -725,6 +759,8 @@ static void send_run(Job *job)
     cJSON_AddBoolToObject(message, "update", spec->update);
     if (spec->wants_functions)
         cJSON_AddTrueToObject(message, "functions");
+    if (spec->wants_details)
+        cJSON_AddTrueToObject(message, "detailed");
     if (spec->is_background)
         cJSON_AddTrueToObject(message, "background");
     if (spec->coverage)

@@ -79,6 +79,7 @@ typedef struct {
     gboolean wants_variables; /* the runner should say which it reads */
     gboolean wants_extents;   /* without it, no DeclaredNode has a next_line */
     gboolean wants_functions; /* the runner should say which ran */
+    gboolean wants_details;   /* the places of output, and when its loading begins */
     gboolean is_background;   /* it should yield the processor to others */
     GlobalSetupKind global;
     const char *refusal;   /* if set, the file fails with it, and nothing starts */
@@ -130,6 +131,15 @@ gboolean job_has_root_hooks(const Job *job);
 
 /* Whether it has sent a warning, which a reused pass would not repeat. */
 gboolean job_has_warned(const Job *job);
+
+/* During `printed`: where the text was written. Its file is borrowed, and NULL if that is unknown.
+ */
+Place job_output_place(const Job *job);
+
+/* When its file began to load, and when its first tests were declared, on the monotonic clock. Each
+ * is 0 if that has not been told. */
+gint64 job_loading_us(const Job *job);
+gint64 job_declared_us(const Job *job);
 
 /* Where a position in a module's emit is in its source. */
 Position job_locate(const Job *job, const char *path, Position emitted);

@@ -20,7 +20,8 @@ struct Pool {
     Graph *graph;
     PoolOptions options; /* it owns what they point to */
     guint restarts;
-    guint run_files; /* how many the last run began with */
+    Hash page_version; /* what the runner of the user's page last started afresh for */
+    guint run_files;   /* how many the last run began with */
     Spares *spares;
     Preloads *preloads;    /* of the processes since the last restart */
     SharedProcess *shared; /* that is still taking files; may be NULL */
@@ -206,6 +207,14 @@ static cJSON *start_message(const Pool *pool, const RunnerSettings *settings)
     return message;
 }
 
+/* A new process would cut the page off. Such a runner starts afresh when it is asked for a list. */
+static gboolean holds_users_page(const Pool *pool, const RunnerSettings *settings)
+{
+    const char *launch = json_string(pool->options.server, "launch");
+    return runner_has(settings, RUNNER_SERVES_PAGE) && launch &&
+           !g_str_has_prefix(launch, "headless");
+}
+
 static KeptRunner *kept_for(Pool *pool, const RunnerSettings *settings)
 {
     g_autofree char *key = key_of(settings);
@@ -218,7 +227,14 @@ static KeptRunner *kept_for(Pool *pool, const RunnerSettings *settings)
     g_auto(Launch) launch = runner_launch(settings, pool->options.node, NULL);
     g_autoptr(cJSON) start = start_message(pool, settings);
     Hash disk = hash_join(pool->options.installed, runner_settings_startup_stamp(settings));
-    kept_runner_configure(kept, &launch, start, hash_join_int(disk, pool->restarts));
+    Hash version = hash_join_int(disk, pool->restarts);
+    if (holds_users_page(pool, settings)) {
+        if (!hash_equal(version, pool->page_version))
+            kept_runner_forget_list(kept);
+        pool->page_version = version;
+        version = (Hash){0};
+    }
+    kept_runner_configure(kept, &launch, start, version);
     return kept;
 }
 
@@ -388,6 +404,15 @@ char *pool_teardown_failure(const Pool *pool)
         char *failure = kept_runner_teardown_failure(runner);
         if (failure)
             return failure;
+    }
+    return NULL;
+}
+
+const char *pool_awaited_runner(const Pool *pool)
+{
+    EACH_KEPT (runner, pool) {
+        if (kept_runner_awaited(runner))
+            return runner_named(kept_runner_name(runner))->title;
     }
     return NULL;
 }

@@ -90,6 +90,9 @@ char *pool_teardown_failure(const Pool *pool);
 /* What a list or a job is waiting for, as in "Vitest to start", or NULL. The caller frees it. */
 char *pool_describe_wait(const Pool *pool);
 
+/* The title of that runner, or NULL. */
+const char *pool_awaited_runner(const Pool *pool);
+
 /* Runners that have failed to start get another try. */
 void pool_forget_failures(Pool *pool);
 

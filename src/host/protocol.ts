@@ -124,6 +124,8 @@ export interface Run {
   coverage?: CoverageRequest;
   functions?: boolean;
   background?: boolean;
+  /** Whether to send `loading`, and the places of output. */
+  detailed?: boolean;
   retries?: number;
   experiment?: Experiment;
 
@@ -208,13 +210,24 @@ export interface ViewNode {
   state: string;
   failing: boolean;
   durationMs: number;
+  attempts: number;
   output?: string;
   errors: ViewError[];
   children: ViewNode[];
 }
 
-export interface View extends Record<'passed' | 'failed' | 'skipped' | 'todo' | 'stale', number> {
+type ViewCount = 'passed' | 'failed' | 'flaky' | 'skipped' | 'todo' | 'stale' | 'assertions';
+
+export interface View extends Record<ViewCount, number> {
   type: 'view';
+  verdict: 'passed' | 'failed' | 'stale';
+  /** Why the verdict is what it is, where the counts do not say. */
+  note?: string;
+  starting?: string;
+  notice?: string;
+  /** Left out unless it has changed. */
+  log?: string[];
+  ending: boolean;
   failingOutside: number;
   running: boolean;
   autoRerun: boolean;
@@ -304,7 +317,9 @@ export type JobMessage =
   | { type: 'thrown'; message: string; frames: FrameValues[] }
   | { type: 'functions'; modules: RanModule[] }
   | { type: 'error'; n: number; title: string; error: Failure }
-  | { type: 'output'; text: string; n?: number }
+  | { type: 'output'; text: string; n?: number; file?: string; line?: number }
+  | { type: 'loading' }
+  | { type: 'again' }
   | { type: 'inspector'; url: string }
   | { type: 'log'; text: string; warning?: boolean }
   | { type: 'variables'; names: string[] }
@@ -332,13 +347,24 @@ export interface Listing {
   /** The runner passes if it finds no test. */
   mayBeEmpty?: boolean;
   sources: string[];
+  /** The files that the runner loads around the tests. They do not count for coverage. */
+  setupFiles?: string[];
   triggers?: Trigger[];
   mayGainTriggers?: boolean;
 }
 
 export interface Command {
   type: 'command';
-  name: 'scope' | 'run' | 'cancel' | 'auto-rerun' | 'target' | 'finish';
+  name:
+    | 'scope'
+    | 'run'
+    | 'cancel'
+    | 'auto-rerun'
+    | 'target'
+    | 'finish'
+    | 'reload'
+    | 'clear-results'
+    | 'clear-log';
   nodes?: string[];
   target?: string;
 }

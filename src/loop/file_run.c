@@ -237,6 +237,10 @@ static void close_job(FileRun *run, JobEnd end)
     g_ptr_array_remove(all->working, run);
     run->holding = HOLDING_NONE;
     gboolean is_complete = run->results && run->is_whole && end == JOB_DONE;
+    if (is_complete && job_loading_us(job) && job_declared_us(job)) {
+        file_set_phases(run->file->node, (double)(job_loading_us(job) - run->started_us) / 1e3,
+                        (double)(job_declared_us(job) - job_loading_us(job)) / 1e3);
+    }
     if (run->results) {
         run->file->has_root_hooks = job_has_root_hooks(job);
         environment_take(run->file, job, is_complete);
@@ -296,7 +300,7 @@ static void on_printed(guint n, const char *text, gpointer data)
 {
     const FileRun *run = data;
     if (run->results)
-        results_print(run->results, n, text);
+        results_print(run->results, n, text, job_output_place(run->job));
     else
         on_log(text, FALSE, data);
 }
@@ -415,6 +419,7 @@ void file_runs_start(FileRuns *runs, TrackedFile *file, const char *refusal)
                                          (parts->watching && environment_can_be_told(file))),
         .wants_extents = file->lines != NULL,
         .wants_functions = wants_functions(run, purpose),
+        .wants_details = parts->has_screen,
         .is_background = forecast_is_behind(parts->forecast, file),
         .refusal = refusal,
         .harm = file->harm,

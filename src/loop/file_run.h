@@ -21,7 +21,7 @@ enum {
 
 typedef struct {
     ResultsParts results;
-    gboolean watching;
+    gboolean watching, has_screen;
     Scheduler *scheduler;
     Files *files;
     Pool *pool;

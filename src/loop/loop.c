@@ -113,10 +113,21 @@ const Config *loop_config(const Loop *loop)
     return rescan_config(loop->rescan);
 }
 
+static char *describe_start(const Loop *loop)
+{
+    const char *title = pool_awaited_runner(loop->pool);
+    return title ? g_strconcat("Starting ", title, NULL) : g_strdup("Looking for tests");
+}
+
 static void publish_mode(Loop *loop)
 {
     const Scan *scan = rescan_current(loop->rescan);
+    char *const *words = loop_config(loop)->patterns;
+    g_autofree char *patterns = *words ? g_strjoinv(" ", (char **)words) : NULL;
+    g_autofree char *starting = loop->phase == PHASE_STARTING ? describe_start(loop) : NULL;
     const Mode mode = {
+        .starting = starting,
+        .patterns = patterns,
         .branch = loop->watching ? watching_branch(loop->watching) : NULL,
         .dirty = loop->watching && watching_is_dirty(loop->watching),
         .target = targets_current(loop->targets),
@@ -132,8 +143,8 @@ static void publish_mode(Loop *loop)
     };
     const int numbers[] = {mode.dirty,       mode.auto_rerun,        mode.focus,
                            (int)mode.ending, (int)mode.early_passes, (int)mode.round};
-    const char *const texts[] = {mode.branch, mode.target, mode.inspector, mode.plan,
-                                 mode.explaining};
+    const char *const texts[] = {mode.branch,     mode.target, mode.inspector, mode.plan,
+                                 mode.explaining, starting,    patterns};
     Hash hash = hash_bytes(numbers, sizeof numbers);
     for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)
         hash = hash_join_text(hash, texts[i]);
@@ -215,6 +226,12 @@ static Verdict judge(const Loop *loop, const char *fault, char **note)
     verdict.steps_left_out = scan ? project_steps_left_out(scan->state->project) : 0;
     verdict.note = *note = verdict.note ? g_strdup(verdict.note) : describe_waived_hooks(loop);
     return verdict;
+}
+
+Verdict loop_judge(const Loop *loop, char **note)
+{
+    g_autofree char *fault = pool_teardown_failure(loop->pool);
+    return judge(loop, fault, note);
 }
 
 static Wait finish(Loop *loop, const Verdict *verdict)
@@ -541,8 +558,8 @@ static Wait become_idle(Loop *loop)
     }
     changes_note_caught_up(loop->changes);
     move(loop, PHASE_IDLE);
-    g_autofree char *fault = pool_teardown_failure(loop->pool), *note = NULL;
-    publish(loop->publisher, (Event){EVENT_IDLE, .verdict = judge(loop, fault, &note)});
+    g_autofree char *note = NULL;
+    publish(loop->publisher, (Event){EVENT_IDLE, .verdict = loop_judge(loop, &note)});
     use_idle_time(loop);
     if (rerun_repeat(loop->rerun)) {
         move(loop, PHASE_WORKING);
@@ -696,6 +713,7 @@ static gboolean run_row(Loop *loop, const Command *command, Purpose purpose, GEr
 static gboolean set_target(Loop *loop, const char *name, GError **error)
 {
     const char *old = targets_current(loop->targets);
+    scheduler_note_change(loop->scheduler); /* a page that has been loaded again sends this */
     if (!targets_set(loop->targets, name))
         return perch_fail(error, PERCH_ERROR_USAGE, "There is no target \"%.80s\".", name);
     if (old != targets_current(loop->targets) && rescan_current(loop->rescan)) {
@@ -773,6 +791,9 @@ static gboolean obey(Loop *loop, const Command *command, GError **error)
         return set_target(loop, command->target, error);
     case COMMAND_ADD_SCRIPT:
         rescan_add_script(loop->rescan, command->target);
+        break;
+    case COMMAND_DROP_PATTERNS:
+        rescan_drop_patterns(loop->rescan);
         break;
     case COMMAND_RELOAD:
         rescan_ask(loop->rescan, RESCAN_RUNNERS);
@@ -865,6 +886,17 @@ GArray *loop_list_changed_lines(Loop *loop, const char *path)
 
 /* What the parts report */
 
+/* git may write HEAD after the files have been reported, when their run has its cause already. */
+static void follow_branch(Loop *loop, gboolean has_files)
+{
+    const char *branch = watching_take_switch(loop->watching);
+    g_autofree char *cause = branch ? g_strconcat("the branch is now ", branch, NULL) : NULL;
+    if (branch)
+        publish_log(loop->publisher, LOG_NOTICE, "Switched to the branch %s.", branch);
+    if (branch && has_files)
+        runs_begin_batch(loop->runs, cause);
+}
+
 static void on_saved(const GPtrArray *paths, gint64 since_us, gpointer data)
 {
     Loop *loop = data;
@@ -883,6 +915,7 @@ static void on_saved(const GPtrArray *paths, gint64 since_us, gpointer data)
         if (!trial || !trial_wrote(trial, paths->pdata[i]))
             g_ptr_array_add(saved, paths->pdata[i]);
     }
+    follow_branch(loop, saved->len > 0);
     if (rerun_take_save(loop->rerun, saved)) {
         runs_note_save_time(loop->runs, since_us);
         inquiries_note_save(loop->inquiries);
@@ -1009,10 +1042,10 @@ static void make_workings(Loop *loop)
                                                       loop->git, loop->watching, loop->publisher});
     const ResultsParts results = {options->only_lists, loop->tree,      loop->selection,
                                   loop->runs,          loop->publisher, options->watching};
-    loop->file_runs = file_runs_new(
-        &(FileRunParts){results, options->watching, loop->scheduler, loop->files, loop->pool,
-                        loop->changes, loop->collector, loop->setups, loop->steps, loop->impact,
-                        loop->last_passes, loop->forecast, loop->wakeup});
+    loop->file_runs = file_runs_new(&(FileRunParts){
+        results, options->watching, options->interactive, loop->scheduler, loop->files, loop->pool,
+        loop->changes, loop->collector, loop->setups, loop->steps, loop->impact, loop->last_passes,
+        loop->forecast, loop->wakeup});
     loop->dispatch = dispatch_new(&(DispatchParts){.watching = options->watching,
                                                    .only_lists = options->only_lists,
                                                    loop->tree,

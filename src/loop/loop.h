@@ -41,6 +41,9 @@ void loop_free(Loop *loop);
 
 const Tree *loop_tree(const Loop *loop);
 
+/* As a JudgeFunc. */
+Verdict loop_judge(const Loop *loop, char **note);
+
 /* Borrowed until the main loop turns. */
 const Config *loop_config(const Loop *loop);
 

@@ -21,6 +21,7 @@ typedef struct {
     ProjectState *state; /* NULL until it has been made */
     Knowledge *knowledge;
     GStrv scripts;
+    gboolean drops_patterns;
     FirstRun *first_run;
     Scan *scan;
     GError *error;
@@ -37,7 +38,8 @@ struct Rescan {
     Scan *current;
     char *problem;
     Knowledge *knowledge;
-    GStrv scripts; /* that the user has added */
+    GStrv scripts;           /* that the user has added */
+    gboolean drops_patterns; /* those of the command line */
 
     RescanLevel asked;
     gboolean has_doubt;
@@ -132,6 +134,12 @@ void rescan_add_script(Rescan *rescan, const char *name)
     rescan_ask(rescan, RESCAN_CALLS);
 }
 
+void rescan_drop_patterns(Rescan *rescan)
+{
+    rescan->drops_patterns = TRUE;
+    rescan_ask(rescan, RESCAN_CALLS);
+}
+
 gboolean rescan_note_change(Rescan *rescan, const char *path, gboolean was_file)
 {
     gboolean is_setting = project_state_rests_on(rescan->current->state, path);
@@ -160,6 +168,10 @@ static void read_settings(gpointer data)
     Draft *draft = &rescan->draft;
     if (!draft->config)
         draft->config = own_call_load_config(rescan->argv, &draft->error);
+    if (draft->config && draft->drops_patterns) {
+        g_strfreev(draft->config->patterns);
+        draft->config->patterns = g_new0(char *, 1);
+    }
     const ProjectUse use = {rescan->runs, rescan->watching, draft->knowledge, draft->scripts};
     if (draft->config)
         draft->state = project_state_new(&draft->config, &use, rescan->git, &draft->error);
@@ -213,6 +225,7 @@ static void begin_scan(Rescan *rescan)
         knowledge_take_answers(rescan->knowledge, NULL);
     draft->knowledge = knowledge_copy(rescan->knowledge);
     draft->scripts = g_strdupv(rescan->scripts);
+    draft->drops_patterns = rescan->drops_patterns;
     if (draft->level == RESCAN_FILES)
         draft->state = project_state_ref(rescan->current->state);
     begin_step(rescan, draft->state ? SCAN_LISTS : SCAN_SETTINGS);

@@ -43,6 +43,7 @@ gboolean rescan_is_asked(const Rescan *rescan);
 void rescan_take_calls(Rescan *rescan, const RunnerSettings *wrapper, const GPtrArray *calls);
 void rescan_set_coupled(Rescan *rescan, const RunnerSettings *call, gboolean is_coupled);
 void rescan_add_script(Rescan *rescan, const char *name);
+void rescan_drop_patterns(Rescan *rescan);
 
 /* Asks for the scan that a change to path calls for, if any, and returns whether it is one to the
  * settings. was_file says that path was known to be a file. */

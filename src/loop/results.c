@@ -309,11 +309,12 @@ void results_fail(Results *results, guint n, const char *title, Failure *failure
     results->withholding |= results->tentative;
 }
 
-void results_print(Results *results, guint n, const char *text)
+void results_print(Results *results, guint n, const char *text, Place place)
 {
     Node *node = results->nodes->pdata[n];
     node_add_output(node, text);
-    publish(results->parts->publisher, (Event){EVENT_OUTPUT, .node = node->id, .text = text});
+    publish(results->parts->publisher,
+            (Event){EVENT_OUTPUT, .node = node->id, .text = text, .place = place});
 }
 
 /* NULL when a later job of the same run found that it is gone. */
@@ -437,6 +438,8 @@ void results_publish(Results *results)
     gboolean is_step = node_is_step(file), goes_on = results->file->resumes;
     count.tally.steps_passed = goes_on ? 0 : file->tally.steps_passed;
     count.tally.steps_failed = file->tally.steps_failed;
+    turns.unloaded = !is_step && count.tally.errors > 0 && results->tests->len == 0 &&
+                     tracked_file_has_tests(results->file);
     runs_count(results->parts->runs, &count.tally, turns);
     publish(publisher,
             (Event){is_step ? EVENT_STEP : EVENT_FILE, .node = file->id, .screen_only = goes_on});

@@ -31,7 +31,7 @@ void results_begin_job(Results *results, gboolean again, gboolean tentative);
 gboolean results_declare(Results *results, const DeclaredNode *declared);
 void results_finish(Results *results, guint n, Result *result);
 void results_fail(Results *results, guint n, const char *title, Failure *failure);
-void results_print(Results *results, guint n, const char *text);
+void results_print(Results *results, guint n, const char *text, Place place);
 
 /* The node with that number in the present job. */
 const Node *results_node(const Results *results, guint n);

@@ -103,6 +103,7 @@ void runs_close(Runs *runs)
         .fixed = run->turns.fixed,
         .broke = run->turns.broke,
         .flipped = run->turns.flipped,
+        .unloaded = run->turns.unloaded,
         .compiled = use.compiled,
         .reused = use.reused,
         .cache = cache,
@@ -197,5 +198,6 @@ void runs_count(Runs *runs, const Tally *tally, Turns turns)
     tally_add(&runs->last.tally, tally, 1);
     runs->last.turns.fixed += turns.fixed;
     runs->last.turns.broke += turns.broke;
+    runs->last.turns.unloaded += turns.unloaded;
     runs->last.turns.flipped += turns.flipped;
 }

@@ -43,9 +43,9 @@ gboolean runs_is_open(const Runs *runs);
 void runs_note_cancel(Runs *runs);
 gboolean runs_is_cancelled(const Runs *runs);
 
-/* Tests whose result is not what it was. See RunEnd. */
+/* See RunEnd. */
 typedef struct {
-    guint fixed, broke, flipped;
+    guint fixed, broke, flipped, unloaded;
 } Turns;
 
 /* Counts a file's results into the open run. */

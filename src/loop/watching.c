@@ -28,6 +28,8 @@ struct Watching {
     GHashTable *uncommitted; /* each path to how many looks had begun when it was saved */
     guint looks;
     gboolean has_looked;
+    char *head; /* the branch, as of the last change to HEAD */
+    gboolean has_switched;
 
     /* git's status can take seconds, so it has a thread. */
     Task *task;
@@ -67,6 +69,8 @@ static void on_git_seen(gpointer data)
     clear_status(&watching->status);
     watching->status = watching->found;
     watching->has_looked = TRUE;
+    if (!watching->head)
+        watching->head = g_strdup(watching->status.branch);
     g_hash_table_foreach_remove(watching->uncommitted, was_looked_at, watching);
     for (char **path = watching->status.changed; path && *path; path++)
         add_uncommitted(watching, *path);
@@ -114,6 +118,11 @@ static gboolean take_git_file(Watching *watching, const char *path)
     start_look(watching);
     gboolean had_none = !watching->has_repository;
     watching->has_repository = has_head(watching);
+    if (g_str_has_suffix(path, "/HEAD")) {
+        g_autofree char *old = watching->head;
+        watching->head = repo_branch(watching->git);
+        watching->has_switched = old && g_strcmp0(old, watching->head) != 0;
+    }
     if (had_none || !(g_str_has_suffix(path, "/HEAD") || g_str_has_suffix(path, "/index")))
         watching_reconsider(watching);
     return TRUE;
@@ -187,6 +196,7 @@ void watching_free(Watching *watching)
     clear_status(&watching->status);
     clear_status(&watching->found);
     g_hash_table_unref(watching->uncommitted);
+    g_free(watching->head);
     g_free(watching);
 }
 
@@ -279,4 +289,11 @@ gboolean watching_is_dirty(const Watching *watching)
 GHashTable *watching_uncommitted(const Watching *watching)
 {
     return watching->has_looked ? watching->uncommitted : NULL;
+}
+
+const char *watching_take_switch(Watching *watching)
+{
+    gboolean has_switched = watching->has_switched;
+    watching->has_switched = FALSE;
+    return has_switched ? watching->head : NULL;
 }

@@ -52,3 +52,6 @@ gboolean watching_is_dirty(const Watching *watching);
 
 /* Its keys are the paths that may differ from HEAD. NULL until git has first been looked at. */
 GHashTable *watching_uncommitted(const Watching *watching);
+
+/* The branch, if HEAD has moved to another since the last call, or NULL. */
+const char *watching_take_switch(Watching *watching);

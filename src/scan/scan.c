@@ -22,16 +22,40 @@ static void add_matches(GStrvBuilder *matches, const Glob *glob, const char *pat
     }
 }
 
+/* A script that is named after the file's kind, as test:e2e is, comes before the others. */
+static const char *suggest_script(const Project *project, const char *path)
+{
+    const char *const *scripts = project_other_scripts(project);
+    for (const char *const *name = scripts; *name; name++) {
+        const char *kind = strrchr(*name, ':');
+        if (strstr(path, kind ? kind + 1 : *name))
+            return *name;
+    }
+    return *scripts;
+}
+
+static char *describe_unlisted(const Project *project, const char *path)
+{
+    const char *script = suggest_script(project, path);
+    g_autofree char *advice =
+        script ? g_strdup_printf("The script \"%s\" has tests of its own: add --script %s.", script,
+                                 script)
+               : g_strdup("Check which files its config includes.");
+    return g_strdup_printf("%s exists, but the test script's runner does not list it.\n%s", path,
+                           advice);
+}
+
 static char *describe_shortfall(const ProjectState *state, const GPtrArray *files)
 {
     const Project *project = state->project;
+    const char *unmatched = project_unmatched_pattern(project);
+    if (unmatched && g_file_test(unmatched, G_FILE_TEST_IS_REGULAR))
+        return describe_unlisted(project, unmatched);
     if (files->len > 0 && !config_names_tests(state->config) && project_idle_runner(project))
         return g_strdup_printf("The test script runs %s, which finds no test files.",
                                project_idle_runner(project));
-    if (files->len > 0) {
-        const char *pattern = project_unmatched_pattern(project);
-        return pattern ? g_strdup_printf("No test file matches \"%s\".", pattern) : NULL;
-    }
+    if (files->len > 0)
+        return unmatched ? g_strdup_printf("No test file matches \"%s\".", unmatched) : NULL;
     g_autofree char *search = project_describe_search(project);
     g_autofree char *first = project_suggest_test(project);
     return g_strdup_printf("No test files were found.\nLooked for %s.%s%s", search,
@@ -65,6 +89,7 @@ Scan *scan_new(ProjectState *state)
 {
     Scan *scan = g_new0(Scan, 1);
     scan->state = project_state_ref(state);
+    scan->setup_files = g_ptr_array_new_with_free_func(g_free);
     scan->listings = g_ptr_array_new_with_free_func(listing_free);
     return scan;
 }
@@ -78,6 +103,10 @@ static void on_listed(const cJSON *listed, Hash sources, gpointer data)
     listing->sources = sources;
     listing->triggers = listed_triggers_new(listed);
     project_take_list(scan->state->project, listing->settings, listed);
+    JSON_EACH (path, json_get(listed, "setupFiles")) {
+        if (cJSON_IsString(path))
+            g_ptr_array_add(scan->setup_files, g_strdup(path->valuestring));
+    }
     JSON_EACH (path, json_get(listed, "sources")) {
         if (cJSON_IsString(path) && g_path_is_absolute(path->valuestring))
             g_hash_table_add(scan->state->sources, g_canonicalize_filename(path->valuestring, "/"));
@@ -193,7 +222,7 @@ void scan_find_files(Scan *scan)
                          (project_may_be_empty(state->project) ||
                           (!scan->shortfall && project_may_lack_tests(state->project)));
     if (state->config->coverage)
-        scan->covered = coverage_sources_find(state->config, scan->files);
+        scan->covered = coverage_sources_find(state->config, scan->files, scan->setup_files);
     if (state->config->shard.total > 0)
         scan->all_shards = shard_keep_own(state->config, scan->files);
     type_check_add_files(state->config, scan->files);
@@ -225,6 +254,7 @@ void scan_free(Scan *scan)
     g_clear_pointer(&scan->steps, g_ptr_array_unref);
     g_clear_pointer(&scan->triggered, g_ptr_array_unref);
     g_ptr_array_unref(scan->listings);
+    g_ptr_array_unref(scan->setup_files);
     g_strfreev(scan->named_folders);
     g_strfreev(scan->warnings);
     g_clear_pointer(&scan->covered, coverage_sources_free);

@@ -18,9 +18,10 @@ typedef struct {
     Hash all_shards;          /* of their files */
     CoverageSources *covered; /* NULL without --coverage */
     gboolean lacks_list;      /* a runner could not start, so any change may be the cure */
-    gboolean may_be_empty; /* the runners pass if they find no test, and the user has named none */
-    GPtrArray *listings;   /* one for each kept runner */
-    char *missing_tool;    /* what to install; may be NULL */
+    gboolean may_be_empty;  /* the runners pass if they find no test, and the user has named none */
+    GPtrArray *listings;    /* one for each kept runner */
+    GPtrArray *setup_files; /* the paths of those that they load around the tests */
+    char *missing_tool;     /* what to install; may be NULL */
     char *shortfall; /* that no file was found, or none for one of the patterns; may be NULL */
 } Scan;
 

@@ -1,5 +1,6 @@
 #include "select/selection.h"
 
+#include "base/text.h"
 #include <string.h>
 
 #include "base/error.h"
@@ -35,6 +36,7 @@ struct Selection {
 
     char *path, *problem, *label; /* each may be NULL */
     gboolean has_file_changed;
+    guint told_matches; /* how many tests the Probara run was last said to match */
 };
 
 Selection *selection_new(Tree *tree, Publisher *publisher, CaseSource cases)
@@ -272,4 +274,10 @@ void selection_check_entries(Selection *selection, SettingsFunc settings_of, gpo
         if (remark && g_strcmp0(known, remark) != 0)
             publish_log(selection->publisher, LOG_WARNING, "%s", remark);
     }
+    guint matched =
+        selection->plans[SOURCE_CASES] ? tally_total(&tree_root(selection->tree)->tally) : 0;
+    if (matched > 0 && matched != selection->told_matches)
+        publish_log(selection->publisher, LOG_NOTICE, "The Probara run matches %u test%s.", matched,
+                    text_plural(matched));
+    selection->told_matches = matched;
 }

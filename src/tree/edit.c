@@ -312,6 +312,12 @@ void file_set_duration(Node *file, double duration_ms)
     file->result.duration_ms = duration_ms;
 }
 
+void file_set_phases(Node *file, double start_ms, double import_ms)
+{
+    file->file->start_ms = start_ms;
+    file->file->import_ms = import_ms;
+}
+
 void file_set_cached(Node *file, gboolean cached)
 {
     file->result.cached = cached;

@@ -51,6 +51,7 @@ void file_expire_listing(Node *file);
 void step_set_standing(Node *step, Standing standing);
 void file_set_only(Node *file, gboolean has_only);
 void file_set_duration(Node *file, double duration_ms);
+void file_set_phases(Node *file, double start_ms, double import_ms);
 void file_set_cached(Node *file, gboolean cached);
 void file_set_reason(Node *file, const char *reason);
 

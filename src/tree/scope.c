@@ -113,6 +113,12 @@ gboolean scope_is_unmatched(const Tree *tree, TestId id)
     return TRUE;
 }
 
+const Node *scope_find_holder(const Tree *tree, TestId id)
+{
+    g_autoptr(GPtrArray) files = possible_holders(tree, id);
+    return files->len == 1 ? files->pdata[0] : NULL;
+}
+
 /* Adds the errors of node and of the suites and file around it, once each. */
 static void add_errors_upwards(Tally *tally, const Tree *tree, const Node *node, GHashTable *seen)
 {

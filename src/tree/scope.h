@@ -23,6 +23,9 @@ char *scope_argument(const Tree *tree);
 /* Whether id is in the scope, yet in no file that has been read or may still hold it. */
 gboolean scope_is_unmatched(const Tree *tree, TestId id);
 
+/* The one file that would hold an unmatched id, or NULL. */
+const Node *scope_find_holder(const Tree *tree, TestId id);
+
 /* What to tell the user if a scoped node has disappeared since the last call, or NULL. The caller
  * frees it. */
 char *scope_take_notice(Tree *tree);

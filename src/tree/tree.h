@@ -57,7 +57,8 @@ typedef struct {
     gboolean has_only;       /* it holds a `.only` */
     Freshness listing;       /* of its list of tests. Unless current, it may hold others */
     gboolean stands_in; /* with no current list and nothing else to count, it counts as one test */
-    gboolean is_outdated; /* an input has changed since its last run began */
+    gboolean is_outdated;       /* an input has changed since its last run began */
+    double start_ms, import_ms; /* parts of its duration; both 0 where they are not known */
     Standing standing;
     guint rank;         /* of a step, in its script */
     Status step_status; /* as it is counted; STATUS_NOT_RUN while it is stale */

@@ -6,7 +6,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { test } from 'node:test';
 
-import { REPOSITORY } from '../e2e/support/index.mjs';
+import { project, REPOSITORY } from '../e2e/support/index.mjs';
 
 const VERSIONS = ['5.9.3', '7.1.2'];
 const FILES = ['tests/e2e/typescript/emit.test.mjs', 'tests/e2e/typescript/type-check.test.mjs'];
@@ -39,3 +39,19 @@ for (const version of VERSIONS) {
     assert.match(stdout, /^ℹ pass [1-9]/m);
   });
 }
+
+test('checks with TypeScript 7.0, which has no API, through its tsc', async (t) => {
+  const app = project(t, {
+    'tsconfig.json': { compilerOptions: { strict: true, types: [] } },
+    'price.ts': "export const net: number = 'ninety';\n",
+    'a.test.ts':
+      "import './price';\ndeclare const it: (...all: unknown[]) => void;\nit('a', () => {});",
+  });
+  app.symlink(install('7.0.2'), 'node_modules/typescript');
+  const terminal = await app.terminal(['--type-check'], { columns: 160 });
+  await terminal.waitFor(/TS2322[^]*price\.ts:1/);
+  app.write('price.ts', 'export const net: number = 90;\n');
+  await terminal.waitFor((screen) => /\d passed/.test(screen) && !/failed  |TS2322/.test(screen));
+  await terminal.keys('q');
+  assert.equal(await terminal.exitCode(), 0);
+});

@@ -65,7 +65,17 @@ class JestAdapter implements Adapter {
       this.sourcePaths = this.sources.list(this.settings);
     }
     const { mayBeEmpty } = this.choice;
-    return { files, mayBeEmpty, sources: this.sourcePaths, triggers: this.projects.triggers() };
+    const setupFiles = this.settings.configs.flatMap((config) => [
+      ...config.setupFiles,
+      ...config.setupFilesAfterEnv,
+    ]);
+    return {
+      files,
+      mayBeEmpty,
+      setupFiles,
+      sources: this.sourcePaths,
+      triggers: this.projects.triggers(),
+    };
   }
 
   async changed(paths: string[]): Promise<void> {
@@ -186,6 +196,7 @@ class JestAdapter implements Adapter {
       ask: run.ask ?? false,
       inspect: run.inspect ?? false,
       functions: run.functions ?? false,
+      detailed: run.detailed ?? false,
       retries: run.retries ?? 0,
       experiment: run.experiment,
       coverage: run.coverage,

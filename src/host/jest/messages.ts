@@ -39,6 +39,7 @@ export interface RunFile {
   ask: boolean;
   inspect: boolean;
   functions: boolean;
+  detailed: boolean;
   retries: number;
   experiment?: Experiment;
   coverage?: CoverageRequest;

@@ -16,6 +16,7 @@ import type { DeclaredNode, Failure, JobMessage, Run } from '../protocol';
 import { splitDeclaration } from '../transport/size-limit';
 import { callersOf } from '../util/call-sites';
 import { breakOnCall } from '../util/debugger';
+import { writePlacer } from '../util/output';
 import { toPath, toUrl } from '../util/paths';
 import { withRealFs } from '../util/real-fs';
 import type { TestProcess } from './test-process';
@@ -72,6 +73,8 @@ export class BaseJob {
     });
     if (testProcess.hasThreads) tracer.traceProcess('thread');
     modules.start(run, isScratch);
+    testProcess.placeWrite = run.detailed ? writePlacer() : undefined;
+    if (run.detailed) this.queue({ type: 'loading' });
     if (run.experiment) beginExperiment(run.experiment, root, this.send);
     if (run.functions && modules.loading !== 'perch') testProcess.functions.texts.watchRequire();
     // A compiler may mind what perch's own would drop, such as a type.

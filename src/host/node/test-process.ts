@@ -11,7 +11,7 @@ import { type Loading, Modules } from '../loader/modules';
 import { mapStacks } from '../loader/stacks';
 import { PreparedPackages } from '../packages/prepared';
 import { Channel, Socket } from '../transport/channel';
-import { captureOutput } from '../util/output';
+import { captureOutput, type writePlacer } from '../util/output';
 import { wrap } from '../util/wrap';
 import { NodeClock } from './clock';
 
@@ -24,6 +24,7 @@ export interface TestProcess {
   packages?: PreparedPackages;
   /** Whether a preload may have started one, as `module.register` does. */
   hasThreads: boolean;
+  placeWrite?: ReturnType<typeof writePlacer>;
 }
 
 /** Reads a variable that perch set for this process alone. Tests and their children never see it. */
@@ -65,12 +66,12 @@ export function createTestProcess(fd: number): TestProcess {
   // Other source maps are the business of whoever made them.
   if (modules.loading !== 'loader' && !process.sourceMapsEnabled) mapStacks(channel, modules);
   captureOutput((text) => {
-    channel.send({ type: 'output', text });
+    channel.send({ type: 'output', text, ...testProcess.placeWrite?.() });
   });
   // perch puts its flag first, so one that the user asked for stays.
   if (process.execArgv[0] === '--expose-internals') process.execArgv.shift();
   bequeathLoaders();
-  return {
+  const testProcess: TestProcess = {
     channel,
     clock: new NodeClock(),
     modules,
@@ -79,4 +80,5 @@ export function createTestProcess(fd: number): TestProcess {
     packages,
     hasThreads,
   };
+  return testProcess;
 }

@@ -4,6 +4,7 @@ import { dirname } from 'node:path';
 import { Refusal } from '../kept/adapter';
 import { findPackage } from '../util/packages';
 import { loadClassic } from './classic';
+import { commandCompiler } from './command';
 import type { StartCompiler } from './compiler';
 import { loadNative } from './native';
 
@@ -23,5 +24,6 @@ export async function loadTypeScript(tsconfig: string): Promise<StartCompiler> {
   if (major < OLDEST_MAJOR) {
     throw new Refusal(`TypeScript ${version} is not supported.\nUpgrade it to 5.0 or later.`);
   }
-  return major < FIRST_NATIVE_MAJOR ? loadClassic(found) : loadNative(found);
+  if (major < FIRST_NATIVE_MAJOR) return loadClassic(found);
+  return (await loadNative(found)) ?? commandCompiler(found);
 }

@@ -1,7 +1,6 @@
 // TypeScript 7 and later: a native program, which its package drives over a pipe.
 
 import { join } from 'node:path';
-import { Refusal } from '../kept/adapter';
 import type { Package } from '../util/packages';
 import { isJavaScript, toUrl } from '../util/paths';
 import type { Diagnostic, ParsedConfig, Program, StartCompiler } from './compiler';
@@ -142,17 +141,14 @@ class NativeProgram implements Program {
   }
 }
 
-export async function loadNative({ folder, version, require }: Package): Promise<StartCompiler> {
-  const { exports = {} } = require('./package.json') as {
+/** There is none if the package has no such API. */
+export async function loadNative({ folder, require }: Package): Promise<StartCompiler | undefined> {
+  const { exports: { './sync': syncPath, './fs': fsPath } = {} } = require('./package.json') as {
     exports?: Record<string, string | undefined>;
   };
-  const load = (name: string): Promise<unknown> => {
-    const path = exports[name];
-    if (path) return import(toUrl(join(folder, path)));
-    throw new Refusal(`TypeScript ${version} has no API to drive.\nUpgrade it to 7.1 or later.`);
-  };
-  const { API } = (await load('./sync')) as SyncModule;
-  const fs = (await load('./fs')) as FsModule;
+  if (!syncPath || !fsPath) return undefined;
+  const { API } = (await import(toUrl(join(folder, syncPath)))) as SyncModule;
+  const fs = (await import(toUrl(join(folder, fsPath)))) as FsModule;
   return (files) => {
     const api = new API({ fs: callbacks(files, fs) });
     return {

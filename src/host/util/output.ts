@@ -2,6 +2,8 @@
 
 import type { Writable } from 'node:stream';
 import { StringDecoder } from 'node:string_decoder';
+import { parseFrame } from './frames';
+import { isOwnFile, toPath } from './paths';
 
 /** A buffer may be larger than any string can be. */
 const LONGEST_PIECE_BYTES = 1 << 20;
@@ -32,4 +34,33 @@ export function captureOutput(emit: (text: string) => void): void {
       get: () => (stream ??= createStream(fd, emit)),
     });
   }
+}
+
+/** A stack takes a millisecond, so only the first writes of a file get one. */
+const MOST_PLACED = 200;
+const FRAMES_TO_WRITER = 16;
+
+/** The first frame that is the user's. */
+export function placeInStack(stack: string): { file: string; line: number } | undefined {
+  for (const { script = '', line = 0 } of stack
+    .split('\n')
+    .map((text) => ({ ...parseFrame(text) }))) {
+    const file = toPath(script);
+    if (file.startsWith('/') && !file.includes('/node_modules/') && !isOwnFile(file))
+      return { file, line };
+  }
+  return undefined;
+}
+
+/** Makes a function for one file's run, which tells where the present write comes from. */
+export function writePlacer(): () => ReturnType<typeof placeInStack> {
+  let left = MOST_PLACED;
+  return () => {
+    if (left-- <= 0) return undefined;
+    const limit = Error.stackTraceLimit;
+    Error.stackTraceLimit = FRAMES_TO_WRITER;
+    const holder = new Error();
+    Error.stackTraceLimit = limit;
+    return placeInStack(String(holder.stack));
+  };
 }

@@ -4,6 +4,7 @@
 import type { EventEmitter } from 'node:events';
 
 export interface TaskError {
+  VITEST_TEST_NAME?: unknown;
   name?: unknown;
   message?: unknown;
   stack?: unknown;
@@ -47,6 +48,8 @@ export interface Task {
 }
 
 export interface ConsoleLog {
+  /** A stack, under `printConsoleTrace`. */
+  origin?: string;
   type: string;
   content: string;
   taskId?: string;

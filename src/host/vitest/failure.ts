@@ -2,10 +2,11 @@
 
 import { stripVTControlCharacters } from 'node:util';
 import { compare } from '../errors/comparison';
-import type { Failure, SourceLocation } from '../protocol';
+import type { Failure } from '../protocol';
 import { isFrame, isNodeFrame } from '../util/frames';
 import { brief, cut } from '../util/text';
 import type { TaskError } from './api';
+import { placeLoadError } from './load-error';
 
 const MOST_CAUSES = 5;
 const FRAMEWORK_FRAME =
@@ -69,13 +70,6 @@ function comparisonOf(error: TaskError): Pick<Failure, 'expected' | 'actual' | '
   return { expected: cut(expected), actual: cut(actual), diff: marks };
 }
 
-/** Where a module failed to compile. Vite counts columns from 0. */
-function locationOf({ loc, id }: TaskError): SourceLocation {
-  const file = loc?.file ?? textOf(id);
-  if (!file?.startsWith('/') || !loc?.line) return {};
-  return { file, line: loc.line, column: (loc.column ?? 0) + 1 };
-}
-
 function asError(thrown: unknown): TaskError {
   return typeof thrown === 'object' && thrown ? thrown : { message: String(thrown) };
 }
@@ -83,13 +77,14 @@ function asError(thrown: unknown): TaskError {
 export function describeError(thrown: unknown): Failure {
   const error = asError(thrown);
   const name = textOf(error.name) ?? 'Error';
-  const message = messageOf(error);
+  const frames = framesOf(error);
+  const { message, ...place } = placeLoadError(error, messageOf(error), frames[0]);
   return {
     name,
     message: [message, ...causesOf(error)].join('\n'),
-    stack: [`${name}: ${message}`, cut(framesOf(error).join('\n'))].join('\n').trimEnd(),
+    stack: [`${name}: ${message}`, cut(frames.join('\n'))].join('\n').trimEnd(),
     timedOut: TIMED_OUT.test(message) || undefined,
     ...comparisonOf(error),
-    ...locationOf(error),
+    ...place,
   };
 }

@@ -100,6 +100,10 @@ export class Instance {
     return {
       files,
       sources,
+      setupFiles: allProjects(this.vitest).flatMap((each) => [
+        ...each.config.setupFiles,
+        ...globalSetupOf(each),
+      ]),
       mayBeEmpty: this.vitest.config.passWithNoTests,
       ...findTriggers(this.vitest.config, this.installation, start),
     };

@@ -1,7 +1,13 @@
 // What the adapter and its agent in a worker say to each other. It travels on Vitest's own RPC,
 // which every pool has, as the parameter of `resolveSnapshotPath`.
 
-import { type Experiment, HOOK_KINDS, type HookKind, type JobMessage, type Trace } from '../protocol';
+import {
+  type Experiment,
+  HOOK_KINDS,
+  type HookKind,
+  type JobMessage,
+  type Trace,
+} from '../protocol';
 import type { Task, TaskResult } from './api';
 
 /** A task without its functions, and with what `.only` did to it. */
@@ -39,6 +45,7 @@ export interface Assignment {
   inspect: boolean;
   functions: boolean;
   background: boolean;
+  detailed: boolean;
   experiment?: Experiment & { retries: number };
   /** Those that the config has read. Set if perch wants to know which the file depends on. */
   variables?: string[];

@@ -2,6 +2,7 @@
 
 import type { Job } from '../kept/job';
 import type { DeclaredNode, Failure, HookKind, Status } from '../protocol';
+import { placeInStack } from '../util/output';
 import type { Config, ConsoleLog, Reporter, Task, TaskError, Vitest } from './api';
 import { describeError } from './failure';
 import type { JobInputs } from './job-inputs';
@@ -18,6 +19,8 @@ export interface ActiveJob {
 
 type Outcome = Pick<Task, 'id' | 'mode' | 'result'>;
 
+const LONGEST_TITLE = 100;
+
 const STATUSES: Record<string, Status> = {
   pass: 'passed',
   fail: 'failed',
@@ -33,6 +36,7 @@ export class Report {
   private readonly numbers = new Map<string, number>();
   /** The selected tests that have no result yet. */
   private readonly awaited = new Set<string>();
+  private readonly byTitle = new Map<string, number>();
   private count = 0;
 
   constructor(
@@ -53,6 +57,7 @@ export class Report {
       nodes.push({ n, parent, kind: tasks ? 'suite' : 'test', title, line, column, only, leftOut });
       if (tasks) for (const child of tasks) add(child, n);
       else tests.set(n, id);
+      if (!tasks) this.byTitle.set(title, n);
     };
     this.numbers.set(file.id, 0);
     for (const task of file.tasks ?? []) add(task, 0);
@@ -87,12 +92,17 @@ export class Report {
     });
   }
 
-  log({ type, content, taskId = '' }: ConsoleLog, { state }: Vitest): void {
+  log({ type, content, taskId = '', origin = '' }: ConsoleLog, { state }: Vitest): void {
     const { silent, onConsoleLog } = this.rootConfig;
     const task = state.idMap.get(taskId);
     const author = task && state.getReportedEntity(task);
     if (silent === true || onConsoleLog?.(content, type, author) === false) return;
-    this.job.send({ type: 'output', text: content, n: this.numbers.get(taskId) ?? 0 });
+    this.job.send({
+      type: 'output',
+      text: content,
+      n: this.numbers.get(taskId) ?? 0,
+      ...placeInStack(origin),
+    });
   }
 
   fail(title: string, error: unknown): void {
@@ -108,9 +118,22 @@ export class Report {
     }
     const mayIgnore = this.rootConfig.dangerouslyIgnoreUnhandledErrors;
     if (mayIgnore && files.length > 0 && this.awaited.size === 0) return;
-    for (const error of unhandled) {
-      const { type } = Object(error) as TaskError;
-      this.fail(typeof type === 'string' ? type.toLowerCase() : 'unhandled error', error);
+    this.concludeUnhandled(unhandled);
+  }
+
+  /** One row for each that differs. The test during which one came has it in its output. */
+  private concludeUnhandled(errors: unknown[]): void {
+    const told = new Set<string | undefined>();
+    for (const thrown of errors) {
+      const { type, VITEST_TEST_NAME: test } = Object(thrown) as TaskError;
+      const kind = typeof type === 'string' ? type.toLowerCase() : 'unhandled error';
+      const error = describeError(thrown);
+      const title = `${kind}: ${error.message.split('\n', 1).join('').slice(0, LONGEST_TITLE)}`;
+      const cause = error.stack?.split('\n', 2).join();
+      const n = this.byTitle.get(String(test));
+      if (n) this.job.send({ type: 'output', n, text: `${kind}: ${error.stack ?? ''}\n` });
+      if (!told.has(cause)) this.job.send({ type: 'error', n: 0, title, error });
+      told.add(cause);
     }
   }
 

@@ -176,6 +176,7 @@ export class WorkerHandle implements Listener {
       // V8 tells of a function once, so in a shared worker only for its first file.
       functions: run.functions === true && !staysOn,
       background: run.background === true && !staysOn,
+      detailed: run.detailed === true,
       experiment: run.experiment && { ...run.experiment, retries: run.retries ?? 0 },
       variables: projectVariables().namesIf(run.variables),
       staysOn,

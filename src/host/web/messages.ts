@@ -15,4 +15,4 @@ export interface Delivery {
 /** A test page runs one file, itself or in a worker. The panel is the page that shows results. */
 export type ToTestPage =
   ToSandbox | { type: 'run'; sandboxRun: SandboxRun; scripts: Delivery[]; isWatched: boolean };
-export type ToPanel = View | { type: 'open' | 'dismiss'; address: string };
+export type ToPanel = View | { type: 'ping' } | { type: 'open' | 'dismiss'; address: string };

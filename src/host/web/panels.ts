@@ -5,6 +5,8 @@ import type { Command, FromRunner, View } from '../protocol';
 import type { ToPanel } from './messages';
 import type { Opener } from './test-pages';
 
+const ANSWERED = 'answered';
+
 function parseCommand(text: string): Command | undefined {
   try {
     const { name, nodes, target } = JSON.parse(text) as Command;
@@ -31,6 +33,7 @@ export class Panels implements Opener {
     panel.on('message', (data: Buffer) => {
       const command = parseCommand(data.toString());
       if (command) this.send(command);
+      else panel.emit(ANSWERED);
     });
     this.send({ type: 'watch' });
     for (const resume of this.waiting) resume();
@@ -48,6 +51,16 @@ export class Panels implements Opener {
       if (newest) return newest;
       await new Promise<void>((resolve) => this.waiting.add(resolve));
     }
+  }
+
+  /** Whether a page has closed or been loaded again. Its frames may say so before it does. */
+  async hasLeft(panel: WebSocket): Promise<boolean> {
+    if (!this.panels.has(panel)) return true;
+    return new Promise((resolve) => {
+      panel.once('close', resolve.bind(null, true)).once(ANSWERED, resolve.bind(null, false));
+      // The browser itself would answer the socket's own ping, even for a page that is going.
+      tell(panel, { type: 'ping' });
+    });
   }
 
   async open(address: string, lost: () => void): Promise<() => void> {

@@ -19,6 +19,7 @@ export function serveWeb(): void {
   async function list(): Promise<void> {
     try {
       await listening;
+      runner?.forgetPackages();
       runner?.check();
       send({ type: 'listed', files: [], sources: [] });
     } catch (error) {

@@ -4,6 +4,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { relative } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import type { WebSocket } from 'ws';
 import { loadTimeout } from '../harness/limits';
 import { inputNow } from '../inputs/stamps';
 import { Refusal } from '../kept/adapter';
@@ -22,6 +23,8 @@ import { type TestPage, TestPages } from './test-pages';
 
 /** A page that the user has open finds the next perch at the same address. */
 const USUAL_PORT = 7357;
+/** Past this, it is the test that reloads the page. */
+const MOST_RELOADS = 3;
 const CONDITIONS = { browser: ['browser'], worker: ['worker', 'browser'] };
 
 const isWebTarget = (name: string): name is keyof typeof CONDITIONS => name in CONDITIONS;
@@ -34,6 +37,8 @@ export class WebRunner {
   private readonly linkers = new Map<string, Linker>();
   /** The jobs whose code is running. */
   private readonly jobs = new Set<Job>();
+  /** How often in a row the panel has been left while a file ran. */
+  private readonly reloads = new Map<string, number>();
   private readonly way: string;
   private chromium?: Chromium;
   private testPages?: TestPages;
@@ -75,6 +80,11 @@ export class WebRunner {
     else if (isWebTarget(target)) this.testPages.prepare(target);
   }
 
+  /** perch does not replace a runner that holds the user's page when packages change. */
+  forgetPackages(): void {
+    if (!this.chromium) this.linkers.clear();
+  }
+
   /** Throws if the first run is bound to fail for want of a browser. */
   check(): void {
     const { browser, target } = this.options;
@@ -90,10 +100,12 @@ export class WebRunner {
     if (run.inspect && this.chromium)
       this.notice('To debug in a browser, start perch with --open-browser.');
     const cancelled = once(job.cancelled, 'abort').then(() => undefined);
+    let panel: WebSocket | undefined;
     if (!this.chromium) {
       // No deadline, since it is for a person to open the page.
       job.send({ type: 'begin', n: 0, timeout: 0 });
-      if (!(await Promise.race([this.panels.any(), cancelled]))) return;
+      panel = await Promise.race([this.panels.any(), cancelled]);
+      if (!panel) return;
       job.send({ type: 'begin', n: 0, timeout: loadTimeoutOf(run) });
     }
     const testPage = testPages.take(target);
@@ -102,6 +114,10 @@ export class WebRunner {
         this.perform(job, testPage, this.linkerOf(target)),
         once(job.killed, 'abort'),
       ]);
+      this.reloads.delete(run.file);
+    } catch (error) {
+      if (!panel || !(await this.panels.hasLeft(panel)) || !this.allowReload(run.file)) throw error;
+      job.send({ type: 'again' });
     } finally {
       this.jobs.delete(job);
       testPages.release(testPage);
@@ -111,6 +127,12 @@ export class WebRunner {
   async finish(): Promise<void> {
     this.testPages?.stop();
     await this.chromium?.close();
+  }
+
+  private allowReload(file: string): boolean {
+    const count = (this.reloads.get(file) ?? 0) + 1;
+    this.reloads.set(file, count % (MOST_RELOADS + 1));
+    return count <= MOST_RELOADS;
   }
 
   private notice(text: string): void {

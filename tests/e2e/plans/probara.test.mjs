@@ -201,3 +201,10 @@ test('a file that does not load leaves the run open', async (t) => {
   assert.match(run.stderr, /b\.test\.js did not load/);
   assert.deepEqual([server.results.length, Boolean(server.isClosed)], [3, false]);
 });
+
+test('the screen says how many tests a selection matches', async (t) => {
+  const server = await startProbara(t);
+  server.cases = [ADDS, PAYS];
+  const terminal = await project(t, CART).terminal(['run'], { env: server.env(SELECTING) });
+  await terminal.waitFor('The Probara run matches 2 tests.');
+});

@@ -150,7 +150,7 @@ export function testMissedSaves(name) {
     for (const path of ['lib.cjs', 'n.cjs']) assert.ok(reads.includes(path), path);
     assert.match(
       (await app.perch(['why', 'lib.cjs', ...args])).stdout,
-      /^child.test.js\n[^\n]*\n$/,
+      /^lib.cjs\n└─ [a-z ]* child.test.js[^\n]*\n$/,
     );
     assert.deepEqual((await app.run(['--related', 'n.cjs', ...args])).ran, ['thread.test.js']);
 

@@ -59,7 +59,7 @@ test('they also count for --related, --cached and why', async (t) => {
   await app.run(['--cached']);
   assert.deepEqual((await app.run(['--related', 'db/one.sql'])).ran.sort(), BOTH);
   assert.deepEqual((await app.run(['--related', 'mails/a.html'])).ran, ['a.test.ts']);
-  assert.match((await app.perch(['why', 'used.css'])).stdout, /^b.test.ts\n[^\n]*\n$/);
+  assert.match((await app.perch(['why', 'used.css'])).stdout, /^used.css\n└─ [a-z ]* b.test.ts\n$/);
   app.write('used.css', '1');
   const files = (await app.run(['--cached'])).of('file');
   assert.deepEqual(

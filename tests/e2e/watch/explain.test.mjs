@@ -17,11 +17,11 @@ test('why gives each affected test file with its chain', async (t) => {
   const app = project(t, SHOP);
   assert.equal(
     (await app.perch(['why', 'price.ts'])).stdout,
-    'cart.test.ts\n  price.ts is imported by cart.ts, imported by cart.test.ts\n',
+    'price.ts\n└─ imported by cart.ts\n   └─ imported by cart.test.ts\n',
   );
   assert.match((await app.perch(['why', 'data.json'])).stdout, /not on record/);
   await app.run();
-  assert.match((await app.perch(['why', 'data.json'])).stdout, /data\.json is read by data\.test/);
+  assert.match((await app.perch(['why', 'data.json'])).stdout, /data\.json\n└─ read by data\.test/);
   assert.match((await app.perch(['why', 'package.json'])).stdout, /configures cart\.test\.ts/);
   assert.equal((await app.perch(['why'])).code, 2);
 });

@@ -7,6 +7,7 @@ import type { CallbackTestRunner, EmittingTestRunner } from 'jest-runner';
 import type Runtime from 'jest-runtime';
 import { projectVariables, Variables } from '../../inputs/variables';
 import { waitForDebugger } from '../../util/debugger';
+import { writePlacer } from '../../util/output';
 import { ENDLESS_MS, type RunFile } from '../messages';
 import type { Project, WorkerCaches } from './caches';
 import { Cancellation } from './cancellation';
@@ -24,6 +25,7 @@ type RunnerClass = new (config: Config.GlobalConfig, context: object, options?: 
 
 export class FileRun {
   readonly cancellation: Cancellation;
+  readonly placeWrite?: ReturnType<typeof writePlacer>;
   private readonly report: CircusReport;
   /** Until the sandbox exists, all that is read is read by Jest's tools. */
   private leaveTools?: () => void;
@@ -42,6 +44,7 @@ export class FileRun {
       new Deadline(caches.channel, caches.isWatching),
     );
     this.report.onTestStart = caches.functions.profiler.pause.bind(caches.functions.profiler);
+    if (request.detailed) this.placeWrite = writePlacer();
     if (request.reviewed) this.ownResult = new OwnResult();
   }
 
@@ -143,11 +146,15 @@ export class FileRun {
     if (scripts) scripts.context = environment.getVmContext.bind(environment);
     this.report.listenTo(environment);
     this.ownResult?.listenTo(environment);
+    // The screen gives each line its place, which Jest's console would spend four more lines on.
+    if (this.request.detailed)
+      Reflect.set(environment.global.console, '_formatBuffer', (_: string, text: string) => text);
     const runtime = new Base(...parameters);
     holdSnapshots(runtime, environment, channel.queue.bind(channel));
     if (this.request.variablesRead)
       this.sandboxVariables = new Variables(environment.global.process);
     this.leaveTools?.();
+    if (this.request.detailed) channel.send({ type: 'loading' });
     return runtime;
   }
 

@@ -21,7 +21,12 @@ class Worker {
 
   constructor() {
     captureOutput((text) => {
-      this.channel.send({ type: 'output', text, n: this.current?.printer() });
+      this.channel.send({
+        type: 'output',
+        text,
+        n: this.current?.printer(),
+        ...this.current?.placeWrite?.(),
+      });
     });
     process.on(CANCEL_SIGNAL, () => this.current?.cancellation.poll());
     // Ctrl-C reaches the whole process group. perch follows it with a cancel, which tears down.

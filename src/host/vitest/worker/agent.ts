@@ -153,6 +153,10 @@ class Agent {
     if (this.nodeSide?.forking.packages?.verify() === false) this.channel.queue({ type: 'spent' });
     this.deadlines.isPatient = !assignment.watching;
     if (assignment.update) config.snapshotOptions.updateSnapshot = 'all';
+    if (assignment.detailed) {
+      config.printConsoleTrace = true;
+      this.forward({ type: 'loading' });
+    }
     if (assignment.inspect) config.testTimeout = config.hookTimeout = 0;
     this.nodeSide?.begin(assignment, workerMocker(), this.forward);
     if (!this.holdsSnapshots) holdSnapshots(this.holdSnapshot.bind(this));

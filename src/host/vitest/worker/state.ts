@@ -16,6 +16,7 @@ export interface WorkerState {
   /** The worker runs each of these in turn, and sees those that are added meanwhile. */
   ctx: { files: { filepath: string }[] };
   config: {
+    printConsoleTrace?: boolean;
     testTimeout: number;
     hookTimeout: number;
     snapshotOptions: { updateSnapshot: string; snapshotEnvironment: SnapshotEnvironment };

@@ -16,6 +16,12 @@ function send(command: Omit<Command, 'type'>): void {
   socket.send(JSON.stringify(command));
 }
 
+function adoptKey(event: KeyboardEvent): void {
+  if (!event.isTrusted) return;
+  event.stopImmediatePropagation();
+  panel.adopt(event);
+}
+
 function writeAddress({ target, scope }: View): void {
   const path = target === 'browser' || target === 'worker' ? `/${target}` : location.pathname;
   const address = scope ? `${path}?scope=${scope}` : path;
@@ -37,9 +43,19 @@ socket.onmessage = ({ data }: MessageEvent<string>) => {
     writeAddress(message);
     return;
   }
+  if (message.type === 'ping') {
+    socket.send('pong');
+    return;
+  }
+  const hadFocus = document.activeElement === spent;
   spent?.remove();
+  if (hadFocus) panel.takeFocus();
   spent = testPages.get(message.address);
   if (testPages.delete(message.address)) return;
   const frame = element('iframe', { src: message.address, tabIndex: -1, ariaHidden: 'true' });
+  // A test may take the focus, and keeps it while it needs it. The user's keys are the panel's.
+  frame.onload = () => {
+    frame.contentWindow?.addEventListener('keydown', adoptKey, true);
+  };
   testPages.set(message.address, document.body.appendChild(frame));
 };

@@ -33,21 +33,17 @@ function block(lines: string[], classOf: (line: string, index: number) => string
   return element('pre', {}, ...spans);
 }
 
-function errorView({
-  name,
-  message,
-  diff,
-  file,
-  line,
-  excerpt = [],
-  excerptLine,
-}: ViewError): HTMLElement {
+function errorView(
+  { name, message, diff, file, line, excerpt = [], excerptLine }: ViewError,
+  attempt?: number,
+): HTMLElement {
   const numbered = excerpt.map(
     (text, index) => `${String(excerptLine + index).padStart(4)} │ ${text}`,
   );
   return element(
     'div',
     { className: 'error' },
+    attempt !== undefined && element('div', { className: 'muted' }, `Attempt ${String(attempt)}`),
     block([[name, message].filter(Boolean).join(': ')], () => 'failed'),
     diff &&
       block(
@@ -58,6 +54,10 @@ function errorView({
     excerpt.length > 0 &&
       block(numbered, (_text, index) => (excerptLine + index === line ? '' : 'muted')),
   );
+}
+
+function holdsScope({ children }: ViewNode, scope: string[]): boolean {
+  return children.some((child) => scope.includes(child.id) || holdsScope(child, scope));
 }
 
 function isShown(node: ViewNode, options: RowOptions): boolean {
@@ -87,7 +87,7 @@ function heading(node: ViewNode, options: RowOptions): HTMLElement[] {
 }
 
 function row(node: ViewNode, options: RowOptions): HTMLElement {
-  const { id, kind, errors, output, children, failing } = node;
+  const { id, kind, errors, output, children, failing, attempts } = node;
   const className = `node ${kind}-node`;
   if (errors.length === 0 && !output && children.length === 0) {
     return element(
@@ -101,12 +101,17 @@ function row(node: ViewNode, options: RowOptions): HTMLElement {
     { className: 'row', id: `row-${id}` },
     ...heading(node, options),
   );
-  const open = options.folds.get(id) ?? (failing || kind === 'suite');
+  const open =
+    options.folds.get(id) ?? (failing || kind === 'suite' || holdsScope(node, options.scope));
   const details = element('details', { className, open }, summary);
   // A folded file may hold thousands of rows.
   const fill = (): void => {
     if (details.children.length > 1) return;
-    details.append(...errors.map(errorView));
+    details.append(
+      ...errors.map((error, index) =>
+        errorView(error, attempts > 1 ? Math.min(index + 1, attempts) : undefined),
+      ),
+    );
     if (output) details.append(block([output.trimEnd()], () => 'muted'));
     details.append(...rows(children, options));
   };

@@ -30,6 +30,8 @@ export class ScopeBox {
   readonly view = element('div', { className: 'scope' }, this.input, this.list);
   private matches: Entry[] = [];
   private cursor = 0;
+  /** It stays open while a test's frame has taken the focus. */
+  isOpen = false;
 
   /** `choose` gets no ids for all tests. */
   constructor(
@@ -39,7 +41,21 @@ export class ScopeBox {
     this.input.setAttribute('aria-controls', this.list.id);
     this.input.oninput = this.search.bind(this);
     this.input.onkeydown = this.press.bind(this);
-    this.input.onblur = this.close.bind(this);
+    this.input.onfocus = () => (this.isOpen = true);
+    for (const name of ['pointerdown', 'focusin'])
+      addEventListener(name, ({ target }) => {
+        if (this.isOpen && target instanceof Node && !this.view.contains(target)) this.close();
+      });
+  }
+
+  /** Takes the focus back, with a key that went elsewhere. */
+  adopt(event: KeyboardEvent): void {
+    this.input.focus();
+    this.press(event);
+    if (event.key.length > 1 || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    this.input.value += event.key;
+    this.search();
   }
 
   private search(): void {
@@ -67,6 +83,10 @@ export class ScopeBox {
       ),
     );
     this.list.replaceChildren(...options);
+    if (options.length === 0 && this.input.value.trim())
+      this.list.append(
+        element('p', { className: 'muted' }, 'Nothing matches. Enter runs all tests.'),
+      );
     this.input.ariaExpanded = String(options.length > 0);
     this.input.setAttribute('aria-activedescendant', options[this.cursor]?.id ?? '');
     options[this.cursor]?.scrollIntoView({ block: 'nearest' });
@@ -74,10 +94,12 @@ export class ScopeBox {
 
   private pick(index: number): void {
     this.choose(this.matches.slice(index, index + 1).map(({ node }) => node.id));
-    this.input.blur();
+    this.close();
   }
 
   private close(): void {
+    this.isOpen = false;
+    this.input.blur();
     this.input.value = '';
     this.search();
   }
@@ -86,7 +108,7 @@ export class ScopeBox {
     if (event.key === 'ArrowDown') this.move(this.cursor + 1);
     else if (event.key === 'ArrowUp') this.move(this.cursor - 1);
     else if (event.key === 'Enter') this.pick(this.cursor);
-    else if (event.key === 'Escape') this.input.blur();
+    else if (event.key === 'Escape') this.close();
     else return;
     event.preventDefault();
   }
