@@ -48,7 +48,7 @@ const Action actions[] = {
      .hint = "update", .applies = shows_snapshot_failure},
     {"explain", "i", IN_LISTS, act_explain, 0,
      "Explain the failure: the edit that broke it, the values, or the test that pollutes it",
-     .hint = "explain", .applies = has_failures},
+     .hint = "explain", .applies = has_failed_tests},
     {"failed-only", "f", IN_TESTS, act_failed_only, 0, "Failed only: hide what passed or was skipped",
      .hint = "failed only"},
     {"edit", "e", IN_LISTS | IN_COVERAGE, act_edit, 0, "Open the editor at the failing line, or at the test",

@@ -259,7 +259,8 @@ static void write_summary(Flow *flow, const Tree *tree, const Node *node)
     if (node->kind >= NODE_TEST) {
         write_outcome(flow, node);
     } else if (node_is_step(node)) {
-        flow_write(flow, ROLE_MUTED, "A step of the test script. Scope it and run to repeat it.");
+        flow_write(flow, ROLE_MUTED,
+                   "A step of the test script; `perch config` says why. Enter runs it again.");
         flow_break(flow);
     } else if (node_child_count(node) == 0) {
         flow_write(flow, ROLE_MUTED, "Its tests are listed once it has run.");

@@ -106,6 +106,9 @@ static void draw_status(Screen *screen, Pen pen)
         pen_write(&pen, ROLE_RUNNING, screen->mode.explaining);
     } else if (screen->mode.round > 0) {
         pen_print(&pen, ROLE_RUNNING, "Repeating until a test fails: round %u", screen->mode.round);
+    } else if (progress->running && progress->files == 0) {
+        pen_print(&pen, ROLE_MUTED, "Running steps (%s)",
+                  progress->reason ? progress->reason : "requested");
     } else if (progress->running) {
         pen_print(&pen, ROLE_MUTED, "Running %u file%s (%s)", progress->files,
                   text_plural(progress->files), progress->reason ? progress->reason : "requested");

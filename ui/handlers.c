@@ -246,6 +246,12 @@ gboolean has_failures(Screen *screen)
     return tree_root(screen->tree)->tally.failing > 0;
 }
 
+gboolean has_failed_tests(Screen *screen)
+{
+    const Tally *tally = &tree_root(screen->tree)->tally;
+    return tally->failing > tally->steps_failed;
+}
+
 gboolean shows_snapshot_failure(Screen *screen)
 {
     const Node *node = subject(screen);

@@ -45,4 +45,5 @@ void act_toggle_log(Screen *screen, int unused);
 gboolean is_running(Screen *screen);
 gboolean has_coverage(Screen *screen);
 gboolean has_failures(Screen *screen);
+gboolean has_failed_tests(Screen *screen);
 gboolean shows_snapshot_failure(Screen *screen);

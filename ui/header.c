@@ -113,6 +113,11 @@ static void draw_counts(const Screen *screen, Pen pen, const Verdict *verdict)
     pen_write_right(&pen, ROLE_TEXT, time);
     const Tally tests = tally_of_tests(&verdict->tally);
     tally_draw(&pen, &tests);
+    const Tally *all = &verdict->tally;
+    if (tally_total(&tests) == 0 && all->steps_passed + all->steps_failed > 0 && !verdict->note &&
+        !screen->progress.running && verdict->exit_code != EXIT_STALE)
+        pen_write(&pen, verdict_role(verdict),
+                  all->steps_failed ? "The test script fails  " : "The test script passes  ");
     if (verdict->note && !screen->progress.running && screen->progress.has_ended)
         pen_print(&pen, verdict_role(verdict), "%.*s  ", (int)strcspn(verdict->note, "\n"),
                   verdict->note);

@@ -175,3 +175,14 @@ test("the runner's setup files do not count as coverage", async (t) => {
   ]);
   assert.doesNotMatch(screen, /prepare\.js/);
 });
+
+test('a script with nothing but steps has its verdict in the header', async (t) => {
+  const app = project(t, {
+    'package.json': { scripts: { test: 'node check.cjs' } },
+    'check.cjs': 'process.exit(1);',
+  });
+  const { terminal, screen } = await show(app, 'The test script fails');
+  assert.doesNotMatch(screen, /i explain/);
+  app.write('check.cjs', '');
+  await terminal.waitFor('The test script passes');
+});

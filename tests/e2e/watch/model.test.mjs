@@ -3,7 +3,7 @@
 //
 //   node --test --test-name-pattern='^vitest cached' tests/e2e/watch/model.test.mjs
 import assert from 'node:assert/strict';
-import { cpSync, mkdtempSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { test } from 'node:test';
@@ -137,6 +137,20 @@ async function compare(model, watch, wantsFresh) {
   return takesFresh;
 }
 
+async function recordOfFunctions(app) {
+  const [cache] = /\/\S*perch\S*/.exec((await app.perch(['cache', 'info'])).stdout);
+  const folders = ['functions', 'texts'].map((name) => join(cache, name)).filter(existsSync);
+  return folders.flatMap((folder) => readdirSync(folder).map((name) => join(folder, name)));
+}
+
+/** What may become of that record between two watches. Each run is long enough for the first two. */
+const SPOILERS = [
+  async (app) => (await recordOfFunctions(app)).forEach((path) => writeFileSync(path, 'prch')),
+  async (app) => (await recordOfFunctions(app)).forEach((path) => rmSync(path)),
+  () => {},
+];
+const FIRST_RESTART = 6;
+
 async function followModel(t, model, count, args) {
   const { app, random } = model;
   const watch = new Watch(app, args);
@@ -146,8 +160,9 @@ async function followModel(t, model, count, args) {
   try {
     await watch.start();
     for (let step = 1; step <= count; step++) {
-      const restarts = random.chance(0.01);
+      const restarts = random.chance(0.01) || step === FIRST_RESTART || step === FIRST_RESTART + 1;
       if (restarts) await watch.session.stop();
+      if (restarts) await SPOILERS[step % SPOILERS.length](app);
       story.push(`${step}: ${model.act()}${restarts ? ', between two watches' : ''}`);
       if (restarts) await watch.start();
       if (step === count || random.chance(0.3)) {
