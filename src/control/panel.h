@@ -1,5 +1,5 @@
 /* The panel on the server's page, as a second screen: it is shown the tree, and sends commands
- * back. See "Targets" in docs/protocol.md. */
+ * back. See "Targets" in docs/dev/protocol.md. */
 #pragma once
 
 #include "base/json.h"

@@ -1,4 +1,4 @@
-/* What a client sends to the control socket. docs/asking.md is its contract. */
+/* What a client sends to the control socket. docs/dev/protocol.md is its contract. */
 #pragma once
 
 #include "base/json.h"

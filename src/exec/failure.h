@@ -4,7 +4,7 @@
 #include "base/json.h"
 #include "event/result.h"
 
-/* error is as in docs/protocol.md, and may be NULL. */
+/* error is as in docs/dev/protocol.md, and may be NULL. */
 Failure *failure_from_runner(const cJSON *error);
 
 /* Points failure at a place, and reads its code frame. */

@@ -1,4 +1,5 @@
-/* One test file in one process: what it says, its deadlines, and how it ends. See docs/protocol.md.
+/* One test file in one process: what it says, its deadlines, and how it ends. See
+ * docs/dev/protocol.md.
  */
 #pragma once
 

@@ -1,5 +1,5 @@
 /* Supplies one job with emitted modules, and remembers which, so that its positions are mapped by
- * the code that really ran. See "Emitted modules" in docs/protocol.md. */
+ * the code that really ran. See "Emitted modules" in docs/dev/protocol.md. */
 #pragma once
 
 #include "base/json.h"

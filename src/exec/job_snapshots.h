@@ -1,5 +1,5 @@
 /* The snapshots that one job wants written, and what the files were when it read them. See
- * "Snapshots" in docs/protocol.md. */
+ * "Snapshots" in docs/dev/protocol.md. */
 #pragma once
 
 #include "base/json.h"

@@ -1,5 +1,5 @@
 /* A runner's process that stays alive and takes many jobs. It starts on first use, and again after
- * it has died. See "Kept runners" in docs/protocol.md. */
+ * it has died. See "Kept runners" in docs/dev/protocol.md. */
 #pragma once
 
 #include "base/hash.h"

@@ -1,4 +1,4 @@
-/* See docs/protocol.md. */
+/* See docs/dev/protocol.md. */
 #pragma once
 
 #include "base/json.h"

@@ -1,4 +1,4 @@
-// The messages of docs/protocol.md.
+// The messages of docs/dev/protocol.md.
 
 import type { FileCoverageData } from 'istanbul-lib-coverage';
 

@@ -26,14 +26,16 @@ perch_share(fish/vendor_completions.d/perch.fish perch completions fish)
 perch_share(perch/perchrc.schema.json perch schema)
 
 file(GLOB pages CONFIGURE_DEPENDS docs/*.md docs/*.svg docs/*.json)
+file(GLOB inner_pages CONFIGURE_DEPENDS docs/dev/*.md)
 add_custom_command(
   OUTPUT ${share}/doc/perch/copyright
   COMMAND ${CMAKE_COMMAND} -E make_directory ${share}/doc/perch
   COMMAND ${CMAKE_COMMAND} -E copy ${pages} ${share}/doc/perch
   COMMAND ${CMAKE_COMMAND} -E copy_directory ${CMAKE_SOURCE_DIR}/docs/bazel ${share}/doc/perch/bazel
+  COMMAND ${CMAKE_COMMAND} -E copy_directory ${CMAKE_SOURCE_DIR}/docs/dev ${share}/doc/perch/dev
   COMMAND ${CMAKE_COMMAND} -Dsource=${CMAKE_SOURCE_DIR} -Doutput=${share}/doc/perch/copyright
           -P ${here}/licences.cmake
-  DEPENDS libexec libexec.stamp ${pages} ${here}/licences.cmake ${here}/go-licence.txt LICENSE
+  DEPENDS libexec libexec.stamp ${pages} ${inner_pages} ${here}/licences.cmake ${here}/go-licence.txt LICENSE
   COMMENT "Gathering the manual and the licences"
   VERBATIM)
 add_custom_target(share ALL DEPENDS ${shared_files} ${share}/doc/perch/copyright)

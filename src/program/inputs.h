@@ -14,7 +14,7 @@ enum {
     BEFORE_ANY_WRITE = 1 /* as a time */
 };
 
-/* stamp is as in docs/protocol.md. */
+/* stamp is as in docs/dev/protocol.md. */
 void program_note_input(Program *program, const char *path, Aspect aspect, const char *stamp,
                         gint64 at_us);
 void program_note_traced_input(Program *program, const char *path, Aspect aspect, Hash fingerprint,

@@ -1,4 +1,4 @@
-/* One JSON object a line, for programs. docs/reporters.md is its contract. */
+/* One JSON object a line, for programs. docs/dev/formats.md is its contract. */
 
 #include "base/json.h"
 #include "event/file_coverage.h"

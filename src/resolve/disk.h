@@ -92,7 +92,7 @@ gboolean entry_is_current(const Entry *entry);
 char *disk_stamp_now(const char *path, Aspect aspect);
 
 /* The fingerprint as it is at this moment if the entry still has the stamp that a runner saw (see
- * docs/protocol.md), else zero. */
+ * docs/dev/protocol.md), else zero. */
 Hash entry_fingerprint_if(const Entry *entry, Aspect aspect, const char *stamp);
 
 /* That of what a test has used, which has its mode too, and the links on the way. entry is what

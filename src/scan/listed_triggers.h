@@ -1,5 +1,5 @@
 /* The paths that a kept runner names as inputs of its test files, though no run may read them. See
- * `triggers` in docs/protocol.md. */
+ * `triggers` in docs/dev/protocol.md. */
 #pragma once
 
 #include "base/json.h"

@@ -7,6 +7,7 @@ import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 
 import { cleanEnvironment, PERCH } from '../support/environment.mjs';
 import { project } from '../support/index.mjs';
+import { readPage } from '../support/manual.mjs';
 import { MARK } from '../support/processes.mjs';
 
 const doubling = (factor) => `export function double(n) {\n  return n * ${factor};\n}\n`;
@@ -47,9 +48,12 @@ const EDITOR = `
 local function await(what, check) assert(vim.wait(60000, check, 10), what) end
 local function save(text) vim.fn.writefile(vim.split(text, '\\n'), 'double.js') end
 local function work()
+  -- Debian 12 has Neovim 0.7.
+  vim.lsp.start = vim.lsp.start or function(config) vim.lsp.buf_attach_client(0, vim.lsp.start_client(config)) end
+  vim.env.PATH = vim.fn.fnamemodify(vim.env.PERCH, ':h') .. ':' .. vim.env.PATH
+  ${readPage('docs/asking.md').blocks.find(({ language }) => language === 'lua').text}
   vim.cmd('edit ' .. vim.fn.fnameescape('é a.test.js'))
-  local id = vim.lsp.start_client({ cmd = { os.getenv('PERCH'), 'lsp' }, root_dir = vim.fn.getcwd() })
-  vim.lsp.buf_attach_client(0, id)
+  local id = 1
   await('a failure', function() return #vim.diagnostic.get(0) == 1 end)
   local function request(method, params) return vim.lsp.buf_request_sync(0, method, params, 60000)[id].result end
   local failure = vim.diagnostic.get(0)[1]

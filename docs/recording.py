@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Make docs/screen.svg: break a copy of docs/example under perch, in tmux, and draw the capture."""
+"""Make docs/recording.svg: break a copy of docs/example under perch, in tmux, and explain it."""
 
 import os
 import re
@@ -15,7 +15,8 @@ from pathlib import Path
 
 DOCS = Path(__file__).resolve().parent
 PERCH = DOCS.parent / "build/bin/perch"
-COLUMNS, ROWS = 120, 32
+COLUMNS, ROWS = 120, 30
+FRAME_SECONDS = 4
 CELL_WIDTH, CELL_HEIGHT, MARGIN = 8.4, 18, 12
 DEADLINE = 60
 
@@ -107,7 +108,8 @@ def shapes(row: int, column: int, width: int, text: str, style: Style) -> Iterat
         yield f'<path d="{place(path, x, y, extent)}" {stroke}{extras}/>'
     elif text.strip():
         left = x + CELL_WIDTH * (len(text) - len(text.lstrip()))
-        yield f'<text x="{left:g}" y="{y + 13.5}" fill="{fg}"{extras}>{escape(text.strip())}</text>'
+        shown = escape(text.strip()).replace(" ", "\N{NO-BREAK SPACE}")
+        yield f'<text x="{left:g}" y="{y + 13.5}" fill="{fg}"{extras}>{shown}</text>'
 
 
 def place(path: str, x: float, y: float, extent: float) -> str:
@@ -120,22 +122,36 @@ def place(path: str, x: float, y: float, extent: float) -> str:
     return "".join(parts)
 
 
-def svg(capture: str, columns: int, rows: int) -> str:
+def frame(index: int, count: int, capture: str) -> str:
+    """Where nothing moves, the last frame shows."""
+    states = ";".join("visible" if each == index else "hidden" for each in range(count))
+    timing = f'dur="{count * FRAME_SECONDS}s" calcMode="discrete" repeatCount="indefinite"'
+    return "\n".join(
+        [
+            f'<g visibility="{"visible" if index == count - 1 else "hidden"}">',
+            f'<animate attributeName="visibility" values="{states}" {timing}/>',
+            *(shape for run in runs(capture) for shape in shapes(*run)),
+            "</g>",
+        ]
+    )
+
+
+def svg(captures: list[str], columns: int, rows: int) -> str:
     width, height = columns * CELL_WIDTH + 2 * MARGIN, rows * CELL_HEIGHT + 2 * MARGIN
     font = "'DejaVu Sans Mono', Menlo, 'Liberation Mono', monospace"
     return "\n".join(
         [
             f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width:g} {height}"'
-            f' width="{width:g}" xml:space="preserve" font-family="{font}" font-size="13.95">',
+            f' width="{width:g}" font-family="{font}" font-size="13.95">',
             f'<rect width="100%" height="100%" rx="8" fill="{BACKGROUND}"/>',
-            f'<g transform="translate({MARGIN} {MARGIN})" fill="none" style="white-space:pre">',
-            *(shape for run in runs(capture) for shape in shapes(*run)),
+            f'<g transform="translate({MARGIN} {MARGIN})" fill="none">',
+            *(frame(index, len(captures), capture) for index, capture in enumerate(captures)),
             "</g></svg>\n",
         ]
     )
 
 
-def capture_failure(scratch: Path) -> str:
+def record(scratch: Path) -> Iterator[str]:
     shop = shutil.copytree(DOCS / "example", scratch / "shop")
     env = {"PATH": os.environ["PATH"], "HOME": str(scratch), "LANG": "C.UTF-8"}
 
@@ -152,23 +168,30 @@ def capture_failure(scratch: Path) -> str:
                 raise TimeoutError(f"the screen never showed {text!r}")
             time.sleep(0.1)
 
+    def captioned(caption: str) -> str:
+        return tmux("capture-pane", "-p", "-e", "-N") + f"\n\x1b[0;1;93m {caption}"
+
     run("git", "init", "--quiet", "--initial-branch=main")
     settings = "set -g default-terminal tmux-256color ; set -g status off ;".split()
     tmux(*settings, "new-session", "-d", "-x", str(COLUMNS), "-y", str(ROWS), "env", str(PERCH))
     try:
         wait_for("cache:")
         time.sleep(1)  # as a person would, which lets perch boot the next process
+        yield captioned("1. perch has run the tests, and watches.")
         cart = shop / "src/cart.ts"
         cart.write_text(cart.read_text().replace("held + quantity", "quantity"))
         wait_for("newly broke")
-        return tmux("capture-pane", "-p", "-e", "-N")
+        yield captioned("2. A save to src/cart.ts breaks a test.")
+        tmux("send-keys", "i")
+        wait_for("The edit that broke it")
+        yield captioned("3. The key i explains the failure.")
     finally:
         tmux("kill-server")
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory(prefix="perch-picture-", ignore_cleanup_errors=True) as name:
-        (DOCS / "screen.svg").write_text(svg(capture_failure(Path(name)), COLUMNS, ROWS))
+    with tempfile.TemporaryDirectory(prefix="perch-recording-", ignore_cleanup_errors=True) as name:
+        (DOCS / "recording.svg").write_text(svg(list(record(Path(name))), COLUMNS, ROWS + 2))
 
 
 if __name__ == "__main__":
