@@ -3,23 +3,11 @@
 #pragma once
 
 #include "config/config.h"
-#include "event/command.h"
 #include "event/event.h"
 #include "tree/tree.h"
+#include "ui/hooks.h"
 
 typedef struct Screen Screen;
-
-typedef struct {
-    CommandFunc send;
-    JudgeFunc judge;
-
-    /* See event/explanation.h. May return NULL. It is borrowed until the next call. */
-    const cJSON *(*describe)(const Node *test, gpointer data);
-
-    /* The lines, as guint from 1, in which a file differs from HEAD. The caller frees them. */
-    GArray *(*list_changed_lines)(const char *path, gpointer data);
-    gpointer data;
-} ScreenHooks;
 
 /* Takes over the terminal, unless the theme or a key binding is bad. It handles SIGWINCH, SIGTSTP
  * and SIGCONT; a lost terminal sends COMMAND_ABORT. config is read only during the call, and tree

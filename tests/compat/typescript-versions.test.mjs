@@ -51,7 +51,7 @@ test('checks with TypeScript 7.0, which has no API, through its tsc', async (t) 
   const terminal = await app.terminal(['--type-check'], { columns: 160 });
   await terminal.waitFor(/TS2322[^]*price\.ts:1/);
   app.write('price.ts', 'export const net: number = 90;\n');
-  await terminal.waitFor((screen) => /\d passed/.test(screen) && !/failed  |TS2322/.test(screen));
+  await terminal.waitFor((screen) => /\d passed/.test(screen) && !/failed {2}|TS2322/.test(screen));
   await terminal.keys('q');
   assert.equal(await terminal.exitCode(), 0);
 });

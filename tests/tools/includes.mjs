@@ -31,7 +31,11 @@ const CONFINED_WORDS = [
     to: /^src\/base\/wait\.c$/,
     place: 'src/base/wait.c',
   },
-  { word: /\bg_spawn_(sync|command_line_sync)\b/, to: /^src\/app\/perch_main\.c$/, place: 'ask_program' },
+  {
+    word: /\bg_spawn_(sync|command_line_sync)\b/,
+    to: /^src\/app\/perch_main\.c$/,
+    place: 'ask_program',
+  },
 ];
 
 const read = (file) => readFileSync(join(ROOT, file), 'utf8');

@@ -36,7 +36,10 @@ export interface Outcome {
   stderr: string;
 }
 
-export function call(args: string[], options: { cwd?: string; signal?: AbortSignal }): Promise<Outcome> {
+export function call(
+  args: string[],
+  options: { cwd?: string; signal?: AbortSignal },
+): Promise<Outcome> {
   return new Promise((resolve) => {
     execFile(PERCH, args, { ...options, maxBuffer: Infinity }, (error, stdout, stderr) => {
       resolve({ code: error ? Number(error.code ?? NaN) : 0, stdout, stderr });
@@ -52,8 +55,11 @@ export async function ask(request: object, cwd: string): Promise<Answer | undefi
 
 /** The failures as they change, from one watching perch after another. Between two there are none. */
 export async function* follow(cwd: string): AsyncGenerator<Answer> {
-  for (let code: unknown = 0; code === 0; ) {
-    const child = spawn(PERCH, ['ask', '{"method":"follow"}'], { cwd, stdio: ['ignore', 'pipe', 'inherit'] });
+  for (let code: unknown = 0; code === 0;) {
+    const child = spawn(PERCH, ['ask', '{"method":"follow"}'], {
+      cwd,
+      stdio: ['ignore', 'pipe', 'inherit'],
+    });
     const ended = once(child, 'close');
     for await (const line of createInterface({ input: child.stdout })) {
       // A perch that ends may leave half a line.

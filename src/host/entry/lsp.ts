@@ -19,7 +19,8 @@ const connection = createConnection(process.stdin, process.stdout);
 let root = process.cwd();
 let refreshesLenses = false;
 
-const within = (nodes: AnswerNode[] = []): AnswerNode[] => nodes.flatMap((node) => [node, ...within(node.children)]);
+const within = (nodes: AnswerNode[] = []): AnswerNode[] =>
+  nodes.flatMap((node) => [node, ...within(node.children)]);
 
 /** To the end of that line. Both count from 1. */
 function rangeAt(line: number, column = 1): Range {
@@ -53,7 +54,8 @@ async function showFailures(): Promise<void> {
       await connection.sendDiagnostics({ uri, diagnostics: byUri.get(uri) ?? [] });
     }
     shown = [...byUri.keys()];
-    if (refreshesLenses) connection.sendRequest('workspace/codeLens/refresh').catch(() => undefined);
+    if (refreshesLenses)
+      connection.sendRequest('workspace/codeLens/refresh').catch(() => undefined);
   }
 }
 
@@ -76,12 +78,18 @@ connection.onInitialized(() => void showFailures());
 connection.onCodeLens(async ({ textDocument }): Promise<CodeLens[]> => {
   const answer = await ask({ method: 'list', patterns: [toPath(textDocument.uri)] }, root);
   return within(answer?.files).flatMap(({ id, kind, line, state }) =>
-    line && kind !== 'error' ? { range: rangeAt(line), command: { title: `Run (${state})`, command: RUN, arguments: [id] } } : [],
+    line && kind !== 'error'
+      ? {
+          range: rangeAt(line),
+          command: { title: `Run (${state})`, command: RUN, arguments: [id] },
+        }
+      : [],
   );
 });
 
 connection.onExecuteCommand(async ({ arguments: ids }) => {
-  if (!(await ask({ method: 'run', ids }, root))) connection.window.showWarningMessage('No perch is watching.');
+  if (!(await ask({ method: 'run', ids }, root)))
+    connection.window.showWarningMessage('No perch is watching.');
   return null;
 });
 

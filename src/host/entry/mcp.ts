@@ -14,8 +14,13 @@ const patterns = z
   .describe('Test files, FILE:LINE, folders, globs or parts of paths. Without any, all tests.');
 
 async function perch(words: string[], operands: string[], signal: AbortSignal) {
-  const { code, stdout, stderr } = await call([...words, '--no-color', '--', ...operands], { signal });
-  return { content: [{ type: 'text' as const, text: stderr + stdout }], isError: !VERDICTS.includes(code) };
+  const { code, stdout, stderr } = await call([...words, '--no-color', '--', ...operands], {
+    signal,
+  });
+  return {
+    content: [{ type: 'text' as const, text: stderr + stdout }],
+    isError: !VERDICTS.includes(code),
+  };
 }
 
 function createServer(): McpServer {
@@ -25,13 +30,20 @@ function createServer(): McpServer {
     {
       description:
         'What fails, as of the last save. It runs only the tests that edits have affected, so call it after every edit.',
-      inputSchema: z.object({ patterns, bail: z.boolean().default(false).describe('Return at the first failure.') }),
+      inputSchema: z.object({
+        patterns,
+        bail: z.boolean().default(false).describe('Return at the first failure.'),
+      }),
     },
-    (input, { mcpReq }) => perch(input.bail ? ['status', '--bail'] : ['status'], input.patterns, mcpReq.signal),
+    (input, { mcpReq }) =>
+      perch(input.bail ? ['status', '--bail'] : ['status'], input.patterns, mcpReq.signal),
   );
   server.registerTool(
     'run',
-    { description: 'Runs tests again even if no file has changed, as after a change to a database.', inputSchema: z.object({ patterns }) },
+    {
+      description: 'Runs tests again even if no file has changed, as after a change to a database.',
+      inputSchema: z.object({ patterns }),
+    },
     (input, { mcpReq }) => perch(['status', '--again'], input.patterns, mcpReq.signal),
   );
   server.registerTool(
@@ -45,7 +57,10 @@ function createServer(): McpServer {
   );
   server.registerTool(
     'list',
-    { description: 'Lists test files, suites and tests, and runs none.', inputSchema: z.object({ patterns }) },
+    {
+      description: 'Lists test files, suites and tests, and runs none.',
+      inputSchema: z.object({ patterns }),
+    },
     (input, { mcpReq }) => perch(['list'], input.patterns, mcpReq.signal),
   );
   server.registerTool(
@@ -59,7 +74,8 @@ function createServer(): McpServer {
   server.registerTool(
     'failure',
     {
-      description: 'One failure in full, with its whole message, diff, code frame, stack and output.',
+      description:
+        'One failure in full, with its whole message, diff, code frame, stack and output.',
       inputSchema: z.object({ test: z.string().describe('The FILE:LINE of its rerun command.') }),
     },
     ({ test }, { mcpReq }) => perch(['status', '--reporter=spec'], [test], mcpReq.signal),

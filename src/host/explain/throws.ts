@@ -29,7 +29,7 @@ const wordsIn = (text: string): Set<string> => new Set(text.match(/[\p{ID_Contin
 
 /** Compilers number a name that would clash, or put a `_` before it, and add names of their own. */
 function sourceName(name: string, words: Set<string>): string | undefined {
-  const unnumbered = name.replace(/\$?\d+$/, '');
+  const unnumbered = name.replace(/\$?\d{1,4}$/, '');
   return [name, unnumbered, unnumbered.replace(/^_/, '')].find(
     (each) => each !== 'this' && words.has(each),
   );
@@ -89,7 +89,9 @@ export class ThrowWatch {
     const json = script.map ? undefined : inlineMapOf(`sourceMappingURL=${script.mapUrl ?? ''}`);
     if (json) script.map = new (library('source-maps').TraceMap)(json);
     const place = { line: lineNumber + 1, column: columnNumber };
-    return script.map ? library('source-maps').originalPositionFor(script.map, place).line : place.line;
+    return script.map
+      ? library('source-maps').originalPositionFor(script.map, place).line
+      : place.line;
   }
 
   private describe(frame: Debugger.CallFrame): FrameValues | undefined {
@@ -109,8 +111,14 @@ export class ThrowWatch {
   }
 
   /** All of the function's own, and of the others those with data that its line names. */
-  private variablesOf({ scopeChain }: Debugger.CallFrame, inFile: Set<string>, inLine: Set<string>) {
-    const scopes = scopeChain.map(({ type, object }) => (type === 'global' ? [] : this.propertiesOf(object.objectId)));
+  private variablesOf(
+    { scopeChain }: Debugger.CallFrame,
+    inFile: Set<string>,
+    inLine: Set<string>,
+  ) {
+    const scopes = scopeChain.map(({ type, object }) =>
+      type === 'global' ? [] : this.propertiesOf(object.objectId),
+    );
     const local = scopeChain.findIndex(({ type }) => type === 'local');
     const isBody = scopes[local]?.some(({ name }) => OF_WRAPPERS.includes(name)) ?? true;
     const found = new Map<string, Runtime.RemoteObject>();

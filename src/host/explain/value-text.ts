@@ -46,7 +46,9 @@ function previewText(preview: Runtime.ObjectPreview): string {
 }
 
 function isOpenable({ subtype, description = '' }: Runtime.RemoteObject): boolean {
-  return !subtype || (subtype === 'array' && Number(/\d+/.exec(description)) < LONGEST_OPENED_ARRAY);
+  return (
+    !subtype || (subtype === 'array' && Number(/\d+/.exec(description)) < LONGEST_OPENED_ARRAY)
+  );
 }
 
 function textOf(value: Runtime.RemoteObject, propertiesOf?: PropertiesOf): string {

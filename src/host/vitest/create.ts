@@ -11,7 +11,6 @@ import { allProjects, type Reporter, type Vitest } from './api';
 import { Choice } from './choice';
 import type { Installation } from './installation';
 import { recordingStartup } from './plugins';
-import { switchCoverage } from './review';
 import { divertTemporaryFiles } from './scratch';
 import { configCandidates } from './sources';
 
@@ -34,6 +33,10 @@ export interface Created {
   /** The project's files, other than scripts, that were read while the config ran. */
   data: string[];
   scratch: Scratch;
+}
+
+export function switchCoverage(vitest: Vitest, enabled: boolean): void {
+  for (const { config } of [vitest, ...allProjects(vitest)]) config.coverage.enabled = enabled;
 }
 
 function optionsFor(given: Record<string, unknown>, start: Start, major: number): object {

@@ -131,7 +131,10 @@ export class Graph {
   /** Whether Vite can be made to forget a file by itself, as it can a module. */
   canForget(path: string): boolean {
     const aspects = ['source', 'content'] as const;
-    return !this.pluginData.has(path) && !aspects.some((aspect) => this.pinned.has(keyOf({ path, aspect })));
+    return (
+      !this.pluginData.has(path) &&
+      !aspects.some((aspect) => this.pinned.has(keyOf({ path, aspect })))
+    );
   }
 
   /** Compares what a test file rests on with the disk. Tells whether anything differed. */

@@ -6,8 +6,8 @@ import type { SourceLocation } from '../protocol';
 import { bytesOf, statOf } from '../util/disk';
 import type { TaskError } from './api';
 
-const OXC_PLACE = /╭─\[ ?([^\n\]]+):(\d+):(\d+) ?\]/;
-const ESBUILD_PLACE = /^(\/[^\n:]+):(\d+):(\d+): ERROR/m;
+const OXC_PLACE = /╭─\[ ?([^\n\]╭]+):(\d+):(\d+) ?\]/;
+const ESBUILD_PLACE = /^(\/[^\n\r\u2028\u2029:]+):(\d+):(\d+): ERROR/m;
 const UNRESOLVED = [
   /^Failed to resolve import "([^"]+)" from "([^"]+)"/,
   /^Cannot find (?:module|package) '([^']+)' imported from '?([^'\n]+)/,

@@ -14,7 +14,7 @@ import {
   type Task,
   type Vitest,
 } from './api';
-import type { Created } from './create';
+import { type Created, switchCoverage } from './create';
 
 /** What a reporter hears once for the whole run. */
 const RUN_EVENTS = ['onTestRunStart', 'onPathsCollected', 'onSpecsCollected', 'onFinished'];
@@ -31,10 +31,6 @@ const ENVIRONMENT_PACKAGES: Record<string, string | undefined> = {
   'happy-dom': 'happy-dom',
   'edge-runtime': '@edge-runtime/vm',
 };
-
-export function switchCoverage(vitest: Vitest, enabled: boolean): void {
-  for (const { config } of [vitest, ...allProjects(vitest)]) config.coverage.enabled = enabled;
-}
 
 /** Vitest's command line insists on these, even if no file needs them. */
 function requiredPackages({ config: { environment, coverage } }: Vitest): string[] {

@@ -24,7 +24,9 @@ test("the SDK's client calls every tool", async (t) => {
   const app = project(t, SAMPLE);
   const client = new Client({ name: 'test', version: '1' });
   const env = { ...cleanEnvironment(dirname(app.dir)), [MARK]: app.dir };
-  await client.connect(new StdioClientTransport({ command: PERCH, args: ['mcp'], cwd: app.dir, env }));
+  await client.connect(
+    new StdioClientTransport({ command: PERCH, args: ['mcp'], cwd: app.dir, env }),
+  );
   t.after(() => client.close());
   const call = async (name, input = {}) => {
     const { content, isError } = await client.callTool({ name, arguments: input });
@@ -32,7 +34,10 @@ test("the SDK's client calls every tool", async (t) => {
     return content[0].text;
   };
   const { tools } = await client.listTools();
-  assert.deepEqual(tools.map(({ name }) => name), ['status', 'run', 'explain', 'list', 'why', 'failure']);
+  assert.deepEqual(
+    tools.map(({ name }) => name),
+    ['status', 'run', 'explain', 'list', 'why', 'failure'],
+  );
   assert.match(await call('status'), /1 passed/);
   app.write('double.js', doubling(3));
   assert.match(await call('status', { bail: true }), /rerun: perch run 'é a\.test\.js:3'/);

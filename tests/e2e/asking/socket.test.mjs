@@ -28,7 +28,11 @@ def say(text):
     except OSError:
         return ''
 ${code}`;
-  const { stdout, stderr } = spawnSync('/usr/bin/python3', ['-c', script], { encoding: 'utf8', cwd: '/', ...options });
+  const { stdout, stderr } = spawnSync('/usr/bin/python3', ['-c', script], {
+    encoding: 'utf8',
+    cwd: '/',
+    ...options,
+  });
   assert.equal(stderr, '');
   return stdout;
 }
@@ -48,9 +52,21 @@ print(silent.makefile().readline(), end='')
 crowd = [connect() for _ in range(70)]
 print(crowd[-1].makefile().readline(), end='')`,
   );
-  const causes = [/JSON object/, /version/, /`method` must/, /list of strings/, /1 MiB/, /"passed":1/, /in time/, /64 clients/];
+  const causes = [
+    /JSON object/,
+    /version/,
+    /`method` must/,
+    /list of strings/,
+    /1 MiB/,
+    /"passed":1/,
+    /in time/,
+    /64 clients/,
+  ];
   assert.equal(answers.trim().split('\n').length, causes.length, answers);
-  answers.trim().split('\n').forEach((line, index) => assert.match(line, causes[index]));
+  answers
+    .trim()
+    .split('\n')
+    .forEach((line, index) => assert.match(line, causes[index]));
 });
 
 test('another user gets no answer', async (t) => {
@@ -59,14 +75,16 @@ test('another user gets no answer', async (t) => {
   const code = `print(len(say(${STATUS})) > 0)`;
   assert.equal(client(app, code), 'True\n');
   // Only root can be someone else.
-  if (process.getuid() === 0) assert.equal(client(app, code, { uid: 61000, gid: 61000 }), 'False\n');
+  if (process.getuid() === 0)
+    assert.equal(client(app, code, { uid: 61000, gid: 61000 }), 'False\n');
 });
 
 test('a second watch takes the socket when the first has been killed', async (t) => {
   const app = project(t, SAMPLE);
   const first = await app.watch();
   await app.watch(['--fgrep=none']);
-  const passed = async () => /"passed":(\d)/.exec((await ask(app, { method: 'status' })).stdout)?.[1];
+  const passed = async () =>
+    /"passed":(\d)/.exec((await ask(app, { method: 'status' })).stdout)?.[1];
   assert.equal(await passed(), '1');
   await first.stop('SIGKILL');
   await eventually(async () => (await passed()) === '0');

@@ -29,7 +29,9 @@ for (const [name, args] of CASES) {
     const { make, testing } = RUNNERS[name];
     const app = make(t, {
       'value.cjs': 'module.exports = 0;',
-      'a.test.js': testing(`const n = require('./value.cjs'); assert.ok(n % 3 === 0, 'saw ' + n + '!');`),
+      'a.test.js': testing(
+        `const n = require('./value.cjs'); assert.ok(n % 3 === 0, 'saw ' + n + '!');`,
+      ),
     });
     await app.watch(args);
     for (let round = 1; round <= steps(9); round++) {
@@ -53,7 +55,11 @@ test('it covers all tests or its patterns, and leaves the scope alone', async (t
   assertEnds(await status(app), 0, /^tests: 2 passed\n$/);
   app.write('value.js', BROKEN);
   assertEnds(await status(app, ['b.test']), 0, /1 passed/);
-  assertEnds(await status(app), 1, /no a\n {2}rerun: perch run a\.test\.js:2\nThe last edit fixed 0 and broke 1/);
+  assertEnds(
+    await status(app),
+    1,
+    /no a\n {2}rerun: perch run a\.test\.js:2\nThe last edit fixed 0 and broke 1/,
+  );
   assertEnds(await status(app, ['slow.test.js:2']), 1, /no slow/);
   assertEnds(await status(app, ['nothing']), 1, /No test file matches "nothing"/);
   assertEnds(await status(app, ['--reporter=tap']), 1, /^not ok \d a$[^]*^ok \d b$/m);
@@ -64,7 +70,11 @@ test('it covers all tests or its patterns, and leaves the scope alone', async (t
 });
 
 test('a failure, or its own tests, are answered for while others still run', async (t) => {
-  const app = project(t, { ...SAMPLE, 'value.js': BROKEN, 'long.test.js': `it('waits', () => new Promise(() => setInterval(() => {}, 1000)));` });
+  const app = project(t, {
+    ...SAMPLE,
+    'value.js': BROKEN,
+    'long.test.js': `it('waits', () => new Promise(() => setInterval(() => {}, 1000)));`,
+  });
   await app.startWatch(['--timeout=0', '--jobs=3']).waitFor('run-start');
   assertEnds(await status(app, ['--timeout=0', '--bail']), 1, /no a/);
   assertEnds(await status(app, ['--timeout=0', 'b.test.js']), 0, /1 passed/);
@@ -85,7 +95,8 @@ test('it runs the builds that tests need, fails on a red step and names stale on
 test('a background perch runs tests only when asked, and ends on stop or for a watch', async (t) => {
   const marks = `import fs from 'node:fs'; import './value.js'; fs.appendFileSync('../marks', 'x');`;
   const app = project(t, { ...SAMPLE, 'b.test.js': checking('b', 'true', marks) });
-  const background = () => app.processes().filter(({ command }) => command.includes('--background'));
+  const background = () =>
+    app.processes().filter(({ command }) => command.includes('--background'));
   assertEnds(await status(app), 0, /Starting a perch in the background[^]*2 passed/);
   app.write('value.js', BROKEN);
   assertEnds(await status(app, ['a.test.js']), 1, /^FAIL a\.test\.js:2/);
@@ -126,15 +137,23 @@ test("an answer that would not be the caller's is not given", async (t) => {
 });
 
 test('the brief reporter groups by cause, and keeps to its budget', async (t) => {
-  const fifty = (message) => `for (let i = 0; i < 50; i++) it('case ' + i, () => { throw new Error(${message}); });`;
-  const app = project(t, { 'one.test.js': fifty(`'same \\x1b[2J'`), "it's.test.js": fifty(`'own ' + i`) });
+  const fifty = (message) =>
+    `for (let i = 0; i < 50; i++) it('case ' + i, () => { throw new Error(${message}); });`;
+  const app = project(t, {
+    'one.test.js': fifty(`'same \\x1b[2J'`),
+    "it's.test.js": fifty(`'own ' + i`),
+  });
   const one = await app.perch(['run', 'one', '--reporter=agent']);
   assertEnds(one, 1, /and 47 more\n {2}Error: same/);
   assert.ok(one.stdout.length < 2000 && !one.stdout.includes('\x1b'));
   const all = await app.perch(['run', '--reporter=brief', '--reporter-option=budget=1000']);
   assertEnds(all, 1, /perch run 'it'\\''s\.test\.js:1'[^]*Left out: \d+ failures[^]*100 failed\n$/);
   assert.ok(Buffer.byteLength(all.stdout) <= 1000);
-  assertEnds(await app.perch(['run', '--reporter=brief', '--reporter-option=budget=x']), 2, /number of bytes/);
+  assertEnds(
+    await app.perch(['run', '--reporter=brief', '--reporter-option=budget=x']),
+    2,
+    /number of bytes/,
+  );
 });
 
 test("a watch's report file is not green while a rerun is going", async (t) => {

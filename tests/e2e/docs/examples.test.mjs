@@ -17,7 +17,9 @@ const PROJECTS = {
   'vitest.md': (t) =>
     vitestProject(t, {
       ...ONE_TEST,
-      'vitest.config.js': config("{ test: { projects: [{ test: { name: 'unit', globals: true } }] } }"),
+      'vitest.config.js': config(
+        "{ test: { projects: [{ test: { name: 'unit', globals: true } }] } }",
+      ),
     }),
   'jest.md': (t) => jestProject(t, ONE_TEST, { config: { displayName: 'unit', transform: {} } }),
   'targets.md': (t) => project(t, { 'a.test.js': "it('a', () => {});" }),
@@ -78,10 +80,11 @@ const TRIALS = {
   async jsonc(app, text, name) {
     if (name === '.perchrc') return trySettings(app, text);
     const { mcpServers, scripts } = runInNewContext(`(${text})`);
-    if (mcpServers) return tryCommand(app, [mcpServers.perch.command, ...mcpServers.perch.args].join(' '));
-    app.write('package.json', { scripts });
+    if (mcpServers)
+      return tryCommand(app, [mcpServers.perch.command, ...mcpServers.perch.args].join(' '));
+    app.write({ 'package.json': { scripts }, 'dist/a.js': '' });
     app.symlink(join(REPOSITORY, 'node_modules/mocha'), 'node_modules/mocha');
-    assert.match((await app.perch(['config'])).output, /tsc[^]*eslint[^]*UTC[^]*Tokyo/);
+    assert.match((await app.perch(['config'])).output, /UTC[^]*Tokyo[^]*tsc[^]*eslint/);
   },
 
   async ts(app, text, name) {
@@ -100,7 +103,9 @@ const TRIALS = {
 const fileNameOf = (text) => /^\/\/ ([\w./]+)/.exec(text)?.[1];
 
 for (const page of USERS_PAGES) {
-  const blocks = readPage(page).blocks.filter(({ language }) => language in TRIALS || language === 'js');
+  const blocks = readPage(page).blocks.filter(
+    ({ language }) => language in TRIALS || language === 'js',
+  );
   if (blocks.length === 0) continue;
 
   test(`the examples of ${page} work`, async (t) => {

@@ -14,7 +14,8 @@ const SUM = `assert.equal(require('./a.cjs')(1) + require('./b.cjs')(1), 10);`;
 const plain = (changes = {}) => moduleOf(range(5).map((i) => changes[i] ?? 'n'));
 const reworded = (changes = {}) => moduleOf(range(5).map((i) => changes[i] ?? 'n * 1'));
 
-const places = (text) => /(?:broke it|together)\n([^]*?)\nTo see/.exec(text)?.[1].match(/^\S+:\d+/gm);
+const places = (text) =>
+  /(?:broke it|together)\n([^]*?)\nTo see/.exec(text)?.[1].match(/^\S+:\d+/gm);
 
 for (const [name, { make, testing }] of Object.entries(RUNNERS)) {
   const header = testing('').replace(/^it\('works'.*\n/m, '');
@@ -38,7 +39,10 @@ for (const [name, { make, testing }] of Object.entries(RUNNERS)) {
       { 'a.cjs': reworded(), 'b.cjs': reworded({ 2: 'n + 1' }) },
     );
     assert.match(text, /Fails every time\.\n\nThe edit that broke it\nb\.cjs:10, in f2\n/);
-    assert.match(text, /^- {3}return n;\n\+ {3}return n \+ 1;\nTo see it: perch run a\.test\.js:\d/m);
+    assert.match(
+      text,
+      /^- {3}return n;\n\+ {3}return n \+ 1;\nTo see it: perch run a\.test\.js:\d/m,
+    );
     // No variant is left in a runner's cache.
     assert.match((await app.perch(['status', '--again'])).stdout, /11[^]*1 failed/);
   });
@@ -58,18 +62,27 @@ for (const [name, { make, testing }] of Object.entries(RUNNERS)) {
     const body = `${SUM} assert.match(await fs.promises.readFile('é x.txt', 'utf8'), /two/);`;
     const { text } = await explain(
       t,
-      { 'a.cjs': plain(), 'b.cjs': plain(), 'é x.txt': 'one\r\n\r\ntwo', 'a.test.js': testing(body) },
+      {
+        'a.cjs': plain(),
+        'b.cjs': plain(),
+        'é x.txt': 'one\r\n\r\ntwo',
+        'a.test.js': testing(body),
+      },
       { 'a.cjs': reworded(), 'é x.txt': 'ONE\r\n\r\ntoo' },
     );
     assert.match(text, /The edit that broke it\né x\.txt:3\n- two\n\+ too\n/);
   });
 
   const fifty = (special, last) => `${header}let shared = 0;
-${range(50).map((i) => `it('test ${i}', () => { ${i === 31 ? special : ''} });`).join('\n')}
+${range(50)
+  .map((i) => `it('test ${i}', () => { ${i === 31 ? special : ''} });`)
+  .join('\n')}
 it('last', () => { ${last} });`;
 
   test(`${name}: a polluter among 50 tests`, async (t) => {
-    const { app, text } = await explain(t, { 'a.test.js': fifty('shared++', 'assert.ok(!shared)') });
+    const { app, text } = await explain(t, {
+      'a.test.js': fifty('shared++', 'assert.ok(!shared)'),
+    });
     assert.match(text, /Fails only after `test 31`\./);
     const shown = await app.run(/To see it: perch run (.*)/.exec(text)[1].split(' '));
     assert.deepEqual([shown.counts.passed, shown.counts.failed], [1, 1]);
@@ -96,7 +109,10 @@ it('last', () => { ${last} });`;
     assert.equal((await app.run(['--repeat=9'])).code, 1);
     const retried = await app.run(['--retries=2']);
     assert.equal(retried.code, 0);
-    assert.deepEqual(retried.of('test').map(({ flaky, attempts }) => [flaky, attempts]), [[true, 3]]);
+    assert.deepEqual(
+      retried.of('test').map(({ flaky, attempts }) => [flaky, attempts]),
+      [[true, 3]],
+    );
   });
 
   test(`${name}: the values in the user's frames, with no getter called`, async (t) => {
@@ -108,9 +124,15 @@ module.exports = function pay(order, rate) {
     const body = `const order = { items: [{ id: 1 }], get secret() { fs.writeFileSync('called', ''); } };
       require('./pay.cjs')(order, 3);`;
     const { app, text } = await explain(t, { 'pay.cjs': source, 'a.test.js': testing(body) });
-    assert.match(text, /pay\.cjs:4, in pay\n {2}throw new Error.*\n {2}total = 3\n {2}seen = Map\(1\) \{ "a" => 1 \}\n/);
+    assert.match(
+      text,
+      /pay\.cjs:4, in pay\n {2}throw new Error.*\n {2}total = 3\n {2}seen = Map\(1\) \{ "a" => 1 \}\n/,
+    );
     assert.match(text, /many = \[0, 0, 0, 0, 0, 0, 0, 0, …\]/);
-    assert.match(text, /rate = 3\n\S*a\.test\.js:\d+.*\n.*\n {2}order = \{ items: \[\{…\}\], secret: \[Getter\] \}/);
+    assert.match(
+      text,
+      /rate = 3\n\S*a\.test\.js:\d+.*\n.*\n {2}order = \{ items: \[\{…\}\], secret: \[Getter\] \}/,
+    );
     assert.ok(!app.exists('called'));
   });
 
@@ -118,17 +140,37 @@ module.exports = function pay(order, rate) {
     const body = `${SUM} assert.equal(cp.execFileSync(process.execPath, ['cli.cjs']) + '', '1\\n');`;
     const { text } = await explain(
       t,
-      { 'a.cjs': plain(), 'b.cjs': plain(), 'cli.cjs': 'console.log(1);', 'a.test.js': testing(body) },
+      {
+        'a.cjs': plain(),
+        'b.cjs': plain(),
+        'cli.cjs': 'console.log(1);',
+        'a.test.js': testing(body),
+      },
       { 'a.cjs': reworded(), 'cli.cjs': 'console.log(2);' },
     );
-    assert.match(text, /none is blamed\.\nIt starts a child process[^]*Changed since it passed[^]*cli\.cjs:1/);
+    assert.match(
+      text,
+      /none is blamed\.\nIt starts a child process[^]*Changed since it passed[^]*cli\.cjs:1/,
+    );
   });
 
   test(`${name}: --shuffle reports the order that ran`, async (t) => {
     const tests = range(8).map((i) => `it('t${i}', () => fs.appendFileSync('../order', 't${i}'));`);
     const app = make(t, { 'a.test.js': header + tests.join('\n') });
-    const { stdout } = await app.perch(['run', '--shuffle=5', '-R', 'spec', '-R', 'json=../r.json']);
+    const { stdout } = await app.perch([
+      'run',
+      '--shuffle=5',
+      '-R',
+      'spec',
+      '-R',
+      'json=../r.json',
+    ]);
     assert.equal(stdout.match(/(?<=✔ )t\d/g).join(''), app.read('../order'));
-    assert.equal(JSON.parse(app.read('../r.json')).tests.map(({ title }) => title).join(''), app.read('../order'));
+    assert.equal(
+      JSON.parse(app.read('../r.json'))
+        .tests.map(({ title }) => title)
+        .join(''),
+      app.read('../order'),
+    );
   });
 }

@@ -35,7 +35,9 @@ test('the screen shows what changed, across a restart, and then the guilty edit'
   await (await app.watch()).stop();
   app.write('src/cart.ts', BROKEN);
   const terminal = await app.terminal([], { columns: 160, rows: 50 });
-  await terminal.waitFor(/Changed since it passed[^]*src\/cart\.ts:5, in sum[^]*cart\.ts:10, in unused/);
+  await terminal.waitFor(
+    /Changed since it passed[^]*src\/cart\.ts:5, in sum[^]*cart\.ts:10, in unused/,
+  );
   await terminal.keys('i');
   const screen = await terminal.waitFor(/Fails every time[^]*broke it[^]*total = 60[^]*rate = 2/);
   assert.doesNotMatch(screen, /in unused/);
@@ -83,7 +85,10 @@ test('a polluter in another file of the same process is named', async (t) => {
     'b.test.js': `it('victim', () => { if (globalThis.dirt) throw new Error('dirt'); });`,
     '.perchrc': { isolation: 'none' },
   });
-  assert.match(await explain(app), /after `dirty` in a\.test\.js\.\nTo see it: .* a\.test\.js:2 b\.test\.js:1/);
+  assert.match(
+    await explain(app),
+    /after `dirty` in a\.test\.js\.\nTo see it: .* a\.test\.js:2 b\.test\.js:1/,
+  );
   app.write('a.test.js', `globalThis.dirt = 1; it('clean', () => {});`);
   assert.match(await explain(app), /after the loading of a\.test\.js\./);
 });
