@@ -9,6 +9,7 @@
 enum {
     FRAME_MS = 30,
     LOG_ENTRIES = 200,
+    NOTICE_US = 10 * G_USEC_PER_SEC, /* a run that starts sooner may be what the notice is about */
 };
 
 struct Panel {
@@ -22,7 +23,7 @@ struct Panel {
     char *notice; /* the latest since the page's last command; may be NULL */
     cJSON *log;   /* the latest entries, oldest first */
     gboolean is_log_shown;
-    gboolean is_notice_old; /* perch has been idle since, so the next run ends it */
+    gint64 notice_us;
 };
 
 /* How the page last saw a file. */
@@ -136,7 +137,7 @@ static void take_log(Panel *panel, LogLevel level, const char *text)
     if (level > LOG_DETAIL) {
         g_free(panel->notice);
         panel->notice = g_strdup(text);
-        panel->is_notice_old = FALSE;
+        panel->notice_us = g_get_monotonic_time();
     }
 }
 
@@ -195,10 +196,10 @@ void panel_handle(Panel *panel, const Event *event)
     if (event->kind == EVENT_RUN_START || event->kind == EVENT_RUN_END) {
         panel->is_running = event->kind == EVENT_RUN_START;
         panel->is_idle = FALSE;
-        if (panel->is_notice_old)
+        if (panel->is_running && g_get_monotonic_time() - panel->notice_us > NOTICE_US)
             g_clear_pointer(&panel->notice, g_free);
     } else if (event->kind == EVENT_IDLE) {
-        panel->is_idle = panel->is_notice_old = TRUE;
+        panel->is_idle = TRUE;
         if (g_strcmp0(panel->notice, event->verdict.note) == 0)
             g_clear_pointer(&panel->notice, g_free);
     } else if (event->kind == EVENT_LOG) {

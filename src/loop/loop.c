@@ -311,9 +311,8 @@ static void take_scan(Loop *loop, RescanNews *news)
     take_files(loop);
     scan_dismiss_runners(scan, loop->pool);
 
-    /* Tests that another --grep left out may be wanted now. */
     if (has_new_grep && loop->phase != PHASE_STARTING)
-        rerun_scope(loop->rerun, WANT_ALL, "the filter changed");
+        rerun_follow_grep(loop->rerun);
     if (news->has_restarted)
         rerun_scope(loop->rerun, WANT_ALL, "reload");
 }

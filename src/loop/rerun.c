@@ -544,6 +544,18 @@ void rerun_follow_plans(Rerun *rerun, gboolean is_first)
     publish(parts->publisher, (Event){EVENT_TREE});
 }
 
+void rerun_follow_grep(Rerun *rerun)
+{
+    g_autoptr(GPtrArray) files = files_list_unordered(rerun->parts.files);
+    for (guint i = 0; i < files->len; i++) {
+        const TrackedFile *file = files->pdata[i];
+        if (tracked_file_has_tests(file))
+            selection_sort_tests(rerun->parts.selection, file->settings, file->node);
+    }
+    rerun_scope(rerun, WANT_ALL, "the filter changed");
+    publish(rerun->parts.publisher, (Event){EVENT_TREE});
+}
+
 void rerun_fill_shared_processes(Rerun *rerun)
 {
     g_autoptr(GPtrArray) files = scheduler_list_left_out(rerun->parts.scheduler);

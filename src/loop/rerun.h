@@ -74,6 +74,9 @@ gboolean rerun_is_busy_without_doubt(const Rerun *rerun);
 /* The plans admit other tests now. */
 void rerun_follow_plans(Rerun *rerun, gboolean is_first);
 
+/* Runs the scope. Outside it, the tests that the old --grep left out come in as stale. */
+void rerun_follow_grep(Rerun *rerun);
+
 /* Asks for the files that share a process with a queued one. */
 void rerun_fill_shared_processes(Rerun *rerun);
 

@@ -148,13 +148,13 @@ static void options_become_a_runners_flags_or_a_warning(void **state)
 {
     install();
     put_json("package.json", "{'scripts': {'test': 'vitest --retry 5 && jest --seed=1'}}");
-    g_auto(Opened) opened = open_project("--retries 2 --shuffle=9 --forbid-only");
+    g_auto(Opened) opened = open_project("--retries 2 --shuffle=9 --forbid-only --trace");
     assert_list(foreign_at(&opened, 0)->args,
                 "--sequence.shuffle.tests --sequence.seed=9 --retry=2 --allowOnly=false");
     assert_list(foreign_at(&opened, 1)->args, "--randomize --seed=9");
     answer(&opened, 1, "{'files': [{'path': 'a.js'}]}");
     assert_list((char **)project_warnings(opened.project),
-                "--retries: \"retries\" does not apply to the files of the jest runner");
+                "--trace: \"trace\" does not apply to the files of the jest runner");
 }
 
 #define LISTED                                                                           \

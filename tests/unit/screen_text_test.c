@@ -102,7 +102,7 @@ static void endless_output_keeps_its_end_in_whole_characters(void **state)
     transcript_init(&transcript);
     g_autoptr(GString) chunk = g_string_new(NULL);
     for (int i = 0; i < 30000; i++)
-        g_string_append(chunk, "好");
+        g_string_append_unichar(chunk, 0x4e00 + (gunichar)(i % 20000)); /* no line repeats */
     for (int i = 0; i < 100; i++)
         transcript_add(&transcript, (Origin){1}, chunk->str);
     transcript_add(&transcript, (Origin){1}, "\nthe end\n");

@@ -97,7 +97,7 @@ int main(void)
         project_test(each_command_gets_the_kind_that_its_place_calls_for),
         project_test(a_script_that_calls_itself_is_read_to_a_limit),
         cmocka_unit_test(no_word_of_a_random_script_is_lost),
-        cmocka_unit_test(a_report_gives_back_its_words_and_refuses_a_cut_one),
+        project_test(a_report_gives_back_its_words_and_refuses_a_cut_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -28,6 +28,8 @@ type Use = Pick<Input, 'path' | 'aspect'>;
 /** Names of files that hold settings, as against modules of any language. */
 const TABLE = /\.(json[c5]?|ya?ml|toml|ini|txt)$|\/\.?[^./]*$/;
 
+const MOST_TRANSFORMS = 5;
+
 export class Graph {
   /** Set once the instance holds something outdated that it cannot be made to forget. */
   outdatedBy?: string;
@@ -49,6 +51,7 @@ export class Graph {
   private readonly pluginData = new Set<string>();
   /** Imports as they were spelled, which have led to another folder, as through a link. */
   private readonly detours = new Set<string>();
+  private invalidations = 0;
   private readonly plugins: PluginWatch;
   private readonly common: Recorder;
   private readonly root: string;
@@ -226,8 +229,15 @@ export class Graph {
     const load = container.load.bind(container);
     const resolveId = container.resolveId.bind(container);
     const transformRequest = environment.transformRequest.bind(environment);
-    environment.transformRequest = (...request) =>
-      outsidePlugins(() => transformRequest(...request));
+    // Vite does not keep a result that an invalidation has overtaken, and Vitest then runs it
+    // without its source map.
+    environment.transformRequest = async (...request) => {
+      for (let tries = 1; ; tries++) {
+        const before = this.invalidations;
+        const result = await outsidePlugins(() => transformRequest(...request));
+        if (before === this.invalidations || tries === MOST_TRANSFORMS) return result;
+      }
+    };
     container.load = (id, ...rest) => {
       const file = fileOf(id);
       if (this.isOwn(file)) {
@@ -271,6 +281,7 @@ export class Graph {
     if (hasMoved) this.forgetResolutions();
     for (const file of modules) {
       this.uses.delete(file);
+      this.invalidations++;
       if (file.startsWith('/')) this.vitest.invalidateFile(file);
       else this.forgetResolutions();
     }
@@ -297,6 +308,7 @@ export class Graph {
 
   /** Resolved imports are written into compiled modules, so those go as well. */
   private forgetResolutions(): void {
+    this.invalidations++;
     for (const project of allProjects(this.vitest)) {
       for (const { moduleGraph } of environmentsOf(project)) {
         moduleGraph.invalidateAll();

@@ -77,7 +77,7 @@ test('nor the text of a type error', async (t) => {
 test('what a watch remembers is private, and perch run drops its messages', async (t) => {
   const app = project(t, samples(''));
   await (await app.watch([...CACHE, '--coverage'], WITH_SECRET)).stop();
-  const remembered = ['state/coverage', 'state/scope', 'state/tree'];
+  const remembered = cacheFiles(app).filter((name) => /^(state|texts|last-pass)\//.test(name));
   assert.deepEqual(privateFiles(app), remembered);
   assert.deepEqual(filesWith(app, SECRET), ['state/tree']);
 
@@ -91,9 +91,10 @@ test('what a watch remembers is private, and perch run drops its messages', asyn
 test('a watch closes the files that it finds open to all', async (t) => {
   const app = project(t, samples(''));
   await (await app.watch([...CACHE, '--coverage'], WITH_SECRET)).stop();
-  const remembered = privateFiles(app);
+  const privateState = () => privateFiles(app).filter((name) => name.startsWith('state/'));
+  const remembered = privateState();
   assert.equal(remembered.length, 3);
   for (const name of remembered) chmodSync(app.path(`../cache/${name}`), 0o644);
   await app.watch(CACHE, WITH_SECRET);
-  assert.deepEqual(privateFiles(app), remembered);
+  assert.deepEqual(privateState(), remembered);
 });

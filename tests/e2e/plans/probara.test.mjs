@@ -103,7 +103,10 @@ test("a run's cases, over several pages, are all that runs and is reported", asy
   server.cases = [ADDS, ...Array.from({ length: 450 }, manual), gone, PAYS];
   const run = await project(t, CART).run([], { env: server.env(SELECTING) });
   assert.deepEqual(run.counts, { passed: 2, exitCode: 0 });
-  assert.match(run.stderr, /cases of the Probara run:\s+SHOP-9 gone\nProbara recorded 2/);
+  assert.match(
+    run.stderr,
+    /cases of the Probara run:\s+SHOP-9 gone\n.*matches 2 tests\.\nProbara recorded 2/,
+  );
   assert.deepEqual([server.requests.length, server.isClosed], [4, false]);
 });
 

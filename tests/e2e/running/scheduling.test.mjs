@@ -25,13 +25,15 @@ test('files nearest to the edit run first', async (t) => {
 
 test('among files as near, the namesake of the edit runs first, then what once failed', async (t) => {
   const names = ['a', 'core', 'corest', 'z'];
+  // Files that named an edited export would go by their times.
+  const loading = "import './core'; it('loads', () => {});";
   const session = await project(t, {
-    'core.ts': exporting(1),
-    ...Object.fromEntries(names.map((name) => [`${name}.test.ts`, checking(name, './core')])),
-    'z.test.ts': `${checking('z', './core')} it('fails', () => { throw 1; });`,
+    'core.ts': 'globalThis.level = 1;',
+    ...Object.fromEntries(names.map((name) => [`${name}.test.ts`, loading])),
+    'z.test.ts': `${loading} it('fails', () => { throw 1; });`,
   }).watch(['-j1']);
-  await session.save('z.test.ts', checking('z', './core'));
-  const after = await session.save('core.ts', exporting('0 + 1'));
+  await session.save('z.test.ts', loading);
+  const after = await session.save('core.ts', 'globalThis.level = 2;');
   assert.deepEqual(order(after).slice(0, 2), ['core.test.ts', 'z.test.ts']);
 });
 

@@ -35,7 +35,7 @@ test('the header names the project, branch, scope, target and counts', async (t)
 });
 
 test('a new failure unfolds and explains itself, and a fix leaves the cursor', async (t) => {
-  const { app, terminal } = await open(t, SHOP);
+  const { app, terminal } = await open(t, SHOP, [], { rows: 40 });
   app.write('price.ts', price(91));
   const red = await terminal.waitFor('1 newly broke: applies a discount');
   for (const part of [

@@ -167,3 +167,12 @@ test('an edit between two processes of one run leaves the results of the first s
   await runEnded(terminal, 1);
   await terminal.waitFor(/✓ 1 passed +◌ 2 stale/);
 });
+
+test('tests outside the scope that a filter no longer leaves out are stale', async (t) => {
+  const { app, terminal } = await open(t, { ...SHOP, '.perchrc': { fgrep: 'locks' } });
+  await press(terminal, 'Space', /scope: login/);
+  app.write('.perchrc', {});
+  await terminal.waitFor('2 passed');
+  await press(terminal, 'a q', '3 stale');
+  assert.equal(await terminal.exitCode(), 3);
+});

@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 
+import { gate } from '../support/index.mjs';
 import { refusing } from '../support/runners.mjs';
 import { config, IMPORTS, vitestProject } from '../support/vitest.mjs';
 
@@ -228,4 +229,31 @@ test('an import follows its link to a folder of the same shape, and to a folder 
   assert.equal(await seen(retarget), 'saw 22');
   const replace = () => app.write({ picked: null, 'picked/c.js': 'export default 3;' });
   assert.equal(await seen(replace), 'saw 33');
+});
+
+test('a module keeps its source map if Vite forgets all while compiling it', async (t) => {
+  const held = await gate(t);
+  const app = vitestProject(t, {
+    'vitest.config.js': `let hasWaited = false;
+      const transform = async (code, id) => {
+        if (!id.endsWith('a.test.ts') || hasWaited) return;
+        hasWaited = true;
+        ${held.wait}
+      };
+      export default { plugins: [{ name: 'slow', transform }] };`,
+    'a.test.ts': `${IMPORTS}\n\n\n\n\n\ntest('fails', () => { throw new Error('no'); });`,
+    'b.test.ts': `${IMPORTS} import './x'; test('passes', () => {});`,
+    'x/index.ts': '',
+  });
+  const session = app.startWatch(['-j2']);
+  await held.reached();
+  await session.waitFor(({ event, file }) => event === 'file' && file === 'b.test.ts');
+  const from = session.events.length;
+  app.write('x.ts', '');
+  await session.waitFor(({ event, file }) => event === 'file' && file === 'b.test.ts', from);
+  held.open();
+  const { errors } = await session.waitFor(
+    ({ event, file }) => event === 'test' && file === 'a.test.ts',
+  );
+  assert.equal(errors[0].line, 7);
 });
