@@ -11,9 +11,9 @@ from statistics import median
 
 import realistic_projects as projects
 from first import NOT_SOURCE, SEED, Edit, random_edits
-from realistic import FAILURE, FILES, WORKERS, prices_of, realistic_project
+from realistic import FAILURE, FILES, prices_of, realistic_project
 from results import Row, Target, Targets, at_least, at_most, progress, row_by_row
-from stage import Plan, Project, perch
+from stage import WORKERS, Plan, Project, perch
 from suites import QUIET, copy_of, script
 from watcher import Watcher
 

@@ -16,7 +16,7 @@ from typing import Any
 from peers import SUITES
 from results import Row, Target, Targets, at_least, row_by_row
 from stage import Plan, Project, perch
-from suites import QUIET, RUNNERS, copy_of, script
+from suites import QUIET, RUNNERS, copy_of
 from watcher import Watcher
 
 SEED = 1
@@ -132,9 +132,7 @@ def try_edit(watch: EventWatch, project: Project, edit: Edit, red: set[str]) -> 
 def own_times(suite: dict[str, Any], project: Project, edits: list[Edit]) -> list[float]:
     runner = RUNNERS[suite["runner"]]
     times = []
-    with Watcher(
-        script(suite["command"].replace(runner.once, runner.watch, 1)), project
-    ) as watcher:
+    with Watcher(runner.command(suite, watches=True), project) as watcher:
         watcher.await_first_run()
         for edit in edits:
             times.append(watcher.edit(edit.name, edit.broken, runner.failure, QUIET)[0])

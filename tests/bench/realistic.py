@@ -1,7 +1,6 @@
 """The realistic projects, under their own runners and under perch."""
 
 import hashlib
-import os
 import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,11 +12,10 @@ import realistic_projects as projects
 import workload
 from peers import CACHE
 from results import Row, Target, Targets, at_least, row_by_row
-from stage import Plan, Project, empty_project, perch
+from stage import WORKERS, Plan, Project, empty_project, perch
 from suites import QUIET, script
 from watcher import Watcher
 
-WORKERS = len(os.sched_getaffinity(0))
 FILES = {"vitest": 16, "jest": 16, "mocha": 40}
 COMMANDS = {
     "vitest": f"vitest run --maxWorkers={WORKERS}",

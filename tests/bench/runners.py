@@ -8,14 +8,14 @@ from functools import partial
 
 from peers import NEW_NODE, peer
 from results import Row, Target, Targets, at_least, at_most, row_by_row
-from stage import FEW_FILES, Plan, Tool, perch, race
+from stage import CONCURRENCY, MAX_WORKERS, FEW_FILES, Plan, Tool, perch, race
 from watcher import leaf_saves
 
-VITEST = Tool("vitest", (peer("vitest"),), "vitest")
+VITEST = Tool("vitest", (peer("vitest"), MAX_WORKERS), "vitest")
 JSDOM_CONFIG = "export default { test: { environment: 'jsdom' } };\n"
 JSDOM = replace(VITEST, label="vitest, jsdom", extras=(("vitest.config.js", JSDOM_CONFIG),))
-JEST = Tool("jest", (peer("jest"),), "jest")
-NODE = ("node", "--experimental-transform-types", "--test")
+JEST = Tool("jest", (peer("jest"), MAX_WORKERS), "jest")
+NODE = ("node", "--experimental-transform-types", "--test", CONCURRENCY)
 NODE_TEST = Tool(f"node --test, Node {NEW_NODE}", NODE, "node", node=NEW_NODE)
 
 # Playwright turns the browser's background networking off by itself, and the sandbox too.

@@ -7,11 +7,11 @@ from statistics import median
 
 from peers import peer
 from results import Target, Targets, at_least, at_most, print_table
-from stage import PERCH, Plan, Runs, Tool, fresh_project, perch, race
+from stage import MAX_WORKERS, PERCH, Plan, Runs, Tool, fresh_project, perch, race
 
 BUN = Tool("bun test", (peer("bun"), "test"), "bun")
 BUN_ISOLATED = Tool("bun test --parallel", (*BUN.command, "--parallel"), "bun")
-VITEST = Tool("vitest run", (peer("vitest"), "run"), "vitest")
+VITEST = Tool("vitest run", (peer("vitest"), "run", MAX_WORKERS), "vitest")
 MOCHA = Tool("mocha, with tsx", (peer("mocha"),))
 NO_ISOLATION = ("--no-isolate", "--pool=threads")
 VITEST_SHARED = Tool(
@@ -56,7 +56,7 @@ def full(plan: Plan) -> Targets:
     caption = f"{plan.files} test files. Warm is the median of {count} runs, and Vitest's one run."
     caption += " Bun's files share one global object, or with --parallel each has its own."
     print_runs(caption, tools, results)
-    yield at_most(1.3, "Warm, times the bare starts", ours.warm_ms / floor.warm_ms)
+    yield at_least(1.2, "Warm, times as fast as the bare starts", floor.warm_ms / ours.warm_ms)
     yield at_least(5, "Warm, times as fast as Vitest (for Node 20)", vitest.warm_ms / ours.warm_ms)
 
 

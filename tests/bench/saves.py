@@ -8,12 +8,12 @@ from functools import partial
 from peers import peer
 from processes import context_switches, cpu_seconds, process_tree, pss_mib
 from results import Row, Target, Targets, at_least, at_most, p95, print_table, progress
-from stage import FEW_FILES, Plan, Tool, perch
+from stage import MAX_WORKERS, FEW_FILES, Plan, Tool, perch
 from watcher import Samples, Watcher, take_turns, watching
 from workload import FIXTURE, HUB, HUB_EVERY, LEAF
 
 BUN = Tool("bun test --watch --changed", (peer("bun"), "test", "--watch", "--changed"), "bun")
-VITEST = Tool("vitest", (peer("vitest"),), "vitest")
+VITEST = Tool("vitest", (peer("vitest"), MAX_WORKERS), "vitest")
 
 # V8 collects garbage some 8 seconds after its last work. That is the end of the work, not idling.
 REST_SECONDS, IDLE_SECONDS = 10, 6

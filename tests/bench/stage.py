@@ -24,6 +24,11 @@ PERCH = str(Path(os.environ.get("PERCH_BIN", HERE / "../../build/bin/perch")).re
 # serves where first runs would be most of the wait.
 FEW_FILES = 20
 
+# perch's default. Vitest, Jest and node --test would leave one core free.
+WORKERS = len(os.sched_getaffinity(0))
+MAX_WORKERS = f"--maxWorkers={WORKERS}"
+CONCURRENCY = f"--test-concurrency={WORKERS}"
+
 OFFLINE = {
     "DO_NOT_TRACK": "1",
     "CLOUDFLARE_CF_FETCH_ENABLED": "false",

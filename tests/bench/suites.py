@@ -10,7 +10,7 @@ from typing import Any
 
 from peers import SUITES, installed_suite
 from results import Row, Targets, at_most, guarded, print_table, progress
-from stage import Plan, Project, Tool, empty_project, perch
+from stage import CONCURRENCY, MAX_WORKERS, Plan, Project, Tool, empty_project, perch
 from watcher import Watcher
 
 QUIET = 0.6  # seconds. Real tests wait on timers
@@ -21,13 +21,18 @@ class Runner:
     once: str  # how a suite's command starts
     watch: str  # and what stands there for a watch
     failure: str  # a pattern for the first sign of a failed test
+    workers: str = ""  # the flag that gives it as many as perch has
+
+    def command(self, suite: dict[str, Any], watches: bool = False) -> Tool:
+        start = f"{self.watch if watches else self.once} {self.workers}"
+        return script(suite["command"].replace(self.once, start, 1))
 
 
 RUNNERS = {
     "mocha": Runner("mocha", "mocha --watch --extension js,ts", r"[m\n] +1\) "),
-    "node:test": Runner("node --test", "node --test --watch", "✖"),
-    "vitest": Runner("vitest run", "vitest", r"×|FAIL|\d failed"),
-    "jest": Runner("jest", "jest --watch", r"FAIL|\d failed"),
+    "node:test": Runner("node --test", "node --test --watch", "✖", CONCURRENCY),
+    "vitest": Runner("vitest run", "vitest", r"×|FAIL|\d failed", MAX_WORKERS),
+    "jest": Runner("jest", "jest --watch", r"FAIL|\d failed", MAX_WORKERS),
 }
 
 
@@ -44,11 +49,11 @@ def copy_of(name: str) -> Iterator[Project]:
         yield project
 
 
-def whole_runs(suite: dict[str, Any], own: Project, ours: Project, count: int) -> Row:
+def whole_runs(suite: dict[str, Any], own: Project, ours: Project, count: int) -> list[float]:
     code = 1 if suite["expect"]["failed"] else 0
+    command = RUNNERS[suite["runner"]].command(suite)
     (own_cold, our_cold), *warm = (
-        (own.run_ms(script(suite["command"]), code), ours.run_ms(perch("run"), code))
-        for _ in range(1 + count)
+        (own.run_ms(command, code), ours.run_ms(perch("run"), code)) for _ in range(1 + count)
     )
     own_warm, our_warm = map(median, zip(*warm, strict=True))
     return [*(ms / 1000 for ms in (own_cold, own_warm, our_cold, our_warm)), own_warm / our_warm]
@@ -72,7 +77,7 @@ def saves(suite: dict[str, Any], own: Project, ours: Project, count: int) -> lis
     # The window's title, once it counts more failures than the suite has anyway.
     more = "|".join(map(str, range(suite["expect"]["failed"] + 1, edit["expect"]["failed"] + 1)))
     sides = [
-        (script(suite["command"].replace(runner.once, runner.watch, 1)), own, runner.failure),
+        (runner.command(suite, watches=True), own, runner.failure),
         (perch(), ours, rf"\x1b\]2;\S+ ({more}) failed"),
     ]
     with ExitStack() as stack:
@@ -99,9 +104,11 @@ def suites(plan: Plan) -> Targets:
     def measure(name: str, suite: dict[str, Any]) -> Targets:
         progress(f"timing {name}")
         with copy_of(name) as own, copy_of(name) as ours:
-            run_rows.append([name, suite["runner"], *whole_runs(suite, own, ours, runs)])
+            whole = whole_runs(suite, own, ours, runs)
+            run_rows.append([name, suite["runner"], *whole])
             its, our = saves(suite, own, ours, edits)
         save_rows.append([name, *(ms for pair in zip(its, our, strict=True) for ms in pair)])
+        yield at_most(1.1, f"{name}, times its own runner's time", 1 / whole[-1])
         yield at_most(0, f"{name}, saves missed", our[-1])
 
     for name, suite in SUITES.items():
