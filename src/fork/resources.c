@@ -131,9 +131,10 @@ static bool note_pipe(Descriptor *end)
                             write(end->other_end, end->bytes, end->length) == waiting);
 }
 
-static void pass_on(uintptr_t start, uintptr_t end)
+static bool pass_on(uintptr_t start, uintptr_t end)
 {
-    madvise((void *)start, end - start, MADV_DOFORK); /* NOLINT(performance-no-int-to-ptr) */
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+    return madvise((void *)start, end - start, MADV_DOFORK) == 0;
 }
 
 /* V8 keeps its heap from children, to make spawning quick. */
@@ -142,23 +143,26 @@ static const char *pass_on_mappings(void)
     FILE *maps = fopen("/proc/self/maps", "re");
     char line[PATH_MAX + 2 * NAME_BYTES];
     uintptr_t run_start = 0, run_end = 0;
-    bool is_private = maps != NULL;
+    bool is_private = maps != NULL, is_passed_on = true;
     while (is_private && fgets(line, sizeof line, maps)) {
         char *rest = line;
         uintptr_t start = strtoull(rest, &rest, HEX), end = strtoull(rest + 1, &rest, HEX);
         is_private = strncmp(rest, " rw-s", strlen(" rw-s")) != 0 || strstr(rest, "[io_uring]") ||
                      strstr(rest, "perch-fork");
-        if ((strchr(rest, '/') && !strstr(rest, " r-xp")) || strstr(rest, "[v"))
-            continue; /* a file's, or the kernel's own */
+        if ((strchr(rest, '/') && !strstr(rest, " r-xp")) || strstr(rest, "[v") ||
+            strstr(rest, "[io_uring]"))
+            continue; /* a file's, or the kernel's own, at which madvise would stop */
         if (start != run_end) {
-            pass_on(run_start, run_end);
+            is_passed_on &= pass_on(run_start, run_end);
             run_start = start;
         }
         run_end = end;
     }
-    pass_on(run_start, run_end);
+    is_passed_on &= pass_on(run_start, run_end);
     if (maps)
         (void)fclose(maps);
+    if (!is_passed_on)
+        return "the kernel will not copy all of its memory";
     return is_private ? NULL : "it shares memory with something else";
 }
 
