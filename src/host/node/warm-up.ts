@@ -85,14 +85,19 @@ export async function warmUp(
   rehearsal: Rehearsal,
   rounds = ROUNDS,
 ): Promise<void> {
-  const { channel } = testProcess;
+  const { channel, modules } = testProcess;
   const { transport } = channel;
+  // The invented files are not on disk, so neither Node nor the project's loader could load them.
+  const { loading } = modules;
+  if (loading === 'loader') return;
+  modules.loading = 'perch';
   const globals = {};
   Reflect.set(globalThis, GLOBALS_NAME, globals);
   for (let round = 0; round < rounds; round++) {
     channel.transport = new StandIn(inventJob(roundsSoFar++, rehearsal.code));
     await rehearsal.perform(channel.receive('run'), globals);
   }
+  modules.loading = loading;
   channel.transport = transport;
   channel.job = undefined;
   Reflect.deleteProperty(globalThis, GLOBALS_NAME);

@@ -170,14 +170,14 @@ test('hostile titles and output break neither the layout nor the terminal', asyn
 
 test('a 100 MB log and a huge diff are cut, and keys still answer', async (t) => {
   const files = {
-    'a.test.ts': `import assert from 'node:assert/strict';
+    'a.test.ts': `const differ = (actual, expected) => Object.assign(new Error('lists differ'), { actual, expected });
       it('chatters', () => {
         const megabyte = ('chatter '.repeat(125) + '\\n').repeat(1000);
         for (let i = 0; i < 100; i++) process.stdout.write(megabyte);
         console.log('the last word');
       });
       const list = (word) => Array.from({ length: 20000 }, (_, i) => word + i);
-      it('differs', () => assert.deepEqual(list('a'), list('b'), 'lists differ'));`,
+      it('differs', () => { throw differ(list('a'), list('b')); });`,
   };
   const { terminal } = await open(t, files, ['--timeout=0']);
   await press(terminal, 'Tab G', 'a.test.ts:8');
