@@ -76,7 +76,11 @@ function sanitizedNodeJob(file) {
 
 /** What forks, or runs inside Node's loader or beside node:test, differs from one version to the next. */
 function otherNodeJobs(files) {
-  const sensitive = files.filter((file) => /^tests\/e2e\/(builtin\/|node-test\/|vitest\/|running\/fork)/.test(file));
+  const sensitive = files.filter((file) =>
+    /^tests\/e2e\/(builtin\/|node-test\/|vitest\/|running\/fork|watch\/first|asking\/status)/.test(
+      file,
+    ),
+  );
   return OTHER_NODES.flatMap((major) => {
     const node = nodeOf(major);
     return sensitive.map((file) => nodeJob(file, `${file} on Node ${major}`, {}, node));

@@ -20,24 +20,32 @@ const nameIn = (options: unknown): unknown =>
 export class Texts {
   private readonly compiled = new Map<string, RunText>();
   private readonly watched = new Set<string>();
+  private copies = 0;
 
   /** For Vitest and Jest. Call it before they take these functions. */
   watchVm(): void {
     if (!this.isNew('vm')) return;
-    const noting = (at: number, isWrapped: boolean): ProxyHandler<never> => ({
+    const noting = (at: number): ProxyHandler<never> => ({
       apply: (target, self, parameters: unknown[]): unknown => {
-        this.note(parameters[0], nameIn(parameters[at]), isWrapped);
+        this.note(parameters[0], nameIn(parameters[at]), true);
         return Reflect.apply(target, self, parameters);
       },
       construct: (target, parameters: unknown[], kind): object => {
-        this.note(parameters[0], nameIn(parameters[at]), isWrapped);
+        this.note(parameters[0], nameIn(parameters[at]), true);
         return Reflect.construct(target, parameters, kind) as object;
       },
     });
-    wrap(vm, 'runInThisContext', noting(1, true));
-    wrap(vm, 'runInContext', noting(2, true));
-    wrap(vm, 'Script', noting(1, true));
-    wrap(vm, 'compileFunction', noting(2, false));
+    wrap(vm, 'runInThisContext', noting(1));
+    wrap(vm, 'runInContext', noting(2));
+    wrap(vm, 'Script', noting(1));
+    wrap(vm, 'compileFunction', {
+      apply: (target, self, [code, ...rest]: unknown[]): unknown => {
+        // From Node 24, V8 reuses an equal text's functions, and tells of each only once.
+        const isNoted = this.note(code, nameIn(rest[1]), false);
+        const own = isNoted ? `${String(code)}\n//${String(++this.copies)}` : code;
+        return Reflect.apply(target, self, [own, ...rest]);
+      },
+    });
   }
 
   /** For a loader of CommonJS. */
@@ -62,9 +70,11 @@ export class Texts {
     return this.watched.size < this.watched.add(way).size;
   }
 
-  private note(code: unknown, name: unknown, isWrapped: boolean): void {
-    if (typeof code === 'string' && typeof name === 'string' && !name.includes('/node_modules/'))
-      this.compiled.set(toPath(name), { code, isWrapped });
+  private note(code: unknown, name: unknown, isWrapped: boolean): boolean {
+    if (typeof code !== 'string' || typeof name !== 'string' || name.includes('/node_modules/'))
+      return false;
+    this.compiled.set(toPath(name), { code, isWrapped });
+    return true;
   }
 }
 
