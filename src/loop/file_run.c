@@ -281,9 +281,12 @@ static gboolean on_declared(const DeclaredNode *declared, gpointer run)
     return results_declare(((FileRun *)run)->results, declared);
 }
 
-static void on_finished(guint n, Result *result, gpointer run)
+static void on_finished(guint n, Result *result, gpointer data)
 {
-    results_finish(((FileRun *)run)->results, n, result);
+    const FileRun *run = data;
+    if (result->status == STATUS_FAILED && run->all->parts.watching)
+        wakeup_now(run->all->parts.wakeup); /* a client may be waiting for the first failure */
+    results_finish(run->results, n, result);
 }
 
 static void on_failed(guint n, const char *title, Failure *failure, gpointer run)

@@ -154,6 +154,7 @@ static void options_become_a_runners_flags_or_a_warning(void **state)
     assert_list(foreign_at(&opened, 1)->args, "--randomize --seed=9");
     answer(&opened, 1, "{'files': [{'path': 'a.js'}]}");
     assert_list((char **)project_warnings(opened.project),
+                "--trace: \"trace\" does not apply to the files of the vitest runner "
                 "--trace: \"trace\" does not apply to the files of the jest runner");
 }
 

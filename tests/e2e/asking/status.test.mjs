@@ -169,3 +169,11 @@ test("a watch's report file is not green while a rerun is going", async (t) => {
   await session.save('value.js', SAMPLE['value.js']);
   assert.equal(failures(), 0);
 });
+
+test('--bail does not wait for the rest of the failing file', async (t) => {
+  const app = project(t, SAMPLE);
+  await app.watch(['--timeout=0']);
+  const lingers = "it('lingers', () => new Promise(() => setInterval(() => {}, 1000)));";
+  app.write('a.test.js', `${checking('a', 'false')}\n${lingers}`);
+  assertEnds(await status(app, ['--timeout=0', '--bail']), 1, /no a/);
+});

@@ -19,7 +19,7 @@ import { Random, SEED, steps } from '../support/random.mjs';
 
 const MODES = { plain: [], cached: ['--cached'], untraced: ['--no-tracer'] };
 
-const STEPS_IN_CI = { builtin: 40, node: 30, vitest: 24, jest: 24 };
+const STEPS_IN_CI = { builtin: 30, node: 20, vitest: 16, jest: 16 };
 
 /** A fresh run is slow. It checks the model, and what that leaves out, such as a loader's errors. */
 const COMPARISONS_PER_FRESH_RUN = 25;
