@@ -24,7 +24,7 @@ import { Graph } from './graph';
 import type { Installation } from './installation';
 import { JobInputs } from './job-inputs';
 import { recording } from './plugins';
-import { isSerial, needsPublicApi } from './policy';
+import { isSerial, isTypeTest, needsPublicApi } from './policy';
 import { PublicRuns } from './public-runs';
 import { Report } from './report';
 import { VitestReview } from './review';
@@ -65,7 +65,7 @@ export class Instance {
       session.start,
       this.logOnce.bind(this),
     );
-    this.publicRuns = new PublicRuns(this.vitest, installation);
+    this.publicRuns = new PublicRuns(this.vitest, installation, this.listed.bind(this));
     this.reviewer = new Reviewer(session);
   }
 
@@ -96,6 +96,8 @@ export class Instance {
     }
     this.specifications = found;
     this.files = files;
+    this.workers.fileCount = files.length;
+    this.publicRuns.forgetChecks();
     const sources = sourcesOf(this.vitest, this.created.data);
     return {
       files,
@@ -110,20 +112,20 @@ export class Instance {
   }
 
   async changed(paths: string[]): Promise<void> {
-    this.workers.forgetModules();
+    this.forgetLoaded();
     await this.graph.changed(paths);
   }
 
   /** What tests have done to a worker that they share ends with their run. */
   openRun(paths: string[]): void {
-    this.workers.forgetModules();
+    this.forgetLoaded();
     this.workers.runSize = paths.length;
     this.reviewer.open(paths, this.files);
   }
 
   /** Catches up with changes that perch was not yet watching for. */
   async verify({ run }: Job): Promise<void> {
-    if (await this.graph.verify(run.project ?? '', run.file)) this.workers.forgetModules();
+    if (await this.graph.verify(run.project ?? '', run.file)) this.forgetLoaded();
   }
 
   async run(job: Job): Promise<void> {
@@ -169,6 +171,15 @@ export class Instance {
     checkExitCode();
   }
 
+  private listed(): Specification[] {
+    return [...this.specifications.values()].flat();
+  }
+
+  private forgetLoaded(): void {
+    this.workers.forgetModules();
+    this.publicRuns.forgetChecks();
+  }
+
   /** perch starts the files in the order of their groups, so those of earlier ones are running. */
   private async awaitEarlierGroups(job: Job, group: number): Promise<void> {
     const earlier = [...this.running].flatMap(([work, other]) => (other < group ? [work] : []));
@@ -180,11 +191,7 @@ export class Instance {
 
   /** perch's own coverage takes the place of Vitest's. */
   private startReview({ run }: Job): Promise<VitestReview> {
-    return VitestReview.start(
-      this.created,
-      [...this.specifications.values()].flat(),
-      !run.coverage,
-    );
+    return VitestReview.start(this.created, this.listed(), !run.coverage);
   }
 
   private async execute(job: Job, review?: VitestReview): Promise<void> {
@@ -206,9 +213,7 @@ export class Instance {
       }
       this.logOnce(`${reason}, so its files run one at a time through Vitest's public API.`);
       // Vite's graph lacks the imports that only bring types.
-      if (specifications.some(({ pool }) => pool === 'typescript')) {
-        this.graph.external.add(job.run.file);
-      }
+      if (specifications.some(isTypeTest)) this.graph.external.add(job.run.file);
       if (job.run.coverage) job.send(unmeasured(reason));
       await this.publicRuns.run(specifications, active);
     } finally {

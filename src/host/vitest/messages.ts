@@ -26,7 +26,7 @@ export type Notice =
   | { type: 'forward'; message: JobMessage };
 
 export type Question =
-  | { type: 'next'; pid?: number; isChild?: boolean }
+  | { type: 'next'; pid?: number; isChild?: boolean; isUsed?: boolean }
   | { type: 'select'; file: Outline }
   // A forked child's last. The answer is the last that is sent to it.
   | { type: 'leave' };

@@ -35,9 +35,13 @@ function another(instance: object, parameter: unknown): object {
   return Reflect.construct(instance.constructor, [parameter]) as object;
 }
 
-/** Keeps Vitest 3 from starting a worker beside or after the one that gets the file. */
-function withOneWorker(config: Config): Config {
-  const limits = { minForks: 0, maxForks: 1, minThreads: 0, maxThreads: 1 };
+/**
+ * Keeps Vitest 3 from starting a worker beside or after the one that gets the file. Only a pool with
+ * files in its queue replaces a worker that dies, since it would otherwise wait for ever.
+ */
+function withOneWorker(config: Config, hasQueue: boolean): Config {
+  const least = hasQueue ? 1 : 0;
+  const limits = { minForks: least, maxForks: 1, minThreads: least, maxThreads: 1 };
   const poolOptions = Object.fromEntries(
     ['forks', 'threads', 'vmForks', 'vmThreads'].map((pool) => [
       pool,
@@ -48,7 +52,12 @@ function withOneWorker(config: Config): Config {
   return { ...config, fileParallelism: true, poolOptions };
 }
 
-export function overlayVitest(vitest: Vitest, major: number, listener: Listener): Vitest {
+export function overlayVitest(
+  vitest: Vitest,
+  major: number,
+  listener: Listener,
+  hasQueue: boolean,
+): Vitest {
   const stream = new Writable({
     write(chunk: Buffer, _encoding, done) {
       listener.onRawOutput(chunk.toString());
@@ -64,7 +73,7 @@ export function overlayVitest(vitest: Vitest, major: number, listener: Listener)
     return path;
   };
   const overlay = inherit(vitest, {
-    config: major < 4 ? withOneWorker(vitest.config) : vitest.config,
+    config: major < 4 ? withOneWorker(vitest.config, hasQueue) : vitest.config,
     state: another(vitest.state, { onUnhandledError: vitest.config.onUnhandledError }),
     snapshot: inherit(vitest.snapshot, { resolvePath }),
     logger: inherit(vitest.logger, { outputStream: stream, errorStream: stream }),

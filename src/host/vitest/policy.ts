@@ -13,6 +13,10 @@ export function runsInNode({ pool }: Specification): boolean {
   return NODE_POOLS.includes(pool);
 }
 
+export function isTypeTest({ pool }: Specification): boolean {
+  return pool === 'typescript';
+}
+
 export function pragmasOf(source: string): string {
   return source.match(PRAGMA)?.join('\n') ?? '';
 }
@@ -32,7 +36,7 @@ export function needsPublicApi(
 ): string | undefined {
   if (!isKnown) return `Vitest ${version} is newer than this perch`;
   const odd = specifications.find(
-    (each) => ['browser', 'typescript'].includes(each.pool) || (major < 4 && !runsInNode(each)),
+    (each) => each.pool === 'browser' || isTypeTest(each) || (major < 4 && !runsInNode(each)),
   );
   return odd && `The pool "${odd.pool}" brings its own test runner`;
 }
@@ -50,9 +54,15 @@ export function cannotWait({ project, pool }: Specification, pragmas: string): s
   return preload && `they load ${preload}, which may change while they wait`;
 }
 
-/** A worker of Vitest 3 takes no file beyond those that it was started with. */
-export function sharesWorkers({ project }: Specification, { major }: Installation): boolean {
-  return major >= 4 && project.config.isolate === false;
+/** Vitest 3 goes by the root's options for the pool. */
+export function sharesWorkers(
+  file: Specification,
+  vitest: Vitest,
+  { major }: Installation,
+): boolean {
+  return (
+    (major < 4 ? vitest.config.poolOptions?.[file.pool] : file.project.config)?.isolate === false
+  );
 }
 
 export function isSerial(file: Specification, vitest: Vitest, installation: Installation): boolean {

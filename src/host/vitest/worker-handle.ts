@@ -19,6 +19,16 @@ import { runnerModule } from './scratch';
 /** Vitest 3 fails a call that has had no answer for a minute. */
 const LONGEST_CALL_MS = 45_000;
 
+/** How a worker comes by more than one file. Those of Vitest 4 and 5 can also just stay on. */
+export interface Plan {
+  forking?: Forking & { refused(text: string): void };
+  /**
+   * Vitest 3 sets the environment up anew for each file that shares a worker. So its pool gets a
+   * queue of this many turns, and the worker asks in each for the file that it stands for.
+   */
+  turns?: number;
+}
+
 export class WorkerHandle implements Listener {
   /** Settles when the worker has gone. */
   readonly ended: Promise<void>;
@@ -27,6 +37,8 @@ export class WorkerHandle implements Listener {
   isOver = false;
   private readonly overlay: Vitest;
   private readonly sharedInputs = new WorkerInputs();
+  private readonly turns: number;
+  private forking: Plan['forking'];
   private active?: ActiveJob;
   private hasStarted = false;
   private isReleased = false;
@@ -43,9 +55,11 @@ export class WorkerHandle implements Listener {
     private readonly installation: Installation,
     private readonly model: Specification,
     graph: Graph,
-    private forking?: Forking & { refused(text: string): void },
+    { forking, turns = 1 }: Plan,
   ) {
-    this.overlay = overlayVitest(created.vitest, installation.major, this);
+    this.forking = forking;
+    this.turns = turns;
+    this.overlay = overlayVitest(created.vitest, installation.major, this, turns > 1);
     const drive = this.drive.bind(this);
     this.ended = runsInNode(model) ? drive() : graph.startingPool(drive, () => !this.hasStarted);
   }
@@ -88,6 +102,7 @@ export class WorkerHandle implements Listener {
   /** Lets a worker that has no file tear down and exit. */
   release(): Promise<void> {
     this.isReleased = true;
+    this.dropTurns();
     this.tell('stop');
     return this.ended;
   }
@@ -100,6 +115,10 @@ export class WorkerHandle implements Listener {
       else if (notice.type === 'spent') this.isOver = true;
       else if (notice.type === 'unforked') this.giveUpForking(notice.text);
       else this.active?.job.send(snapshotMessage(notice.path, notice.text));
+    }
+    if (question?.type === 'next' && this.isReplacement(question)) {
+      this.dropTurns();
+      return 'stop';
     }
     if (question?.type === 'next')
       return this.forking && !question.isChild
@@ -151,9 +170,8 @@ export class WorkerHandle implements Listener {
         this,
         this.forking?.packages ? ['--expose-internals'] : [],
       );
-      await this.overlay.runTestSpecifications([
-        own.createSpecification(moduleId, undefined, pool),
-      ]);
+      const turn = (): Specification => own.createSpecification(moduleId, undefined, pool);
+      await this.overlay.runTestSpecifications(Array.from({ length: this.turns }, turn));
       this.isOver = true;
       await this.overlay.pool?.close?.();
     } catch (error) {
@@ -212,6 +230,7 @@ export class WorkerHandle implements Listener {
     this.pid = pid;
     this.pending = undefined;
     if (pending) return pending;
+    if (this.isReleased) return 'stop';
     if (!hasStarted) return 'wait';
     if (!this.forks) this.onFileEnd?.();
     return new Promise((resolve) => {
@@ -227,7 +246,22 @@ export class WorkerHandle implements Listener {
     this.isOver ||= !this.forks;
     if (this.pending) this.pending = 'stop';
     else if (this.forks) this.signal('SIGUSR2');
-    else this.overlay.cancelCurrentRun('keyboard-input').catch(() => undefined);
+    else this.interrupt();
+  }
+
+  /** If the worker dies in its turn, the pool starts another, and tells of it only at the end. */
+  private isReplacement({ isUsed }: { isUsed?: boolean }): boolean {
+    return this.turns > 1 && !!this.active && !this.pending && !isUsed;
+  }
+
+  private dropTurns(): void {
+    if (this.turns === 1) return;
+    this.isOver = this.isReleased = true;
+    this.interrupt();
+  }
+
+  private interrupt(): void {
+    this.overlay.cancelCurrentRun('keyboard-input').catch(() => undefined);
   }
 
   private signal(name: string): void {
@@ -241,12 +275,13 @@ export class WorkerHandle implements Listener {
   private async kill(): Promise<void> {
     this.isOver = true;
     if (this.pid !== undefined && this.pid !== process.pid) {
+      this.dropTurns();
       // The pool notices by itself.
       this.signal('SIGKILL');
       return;
     }
     // Closing a pool that is being cancelled stops its workers by force.
-    this.overlay.cancelCurrentRun('keyboard-input').catch(() => undefined);
+    this.interrupt();
     await this.overlay.pool?.close?.().catch(() => undefined);
   }
 }

@@ -10,7 +10,7 @@ import type { Installation } from './installation';
 import { cannotWait, mayFork, pragmasOf, runsInNode, sharesWorkers } from './policy';
 import type { ActiveJob } from './report';
 import { placeholderFor } from './scratch';
-import { WorkerHandle } from './worker-handle';
+import { type Plan, WorkerHandle } from './worker-handle';
 
 /** Each costs a process, which with jsdom has well over 100 MiB. */
 const MOST_KINDS_AHEAD = 3;
@@ -40,6 +40,8 @@ export class Workers {
   private mayFork = true;
   /** How many files the run has. */
   runSize = 0;
+  /** How many test files there are. */
+  fileCount = 1;
 
   constructor(
     private readonly created: Created,
@@ -55,10 +57,11 @@ export class Workers {
     // A debugger needs a process to itself.
     const model = inspect && runsInNode(file) ? { ...pick(file), pool: 'forks' } : file;
     const kind = inspect ? undefined : this.kindOf(file, !!active.relay);
-    const staysOn = !!kind && !update && !experiment && sharesWorkers(file, this.installation);
+    const staysOn = !!kind && !update && !experiment && this.shares(file);
     if (kind?.forks) await this.awaitCancelled(kind);
     const worker =
-      (kind && this.take(kind, file)) ?? this.open(kind?.forks ? kind.model : model, kind?.forks);
+      (kind && this.take(kind, file)) ??
+      (kind && (kind.forks || staysOn) ? this.openFor(kind) : this.open(model));
     const running = worker.run(active, this.start, staysOn);
     this.busy.set(worker, running);
     await running;
@@ -84,6 +87,10 @@ export class Workers {
     await Promise.all(this.leaving);
   }
 
+  private shares(file: Specification): boolean {
+    return sharesWorkers(file, this.created.vitest, this.installation);
+  }
+
   /** There is none for a file whose worker has to be started for it. */
   private kindOf(file: Specification, isReviewed: boolean): Kind | undefined {
     const { fork, watching, jobs = 1 } = this.start;
@@ -92,7 +99,7 @@ export class Workers {
     const paysOff = !!watching || this.runSize > FILES_PER_PARENT * jobs;
     const forks =
       !!fork && this.mayFork && paysOff && !isMeasured && mayFork(file, this.installation);
-    if (!watching && !forks && !sharesWorkers(file, this.installation)) return undefined;
+    if (!watching && !forks && !this.shares(file)) return undefined;
     const pragmas = pragmasOf(readFileSync(file.moduleId, 'utf8'));
     const reason = cannotWait(file, pragmas);
     if (reason) {
@@ -127,14 +134,21 @@ export class Workers {
     await nextTurn();
   }
 
-  private open(model: Specification, forks = false): WorkerHandle {
+  private open(model: Specification, plan: Plan = {}): WorkerHandle {
+    return new WorkerHandle(this.created, this.installation, model, this.graph, plan);
+  }
+
+  private openFor({ model, forks }: Kind): WorkerHandle {
+    if (this.installation.major < 4 && this.shares(model)) {
+      return this.open(model, { turns: this.fileCount });
+    }
     const { watching = false, packages } = this.start;
     const refused = (text: string): void => {
       this.mayFork = false;
       this.log(text);
     };
     const forking = forks && this.mayFork ? { forks, watching, packages, refused } : undefined;
-    return new WorkerHandle(this.created, this.installation, model, this.graph, forking);
+    return this.open(model, { forking });
   }
 
   private release(worker: WorkerHandle): void {
@@ -161,9 +175,7 @@ export class Workers {
       if (index < 0) this.release(worker);
       else wanted.splice(index, 1);
     }
-    for (const { key, model, forks } of wanted) {
-      this.waiting.set(this.open(model, forks), key);
-    }
+    for (const kind of wanted) this.waiting.set(this.openFor(kind), kind.key);
   }
 }
 

@@ -15,11 +15,12 @@ export const IMPORTS = `import { afterAll, beforeAll, beforeEach, describe, expe
 
 export const config = (object) => `export default ${object};`;
 
-/** A project whose test script is `script`, with Vitest and jsdom installed. */
+/** A project whose test script is `script`, with Vitest, its coverage and jsdom installed. */
 export function vitestProject(t, files, script = 'vitest') {
   const manifest = { name: 'sample', type: 'module', scripts: { test: script } };
   const app = project(t, { 'package.json': manifest, ...files });
-  for (const name of ['vitest', 'jsdom']) app.symlink(join(PACKAGES, name), `node_modules/${name}`);
+  for (const name of ['vitest', 'jsdom', '@vitest/coverage-v8', '@vitest/coverage-istanbul'])
+    app.symlink(join(PACKAGES, name), `node_modules/${name}`);
   app.symlink(join(REPOSITORY, 'node_modules/typescript/bin/tsc'), 'node_modules/.bin/tsc');
   app.symlink(join(PACKAGES, 'vitest/vitest.mjs'), 'node_modules/.bin/vitest');
   return app;

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { chmodSync } from 'node:fs';
 import { test } from 'node:test';
 
 import { project } from '../support/index.mjs';
@@ -220,6 +221,33 @@ test('checks the types of every file, and again after a save', async (t) => {
   assert.deepEqual(session.statuses, { number: 'passed', string: 'failed' }, session.messages);
   const after = await session.save('value.ts', `export const value = 'one';`);
   assert.deepEqual(after.statuses, { number: 'failed', string: 'passed' }, after.messages);
+});
+
+test('type tests share one start of the checker, and keep their errors apart', async (t) => {
+  const file = (title, type) => `declare function test(title: string, body: () => void): void;
+    test('${title}', () => (given: Global): ${type} => given); export {};`;
+  const app = vitestProject(t, {
+    'tsconfig.json': {
+      compilerOptions: { strict: true, skipLibCheck: true, types: [], lib: ['es5'] },
+    },
+    'vitest.config.mjs': config(
+      `{ test: { typecheck: { enabled: true, only: true, checker: 'checker' } } }`,
+    ),
+    'node_modules/.bin/checker': `#!/bin/sh\necho >>"$TMPDIR/checks"\nexec tsc "$@"`,
+    'global.d.ts': 'type Global = number;',
+    'a.test-d.ts': file('a', 'number'),
+    'b.test-d.ts': file('b', 'string'),
+    'c.test-d.ts': file('c', 'number'),
+  });
+  chmodSync(app.path('node_modules/.bin/checker'), 0o755);
+  const session = await app.watch();
+  assert.deepEqual(session.statuses, { a: 'passed', b: 'failed', c: 'passed' }, session.messages);
+  assert.deepEqual(session.counts, { passed: 2, failed: 1, exitCode: 1 });
+  assert.equal(app.read(`${app.tmp}/checks`), '\n');
+  const after = await session.save('global.d.ts', 'type Global = string;');
+  assert.deepEqual(after.statuses, { a: 'failed', b: 'passed', c: 'failed' }, after.messages);
+  const scoped = await app.run(['--grep', '^b$']);
+  assert.deepEqual(scoped.counts, { passed: 1, exitCode: 0 }, scoped.messages);
 });
 
 test('says what is wrong with a missing, old or misconfigured Vitest', async (t) => {

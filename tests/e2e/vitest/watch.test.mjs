@@ -202,10 +202,41 @@ test('without isolation, files share a worker and still see each change', async 
     'b.test.ts': file('b'),
   });
   const run = await app.run(['--jobs', '1']);
-  assert.equal(run.test('a').output === run.test('b').output, MAJOR >= 4);
+  assert.equal(run.test('a').output, run.test('b').output);
   const session = await app.watch(['--jobs', '1']);
   await check(session, { 'data.txt': '2' }, { a: 'failed', b: 'failed' });
   await check(session, { 'a.ts': 'export default 1;' }, { a: 'passed', b: 'passed' });
+});
+
+test('without isolation, files share what they share under that Vitest', async (t) => {
+  const file = (title) => `${IMPORTS} import { seen } from './seen';
+    test('${title}', () => console.log(seen.push(1) + ' ' + (document.body.innerHTML += 'x')));`;
+  const app = vitestProject(t, {
+    'vitest.config.mjs': config(`{ test: { isolate: false, environment: 'jsdom' } }`),
+    'seen.ts': 'export const seen = [];',
+    ...Object.fromEntries([...'abc'].map((name) => [`${name}.test.ts`, file(name)])),
+  });
+  const run = await app.run(['--jobs', '1']);
+  assert.deepEqual(
+    [...'abc'].map((name) => run.test(name).output.trim()).sort(),
+    MAJOR >= 4 ? ['1 x', '2 xx', '3 xxx'] : ['1 x', '2 x', '3 x'],
+  );
+  await app.noProcesses();
+});
+
+test('without isolation, a worker that dies or spins fails its file alone', async (t) => {
+  const app = vitestProject(t, {
+    'vitest.config.mjs': config(`{ test: { isolate: false } }`),
+    'a.test.ts': expectsOne('a', 1),
+    'b.test.ts': `${IMPORTS} test('dies', () => process.kill(process.pid, 'SIGKILL'));`,
+    'c.test.ts': `${IMPORTS} test('spins', () => { for (;;); }, 100);`,
+    'd.test.ts': expectsOne('d', 1),
+  });
+  const run = await app.run(['--jobs', '1']);
+  assert.deepEqual([run.statuses.a, run.statuses.d], ['passed', 'passed'], run.messages);
+  assert.equal(run.statuses.spins, 'failed');
+  assert.match(run.messages, /Worker exited unexpectedly|Channel closed/);
+  await app.noProcesses();
 });
 
 test('without isolation, a worker serves one run, also if a key starts the next', async (t) => {

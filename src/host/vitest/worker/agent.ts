@@ -109,6 +109,7 @@ class Agent {
         type: 'next',
         pid: isInNode ? process.pid : undefined,
         isChild: this.nodeSide?.forking.isChild,
+        isUsed: this.nodeSide?.isUsed(),
       })) as Next;
       if (next === 'stop') return undefined;
       if (next === 'wait') this.nodeSide?.prepare();

@@ -38,6 +38,11 @@ export function prepare(): void {
   functions.profiler.start();
 }
 
+/** Whether a file has run in this worker. */
+export function isUsed(): boolean {
+  return tracer.recorder !== undefined;
+}
+
 /** These are the worker's, since files that share it also share what their modules have read. */
 let variables: Variables | undefined;
 const installed = new Set<string>();
