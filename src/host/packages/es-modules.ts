@@ -1,7 +1,8 @@
 // Installed ES modules, read, compiled and linked ahead in Node's own loader, and not evaluated.
 
 import Module, { createRequire } from 'node:module';
-import { toPath, toUrl } from '../util/paths';
+import { callingScript } from '../util/call-sites';
+import { toPath } from '../util/paths';
 import { wrap } from '../util/wrap';
 
 interface Job {
@@ -10,11 +11,18 @@ interface Job {
 
 type LoadCache = Map<string, Record<string, Job | undefined>>;
 
+/** A CommonJS module that is linked, with the entry of `require.cache` that it will fill. */
+interface Hidden {
+  url: string;
+  job: Job | undefined;
+  entry: NodeJS.Module;
+}
+
 /** V8's Module::kEvaluating. */
 const EVALUATING = 3;
 const STOP = 'perch has linked these';
 
-const { entries, get, delete: remove } = Map.prototype as LoadCache;
+const { entries, delete: remove } = Map.prototype as LoadCache;
 const { cache: requireCache } = createRequire(__filename);
 
 const asUrl = (code: string): string => `data:text/javascript,${encodeURIComponent(code)}`;
@@ -36,11 +44,11 @@ export class EsModules {
   private known = new Set<string>();
   private readonly linked = new Set<string>();
   /** Node makes a CommonJS module's entry in `require.cache` as it links to it, which is too early. */
-  private readonly unloaded = new Map<string, NodeJS.Module | undefined>();
+  private readonly hidden = new Map<string, Hidden>();
 
   constructor(private readonly importModule: (url: string) => Promise<unknown>) {
     this.known = new Set(this.jobs().keys());
-    this.revealWhenLoaded();
+    this.revealToNode();
     // New hooks have to see every module that has yet to run.
     for (const name of ['register', 'registerHooks']) {
       wrap(Module, name, {
@@ -59,6 +67,7 @@ export class EsModules {
     const imports = [asUrl(`throw '${STOP}';`), ...wanted].map(
       (url) => `import ${JSON.stringify(url)};`,
     );
+    const before = new Set(Object.keys(requireCache));
     const outcome = await this.importModule(asUrl(imports.join(''))).catch(
       (error: unknown) => error,
     );
@@ -66,11 +75,7 @@ export class EsModules {
       if (!this.known.has(url)) this.linked.add(url);
       this.known.add(url);
     }
-    for (const path of this.paths()) {
-      if (requireCache[path]?.loaded !== false) continue;
-      this.unloaded.set(path, requireCache[path]);
-      Reflect.deleteProperty(requireCache, path);
-    }
+    this.hideEntriesBeyond(before);
     if (outcome !== STOP) this.forget();
     return outcome === STOP;
   }
@@ -90,7 +95,6 @@ export class EsModules {
       this.linked.delete(url);
       this.known.delete(url);
     }
-    this.unloaded.clear();
   }
 
   /** The URLs that this process has had to load by itself. */
@@ -100,37 +104,36 @@ export class EsModules {
     );
   }
 
-  /** An entry appears when a `require` comes to it, or when Node looks for it to evaluate an import. */
-  private revealWhenLoaded(): void {
-    const reveal = (path: string): NodeJS.Module | undefined => {
-      const module = this.unloaded.get(path);
-      if (!this.unloaded.delete(path)) return undefined;
-      return (requireCache[path] = module);
+  /** Those of modules that were only searched for their exports are dropped. */
+  private hideEntriesBeyond(before: Set<string>): void {
+    const jobs = this.jobs();
+    const urls = new Map([...this.linked].map((url) => [toPath(url), url]));
+    for (const [path, entry] of Object.entries(requireCache)) {
+      if (before.has(path) || entry?.loaded !== false) continue;
+      Reflect.deleteProperty(requireCache, path);
+      const url = urls.get(path);
+      if (url) this.hidden.set(path, { url, job: jobs.get(url), entry });
+    }
+  }
+
+  /**
+   * An entry appears when Node itself looks for it, which is when it would otherwise make one. A
+   * linked module insists on its own entry, so one that a test puts in its place undoes the linking.
+   */
+  private revealToNode(): void {
+    const get = (_: object, path: string): unknown => {
+      const hidden = this.hidden.get(path);
+      if (!hidden || !callingScript(get).startsWith('node:')) return undefined;
+      // An import that was under way when it was forgotten still goes on to run it.
+      if (!this.linked.has(hidden.url) && !hasRun(hidden.job)) return undefined;
+      this.hidden.delete(path);
+      return (requireCache[path] = hidden.entry);
     };
-    const isDue = (path: string): boolean =>
-      this.unloaded.has(path) && hasRun(get.call(this.cache, toUrl(path))?.javascript);
-    const onMiss = (_: object, path: string | symbol): unknown =>
-      typeof path === 'string' && isDue(path) ? reveal(path) : undefined;
-    Object.setPrototypeOf(requireCache, new Proxy(Object.create(null) as object, { get: onMiss }));
-    let isLoading = false;
-    wrap(Module, '_load', {
-      apply(target, self, parameters: unknown[]): unknown {
-        isLoading = true;
-        try {
-          return Reflect.apply(target, self, parameters);
-        } finally {
-          isLoading = false;
-        }
-      },
-    });
-    wrap(Module, '_resolveFilename', {
-      apply(target, self, parameters: unknown[]): unknown {
-        const path = Reflect.apply(target, self, parameters) as string;
-        if (isLoading) reveal(path);
-        isLoading = false;
-        return path;
-      },
-    });
+    const set = (target: object, path: string, entry: unknown, receiver: object): boolean => {
+      if (this.linked.has(this.hidden.get(path)?.url ?? '')) this.forget();
+      return Reflect.set(target, path, entry, receiver);
+    };
+    Object.setPrototypeOf(requireCache, new Proxy(Object.create(null) as object, { get, set }));
   }
 
   private jobs(): Map<string, Job | undefined> {

@@ -101,6 +101,31 @@ for (const name of Object.keys(RUNNERS)) {
     assert.ok(readdirSync(app.path('node_modules/.cache/perch/packages')).length > 0);
   });
 
+  test(`${name}: a prepared CommonJS module stays one, whoever comes to it first`, async (t) => {
+    const [create, head] = RUNNERS[name];
+    const importing = (statements) => `${head} import Module, { createRequire } from 'node:module';
+      it('looks', async () => { process.env.MODE = 'set'; ${statements}; console.log(JSON.stringify(globalThis.order)); });`;
+    const app = create(t, {
+      ...PACKAGES,
+      'node_modules/facade/index.js': `module.exports = require('wrapped');`,
+      'node_modules/both/index.mjs': `import 'facade'; import 'wrapped';`,
+      'node_modules/hooks/index.mjs': `import { register } from 'node:module'; register('data:text/javascript,');`,
+      'node_modules/hooked/index.mjs': `import 'hooks/index.mjs'; import 'wrapped';`,
+      'a.test.mjs': importing(`await import('wrapped')`),
+      'b.test.mjs': importing(`await import('both/index.mjs')`),
+      'c.test.mjs': importing(`await import('facade'); await import('wrapped')`),
+      'd.test.mjs': importing(`await import('hooked/index.mjs')`),
+      'e.test.mjs': importing(`const require = createRequire(import.meta.url);
+        const mock = Object.assign(new Module('mock'), { loaded: true, exports: ['wrapped:set'] });
+        require.cache[require.resolve('wrapped')] = mock;
+        globalThis.order = (await import('wrapped')).default`),
+    });
+    for (const round of ['cold', 'warm']) {
+      const seen = seenIn(await app.run(ONE_JOB));
+      assert.deepEqual(seen, Array(5).fill(['wrapped:set']), round);
+    }
+  });
+
   test(`${name}: an edited or added file of a package is never served stale`, async (t) => {
     const app = make(
       t,
