@@ -374,5 +374,6 @@ char *discovery_describe(const Discovery *discovery)
                       g_strconcat("the files that ", setup->settings->runner, " lists", NULL));
     }
     g_autofree char *list = g_strjoinv("; ", labels);
-    return g_strdup_printf("%s in %s", list, discovery->config->cwd);
+    return g_strdup_printf("%s in %s", *list ? list : "the files of a runner that perch knows",
+                           discovery->config->cwd);
 }

@@ -176,6 +176,7 @@ test('a runner that perch cannot drive is a step that reruns with its inputs', a
   assert.equal((await session.save('v.js', 'throw 1;')).idle.exitCode, 1);
   await assertBothEnd(app, 1);
   assert.match((await app.run(['v.js'])).messages, /cannot run one file alone/);
+  assert.match((await app.perch(['config'])).output, /among the files of a runner that perch/);
 });
 
 test('in a watch a checker runs at rest, and other steps wait for Q', async (t) => {
