@@ -102,7 +102,7 @@ def random_edits(project: Project) -> Iterator[Edit]:
             for word in why.stdout.split()
             if word != name and (project.folder / word).is_file()
         )
-        if why.returncode == 0 and callers:
+        if why.returncode == 0 and callers and "\n  runs " in why.stdout:
             yield Edit(name, text, text[:at] + FLIPS[old] + text[end:], callers)
 
 
