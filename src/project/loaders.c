@@ -165,7 +165,7 @@ static gboolean config_chooses_compiler(const Config *config)
 
 void loaders_settle(RunnerSettings *settings, const Config *config, LoaderFacts facts)
 {
-    gboolean is_beyond_perch = facts.mocks_modules;
+    gboolean is_beyond_perch = facts.needs_own;
     LoaderKind kind = find_greatest(settings, &is_beyond_perch);
     gboolean runs = kind == LOADER_COMPILES || (kind == LOADER_EQUIVALENT && is_beyond_perch);
     if (kind == LOADER_UNKNOWN || (runs && facts.is_called && !config_chooses_compiler(config)))

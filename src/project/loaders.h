@@ -14,7 +14,7 @@ char *loader_split_flag(char *const *args, const char **value);
 
 typedef struct {
     gboolean is_called; /* the script calls the runner, so Node's own rules hold without a loader */
-    gboolean mocks_modules; /* the package depends on a library that adds module hooks */
+    gboolean needs_own; /* not even a loader that is esbuild can be replaced */
 } LoaderFacts;
 
 /* Sets `loading`, and takes the loaders that perch replaces out of the settings. */

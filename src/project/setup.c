@@ -180,6 +180,17 @@ static gboolean mocks_modules(const Manifest *manifest)
            manifest_depends_on(manifest, "quibble");
 }
 
+/* Mocha requires even an ES module, which tsx then compiles to CommonJS. There a type may be
+ * exported like a value, which perch can only match by asking TypeScript. */
+static gboolean lacks_typescript(const Setup *setup, const Manifest *manifest,
+                                 Diagnostics *diagnostics)
+{
+    if (setup->tool != TOOL_MOCHA || g_strcmp0(json_string(manifest->json, "type"), "module") != 0)
+        return FALSE;
+    g_autofree char *typescript = package_find_manifest("typescript", manifest->dir);
+    return !typescript || !diagnostics_look_for(diagnostics, manifest->dir, "tsconfig.json");
+}
+
 /* Files that are chosen by what they depend on each need a record of their own. */
 static gboolean is_mochas_run(const SetupPlan *plan)
 {
@@ -210,8 +221,10 @@ Setup *setup_new(const SetupPlan *plan, Diagnostics *diagnostics, GError **error
     setup->settings->why = explain(setup, plan);
     setup->is_configured =
         call->tool != TOOL_NONE || setup->source || (setup->tool != TOOL_NONE && !config->runner);
+    gboolean needs_own =
+        mocks_modules(plan->manifest) || lacks_typescript(setup, plan->manifest, diagnostics);
     merge_config_settings(setup->settings, config, setup->tool,
-                          (LoaderFacts){setup->is_called, mocks_modules(plan->manifest)});
+                          (LoaderFacts){setup->is_called, needs_own});
     RunnerSettings *settings = setup->settings;
     settings->shared |=
         settings->is_mochas &&

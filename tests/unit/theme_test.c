@@ -44,9 +44,10 @@ static void shipped_themes_set_every_role_and_tell_states_apart(void **state)
 
 static void file_with_a_mark_and_crlf_is_laid_over_classic(void **state)
 {
-    g_autoptr(Theme) theme = load_text("\xef\xbb\xbf# Mine\r\n[roles]\r\n"
-                                       "failed = bold #ff8000 on 17 \r\n[glyphs]\r\nfailed = !\r\n",
-                                       TRUE, NULL);
+    g_autoptr(Theme) theme =
+        load_text("\xef\xbb\xbf# Mine\r\n[theme]\r\nversion = 1  # note\r\n[roles]\r\n"
+                  "failed = bold #ff8000 on 17 \r\n[glyphs]\r\nfailed = !\r\n",
+                  TRUE, NULL);
     assert_int_equal(theme->styles[ROLE_FAILED].fg, COLOUR_RGB | 0xff8000);
     assert_int_equal(theme->styles[ROLE_FAILED].bg, COLOUR_INDEXED | 17);
     assert_int_equal(theme->styles[ROLE_FAILED].attributes, STYLE_BOLD);

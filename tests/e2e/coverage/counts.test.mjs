@@ -155,6 +155,16 @@ test('--erased-coverage-mode applies to files of types alone', async (t) => {
     const coverage = coverageOf(await app.run(['--coverage', `--erased-coverage-mode=${mode}`]));
     assert.deepEqual([coverage['src/types.ts']?.s, coverage['src/index.ts'].s], [hits, {}], mode);
   }
+  await app.run(['--coverage']);
+  for (const [mode, hits] of [['full', { 0: 1 }], ['ignore']]) {
+    await app.perch([
+      'coverage-report',
+      '--coverage-reporter=json',
+      `--erased-coverage-mode=${mode}`,
+    ]);
+    const coverage = JSON.parse(app.read('coverage/coverage-final.json'));
+    assert.deepEqual(coverage[app.path('src/types.ts')]?.s, hits, mode);
+  }
 });
 
 test('without --coverage nothing is measured, and its other flags are refused', async (t) => {

@@ -56,6 +56,27 @@ test('the test environment gives the shard, the filter and the places for result
   assert.deepEqual(readdirSync(app.home), []);
 });
 
+test('the XML has paths from the workspace, and fail-fast and the seed apply', async (t) => {
+  const titles = [...'abcdefgh'];
+  const { app, run } = runfiles(t, {
+    'package.json': {},
+    'a.test.js': titles
+      .map((title) => `it('${title}', () => { throw new Error('no'); });`)
+      .join(''),
+  });
+  const failedIn = async (args, env) => {
+    await run(args, env);
+    return app
+      .read('../out/test.xml')
+      .match(/(?<=<testcase [^>]* name=")\w+(?="[^>]*>\s*<failure)/g);
+  };
+  assert.deepEqual(await failedIn([], { TESTBRIDGE_TEST_RUNNER_FAIL_FAST: '1' }), ['a']);
+  assert.match(app.read('../out/test.xml'), /file="app\/a\.test\.js"/);
+  const seeded = await failedIn(['--shuffle'], { TEST_RANDOM_SEED: '7' });
+  assert.notDeepEqual(seeded, titles);
+  assert.deepEqual(seeded, await failedIn(['--shuffle=7']));
+});
+
 test('a file that is not among the runfiles cannot be imported through their links', async (t) => {
   const { code, output } = await runfiles(t).run(['b.test.js']);
   assert.equal(code, 1);

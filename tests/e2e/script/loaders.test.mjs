@@ -173,6 +173,20 @@ for (const [name, [script, files, code, manifest]] of Object.entries(CASES)) {
   });
 }
 
+test('a type that is exported like a value loads under Mocha and tsx', async (t) => {
+  const files = {
+    'shape.ts': 'export type Shape = 1; export const v = 1;',
+    'index.ts': `import { Shape, v } from './shape'; export { Shape, v };`,
+    'test/a.ts': typed('v;', `import { v } from '../index';`),
+  };
+  const app = scripted(t, 'mocha --import=tsx test/a.ts', files, ESM);
+  await assertBothEnd(app, 0);
+  app.write('tsconfig.json', tsconfig({ module: 'esnext' }));
+  await assertBothEnd(app, 0);
+  app.remove('node_modules/typescript');
+  await assertBothEnd(app, 0);
+});
+
 test('--preserve-symlinks keeps the path of a link', async (t) => {
   const app = scripted(t, 'mocha --preserve-symlinks', {
     'real.js': 'module.exports = __filename;',
