@@ -144,7 +144,7 @@ test('a result that flips with no change is flaky, and a key repeats until it fa
       it('a', () => { fs.appendFileSync('../n', 'x'); if (fs.statSync('../n').size === 5) throw new Error('5'); });`,
   });
   const terminal = await app.terminal();
-  await terminal.waitFor(/1 passed/);
+  await terminal.waitForTitle('✓ 1 passed - project - perch');
   await terminal.keys('!');
   await terminal.waitFor(/Flaky: failed 1 of 5 runs[^]*Failed in round 4/);
   await terminal.keys('r');

@@ -172,7 +172,7 @@ test('tests outside the scope that a filter no longer leaves out are stale', asy
   const { app, terminal } = await open(t, { ...SHOP, '.perchrc': { fgrep: 'locks' } });
   await press(terminal, 'Space', /scope: login/);
   app.write('.perchrc', {});
-  await terminal.waitFor('2 passed');
+  await terminal.waitForTitle('✓ 2 passed - shop - perch');
   await press(terminal, 'a q', '3 stale');
   assert.equal(await terminal.exitCode(), 3);
 });
