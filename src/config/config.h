@@ -74,6 +74,7 @@ typedef struct {
     gboolean ci, is_bazel_test;
     GStrv sources;       /* every config file that was read or looked for */
     GStrv warnings;      /* about them */
+    gint64 read_ns;      /* the real time just before they were read */
     char *mocharc;       /* from --config: NULL to look for one, and "" to read none */
     GPtrArray *mentions; /* the settings in force; see config_origin */
 

@@ -45,6 +45,7 @@ static Config *config_new(const Flags *flags)
 {
     gboolean takes_patterns = !flags->command || flags->command->takes_patterns;
     Config *config = g_new0(Config, 1);
+    config->read_ns = g_get_real_time() * 1000;
     config->command = g_strdup(command_of(flags));
     config->operands = g_strdupv((GStrv)flags->operands->pdata);
     config->patterns = takes_patterns ? g_strdupv(config->operands) : g_new0(char *, 1);

@@ -902,7 +902,7 @@ static void on_saved(const GPtrArray *paths, gint64 since_us, gpointer data)
     if (loop->phase >= PHASE_STOPPING)
         return; /* the verdict is for the files as they were before the teardown */
     if (!rescan_current(loop->rescan)) {
-        rescan_ask(loop->rescan, RESCAN_FILES);
+        rescan_catch_up(loop->rescan);
         return;
     }
     /* An empty report only ends a sweep. A scan for each would never stop under --poll. */
@@ -924,11 +924,11 @@ static void on_saved(const GPtrArray *paths, gint64 since_us, gpointer data)
     wakeup_now(loop->wakeup);
 }
 
-/* Files were listed before their folders were watched, so they are listed once more. */
+/* Files were listed, and settings read, before their folders were watched. */
 static void on_watches_ready(gpointer data)
 {
     Loop *loop = data;
-    rescan_ask(loop->rescan, RESCAN_FILES);
+    rescan_catch_up(loop->rescan);
     wakeup_now(loop->wakeup);
 }
 

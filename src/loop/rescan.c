@@ -42,7 +42,7 @@ struct Rescan {
     gboolean drops_patterns; /* those of the command line */
 
     RescanLevel asked;
-    gboolean has_doubt;
+    gboolean has_doubt, catches_up;
 
     ScanPhase step;
     gboolean is_step_done;
@@ -112,6 +112,12 @@ void rescan_ask(Rescan *rescan, RescanLevel level)
 gboolean rescan_is_asked(const Rescan *rescan)
 {
     return rescan->asked != RESCAN_NOTHING;
+}
+
+void rescan_catch_up(Rescan *rescan)
+{
+    rescan->catches_up = TRUE;
+    rescan_ask(rescan, RESCAN_FILES);
 }
 
 void rescan_take_calls(Rescan *rescan, const RunnerSettings *wrapper, const GPtrArray *calls)
@@ -219,6 +225,11 @@ static void begin_scan(Rescan *rescan)
     /* The folder may have been deleted and made again. If it is gone, the config says so. */
     if (rescan->current && g_chdir(rescan->config->cwd) != 0)
         draft->level = MAX(draft->level, RESCAN_SETTINGS);
+    if (rescan->current && rescan->catches_up) {
+        rescan->catches_up = FALSE;
+        if (!rescan->problem && project_state_is_outdated(rescan->current->state))
+            draft->level = MAX(draft->level, RESCAN_SETTINGS);
+    }
     if (draft->level == RESCAN_FILES && project_follows_disk(rescan->current->state->project))
         draft->level = RESCAN_CALLS;
     if (draft->level >= RESCAN_SETTINGS)

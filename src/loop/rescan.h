@@ -39,6 +39,10 @@ const char *rescan_problem(const Rescan *rescan);
 void rescan_ask(Rescan *rescan, RescanLevel level);
 gboolean rescan_is_asked(const Rescan *rescan);
 
+/* Asks for a scan that makes up for changes which nothing could report: to the test files, and to
+ * the settings if the disk shows one. */
+void rescan_catch_up(Rescan *rescan);
+
 /* Each asks for the scan that it calls for. calls is a list of Report, or NULL for none. */
 void rescan_take_calls(Rescan *rescan, const RunnerSettings *wrapper, const GPtrArray *calls);
 void rescan_set_coupled(Rescan *rescan, const RunnerSettings *call, gboolean is_coupled);

@@ -1,12 +1,22 @@
 #include "scan/project_state.h"
 
+#include <sys/stat.h>
+
+#include "base/os.h"
 #include "base/path.h"
 #include "config/load.h"
+
+void project_state_add_source(ProjectState *state, const char *path)
+{
+    gboolean is_file = g_file_test(path, G_FILE_TEST_IS_REGULAR);
+    if (!g_hash_table_contains(state->sources, path))
+        g_hash_table_insert(state->sources, g_strdup(path), GINT_TO_POINTER(is_file));
+}
 
 static void add_sources(ProjectState *state, const char *const *paths)
 {
     for (; *paths; paths++)
-        g_hash_table_add(state->sources, g_strdup(*paths));
+        project_state_add_source(state, *paths);
 }
 
 static Hash hash_installed(const ProjectState *state)
@@ -87,6 +97,20 @@ gboolean project_state_rests_on(const ProjectState *state, const char *path)
     g_hash_table_iter_init(&each, state->sources);
     for (const char *source; g_hash_table_iter_next(&each, (gpointer *)&source, NULL);) {
         if (path_is_within(source, path))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+gboolean project_state_is_outdated(const ProjectState *state)
+{
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, state->sources);
+    for (gpointer path, was_file; g_hash_table_iter_next(&each, &path, &was_file);) {
+        struct stat status;
+        gboolean is_file = stat(path, &status) == 0 && S_ISREG(status.st_mode);
+        if (is_file != (was_file != NULL) ||
+            (is_file && os_changed_ns(&status) > state->config->read_ns))
             return TRUE;
     }
     return FALSE;

@@ -108,8 +108,10 @@ static void on_listed(const cJSON *listed, Hash sources, gpointer data)
             g_ptr_array_add(scan->setup_files, g_strdup(path->valuestring));
     }
     JSON_EACH (path, json_get(listed, "sources")) {
-        if (cJSON_IsString(path) && g_path_is_absolute(path->valuestring))
-            g_hash_table_add(scan->state->sources, g_canonicalize_filename(path->valuestring, "/"));
+        if (cJSON_IsString(path) && g_path_is_absolute(path->valuestring)) {
+            g_autofree char *source = g_canonicalize_filename(path->valuestring, "/");
+            project_state_add_source(scan->state, source);
+        }
     }
     for (guint i = 0; i < scan->listings->len; i++) {
         if (!((const Listing *)scan->listings->pdata[i])->answered)

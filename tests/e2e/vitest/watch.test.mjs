@@ -261,6 +261,27 @@ test('without isolation, a worker serves one run, also if a key starts the next'
   );
 });
 
+for (const [verb, before, after] of [
+  ['written', null, { env: { NEW: '1' } }],
+  ['removed', { env: { NEW: '0' } }, null],
+]) {
+  test(`a file of settings that is ${verb} while tests are first looked for counts`, async (t) => {
+    const held = await gate(t);
+    const isOld = `process.env.NEW === ${before ? `'0'` : 'undefined'}`;
+    const app = vitestProject(t, {
+      '.perchrc': before,
+      'vitest.config.mjs': `if (${isOld}) { ${held.wait} } export default {};`,
+      'a.test.ts': `${IMPORTS} test((${isOld}) ? 'old' : 'new', () => {});`,
+    });
+    const perch = app.start(['watch', '--reporter', 'events']);
+    await held.reached();
+    app.write('.perchrc', after);
+    held.open();
+    await perch.until(() => perch.output.includes('"idle"'));
+    assert.match(perch.output, /"path":\["new"\]/);
+  });
+}
+
 test('a debugger that attaches stops in the test file', async (t) => {
   const app = vitestProject(t, { 'a.test.ts': expectsOne('a', 1) });
   const perch = app.start(['run', '--inspect-brk', '--reporter', 'events']);
