@@ -36,6 +36,7 @@ static const struct {
     const char *name;
     CommandKind kind;
 } commands[] = {
+    {"open", COMMAND_SET_TARGET},
     {"scope", COMMAND_SET_SCOPE},
     {"run", COMMAND_RUN},
     {"auto-rerun", COMMAND_SET_AUTO_RERUN},
@@ -220,7 +221,8 @@ void panel_handle(Panel *panel, const Event *event)
 static void pass_on_command(Panel *panel, const cJSON *message)
 {
     g_clear_pointer(&panel->notice, g_free);
-    if (g_strcmp0(json_string(message, "name"), "clear-log") == 0) {
+    const char *name = json_string(message, "name");
+    if (g_strcmp0(name, "clear-log") == 0) {
         cJSON_Delete(panel->log);
         panel->log = cJSON_CreateArray();
         panel->is_log_shown = FALSE;
@@ -231,11 +233,15 @@ static void pass_on_command(Panel *panel, const cJSON *message)
         if (id)
             g_array_append_val(ids, id);
     }
+    const TestId *nodes = (const TestId *)(void *)ids->data;
+    /* The whole address comes at once, or its target would clear the notice about its scope. */
+    if (g_strcmp0(name, "open") == 0 && ids->len > 0)
+        panel->hooks.command(&(Command){COMMAND_SET_SCOPE, nodes, ids->len}, panel->hooks.data);
     for (gsize i = 0; i < G_N_ELEMENTS(commands); i++) {
-        if (g_strcmp0(commands[i].name, json_string(message, "name")) != 0)
+        if (g_strcmp0(commands[i].name, name) != 0)
             continue;
-        const Command command = {commands[i].kind, (const TestId *)(void *)ids->data, ids->len,
-                                 json_string(message, "target"), .on = !panel->auto_rerun};
+        const Command command = {commands[i].kind, nodes, ids->len, json_string(message, "target"),
+                                 .on = !panel->auto_rerun};
         panel->has_finished |= command.kind == COMMAND_FINISH;
         panel->hooks.command(&command, panel->hooks.data);
     }

@@ -356,6 +356,7 @@ export interface Listing {
 export interface Command {
   type: 'command';
   name:
+    | 'open'
     | 'scope'
     | 'run'
     | 'cancel'

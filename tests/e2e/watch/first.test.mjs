@@ -150,19 +150,20 @@ test('a damaged record changes only the order', async (t) => {
 
 test('the screen says early that the edited code passes, and scopes to a function', async (t) => {
   const { app, path, source } = make(t, 'builtin', {
-    slow: `const fs = await import('node:fs');
+    slow: `assert.ok(p);
+      const fs = await import('node:fs');
       while (fs.existsSync('/proc/self/root' + process.env.HOLD)) await new Promise((go) => setTimeout(go, 5));`,
   });
   const terminal = await app.terminal(['--timeout', '0'], {
     env: { HOLD: app.path('../hold') },
     columns: 120,
   });
-  await terminal.waitFor(/7 passed/);
+  await terminal.waitForTitle('✓ 7 passed - project - perch');
   app.write('../hold', '');
   app.write(path, source.replace('count * 10', '10 * count'));
   await terminal.waitFor(/Edited code passes so far/);
   app.remove('../hold');
-  await terminal.waitFor(/7 passed/);
+  await terminal.waitFor(/✓ 7 passed +━/);
   await terminal.keys('/');
   await terminal.type('prices.ts:5');
   await terminal.waitFor(/Enter scopes to the files that run/);

@@ -83,7 +83,10 @@ test('an install that follows its lock file reruns on the new packages', async (
   const session = await app.watch();
   assert.equal((await session.save('package-lock.json', lock(2))).idle.exitCode, 0);
   assert.deepEqual((await session.save(install(2))).counts, { failed: 1, exitCode: 1 });
-  const reinstalled = await session.save({ node_modules: null, ...install(1) });
+  const reinstalled = await session.change(() => {
+    app.removeAtOnce('node_modules');
+    app.write(install(1));
+  });
   assert.deepEqual(reinstalled.counts, { passed: 1, exitCode: 0 });
 });
 

@@ -30,8 +30,7 @@ function writeAddress({ target, scope }: View): void {
 
 socket.onopen = () => {
   const scope = new URLSearchParams(location.search).get('scope');
-  if (scope) send({ name: 'scope', nodes: scope.split(',') });
-  send({ name: 'target', target: location.pathname.slice(1) });
+  send({ name: 'open', nodes: scope?.split(','), target: location.pathname.slice(1) });
 };
 
 socket.onclose = panel.end.bind(panel);
