@@ -99,6 +99,19 @@ static gboolean lacks_require(const char *code, const char *source)
            !pattern_finds("\\b(?:const|let|var|function) require\\b", code);
 }
 
+/* They are parameters of the function that Node wraps the module in, so only a `var` may take their
+ * names. No column moves. */
+static void allow_own_paths(GString *fixed, const char *source)
+{
+    PATTERN_EACH (match, "^(?:export )?(const|let) (__(?:dir|file)name)\\b", source) {
+        g_autofree char *keyword = g_match_info_fetch(match, 1);
+        g_autofree char *name = g_match_info_fetch(match, 2);
+        g_autofree char *old = g_strdup_printf("%s %s=", keyword, name);
+        g_autofree char *new = g_strdup_printf("%-*s %s=", (int)strlen(keyword), "var", name);
+        g_string_replace(fixed, old, new, 1);
+    }
+}
+
 char *fixups_apply(const char *code, const char *source, Format format, gboolean is_literal)
 {
     GString *fixed = g_string_new(code);
@@ -107,6 +120,7 @@ char *fixups_apply(const char *code, const char *source, Format format, gboolean
         replace_helper(fixed, "__toCommonJS", to_commonjs_helper);
         if (replace_helper(fixed, "__export", export_helper))
             settle_exports(fixed, code);
+        allow_own_paths(fixed, source);
     } else if (format == FORMAT_MODULE && lacks_require(code, source)) {
         g_string_append(fixed, require_helper);
     }

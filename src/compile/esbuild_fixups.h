@@ -6,7 +6,7 @@
 
 /* It is part of every module's key. Raise it with any change to what is mended. */
 enum {
-    FIXUPS_VERSION = 2
+    FIXUPS_VERSION = 3
 };
 
 /* Whether esbuild gave a function or a class another name than it has in source. */

@@ -64,12 +64,10 @@ static TsNames *ts_names_of(NeedsTsc *needs_tsc, const Tsconfig *tsconfig)
  * file that CommonJS cannot run to decide. */
 gboolean needs_tsc_finds_module(NeedsTsc *needs_tsc, const Source *source)
 {
-    static const char *const commonjs =
-        "\\b(?:require\\s*[(.]|__dirname\\b|__filename\\b|module\\.exports\\b|export\\s*=)";
     const char *kind = json_string(source->tsconfig->options, "module");
     return kind && pattern_finds("^(?i:es|preserve)", kind) &&
            ts_names_needs_modules(ts_names_of(needs_tsc, source->tsconfig)) &&
-           !pattern_finds(commonjs, source->text);
+           !declarations_use_commonjs(source->text);
 }
 
 /* With either option, tsc itself refuses all that needs other files to be compiled. */

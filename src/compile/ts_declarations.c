@@ -63,3 +63,10 @@ gboolean declarations_need_module(const char *text)
             pattern_finds("^(?!\\h*(?:\\*|//)).*\\bimport\\.meta\\b", text)) ||
            (strstr(text, "await") && pattern_finds(awaits, text));
 }
+
+gboolean declarations_use_commonjs(const char *text)
+{
+    static const char *const commonjs =
+        "\\b(?:require\\s*[(.]|__dirname\\b|__filename\\b|module\\.exports\\b|export\\s*=)";
+    return pattern_finds(commonjs, text);
+}

@@ -19,3 +19,6 @@ GHashTable *declarations_scan_enums(const char *path, const char *text);
 
 /* Whether it has `import.meta` or a top-level `await`, and so only runs as an ES module. */
 gboolean declarations_need_module(const char *text);
+
+/* Whether it has a name that only CommonJS gives it, such as `require` or `__dirname`. */
+gboolean declarations_use_commonjs(const char *text);

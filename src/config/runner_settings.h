@@ -70,7 +70,8 @@ typedef struct {
         require; /* loaded first: absolute paths, or package names. No loader that perch replaces */
     GStrv inherited; /* the flags of Node that a test's children would have had besides node_args */
     Loading loading;
-    GStrv file;     /* setup files, loaded next, with the test globals in place */
+    gboolean allows_commonjs; /* its loader would make that of TypeScript in spite of its `type` */
+    GStrv file;               /* setup files, loaded next, with the test globals in place */
     GStrv startup;  /* absolute paths that a process reads as it starts, where no tracer sees it */
     char *ui;       /* "bdd" or "tdd" */
     char *tsconfig; /* replaces the nearest one; may be NULL */

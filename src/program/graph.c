@@ -12,6 +12,7 @@ static void take_options(Graph *graph, const GraphOptions *options)
 {
     graph->cache_dir = g_strdup(options->cache_dir);
     graph->mode = options->mode;
+    graph->commonjs_folders = g_strdupv((char **)options->commonjs_folders);
     graph->resolver.manifests = manifests_new(graph->resolver.disk, graph->root, options->tsconfig);
     manifests_lay_options(graph->resolver.manifests, options->options);
 }
@@ -51,6 +52,7 @@ void graph_free(Graph *graph)
     disk_free(graph->resolver.disk);
     g_free(graph->root);
     g_free(graph->cache_dir);
+    g_strfreev(graph->commonjs_folders);
     g_free(graph);
 }
 
@@ -121,6 +123,7 @@ void graph_configure(Graph *graph, const GraphOptions *options)
     tsc_emit_configure(graph->tsc_emit, &tsc_emit);
     needs_tsc_forget(graph->needs_tsc);
     g_free(graph->cache_dir);
+    g_strfreev(graph->commonjs_folders);
     manifests_free(graph->resolver.manifests);
     take_options(graph, options);
     graph->clock++;

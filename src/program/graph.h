@@ -57,6 +57,9 @@ typedef struct {
     EmitMode mode;
     const char *node; /* runs the project's TypeScript; NULL for the first on PATH */
     Hash installed;   /* of the installed packages, on which whole-program emit depends */
+
+    /* Packages of ES modules in which TypeScript may use CommonJS all the same. May be NULL. */
+    char *const *commonjs_folders;
 } GraphOptions;
 
 /* Free every Program before its graph. */

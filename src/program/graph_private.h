@@ -13,6 +13,7 @@ struct Graph {
     NeedsTsc *needs_tsc;
     TscEmit *tsc_emit;
     EmitMode mode;
+    GStrv commonjs_folders; /* may be NULL */
     GPtrArray *modules;
     void (*compiled)(gpointer data);
     void (*warn)(const char *text, gpointer data);

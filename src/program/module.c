@@ -172,10 +172,24 @@ static void compile_by_tsc(Module *module, const CompilePlan *plan, const Source
         compile(module, plan, output->code, hash_text(g_bytes_get_data(output->code, NULL)));
 }
 
+static gboolean allows_commonjs(const Graph *graph, const char *path)
+{
+    const Package *package =
+        graph->commonjs_folders ? manifests_package_of(graph->resolver.manifests, path) : NULL;
+    return package && g_strv_contains((const char *const *)graph->commonjs_folders, package->dir);
+}
+
 /* Sets the module's tsc_reason, and settles a format that the package leaves open. */
 static void choose(Module *module, const Source *source, CompilePlan *plan)
 {
     Graph *graph = module->graph;
+    /* Only for a file that needs it: the runner turns to `import` where `require` fails, so any
+     * other may rest on a package that only `import` can load. */
+    if (plan->format == FORMAT_MODULE && allows_commonjs(graph, source->path) &&
+        declarations_use_commonjs(source->text)) {
+        plan->format = FORMAT_COMMONJS;
+        plan->may_be_module = TRUE;
+    }
     if (source->tsconfig && plan->may_be_module && needs_tsc_finds_module(graph->needs_tsc, source))
         plan->format = FORMAT_MODULE;
     if (graph->mode == EMIT_WHOLE)
@@ -260,8 +274,8 @@ void graph_compile_text(Graph *graph, const char *path, const char *text, Compil
     g_auto(CompilePlan) plan = {0};
     compile_plan_format(manifests, path, &plan);
     const Module *module = disk_lookup(graph->resolver.disk, path)->module;
-    if (plan.may_be_module && module && module->emit && module->emit->format == FORMAT_MODULE)
-        plan.format = FORMAT_MODULE;
+    if (module && module->emit && !module->emit->error)
+        plan.format = module->emit->format;
     compile_plan_flags(manifests, path, FALSE, &plan);
     g_autoptr(GBytes) source = g_bytes_new_take(g_strdup(text), strlen(text));
     compile_start(graph->esbuild, &plan, source, on_text_compiled,

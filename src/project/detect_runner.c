@@ -19,6 +19,20 @@ char *package_find_manifest(const char *name, const char *dir)
     return NULL;
 }
 
+char *package_version_before(const char *name, const char *dir, int major, int minor)
+{
+    g_autofree char *path = package_find_manifest(name, dir);
+    g_autoptr(cJSON) manifest = path ? json_read_file(path, NULL) : NULL;
+    const char *version = json_string(manifest, "version");
+    if (!version)
+        return NULL;
+    char *rest = NULL;
+    gint64 own_major = g_ascii_strtoll(version, &rest, 10);
+    gint64 own_minor = *rest == '.' ? g_ascii_strtoll(rest + 1, NULL, 10) : 0;
+    return own_major < major || (own_major == major && own_minor < minor) ? g_strdup(version)
+                                                                          : NULL;
+}
+
 char *tool_check_installed(Tool tool, const char *dir)
 {
     g_autofree char *manifest = package_find_manifest(tool_runner(tool)->name, dir);

@@ -14,6 +14,9 @@ typedef struct {
 /* The package.json of the package that Node would find from dir, or NULL. The caller frees it. */
 char *package_find_manifest(const char *name, const char *dir);
 
+/* That package's version if it is before major.minor, else NULL. The caller frees it. */
+char *package_version_before(const char *name, const char *dir, int major, int minor);
+
 /* NULL if Node would find the foreign tool from dir; else what to tell the user, which the caller
  * frees. */
 char *tool_check_installed(Tool tool, const char *dir);

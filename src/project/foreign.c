@@ -35,15 +35,9 @@ char *foreign_find_obstacle(Tool tool, const char *dir, char *const *args)
         if (g_strv_contains(limits[tool].flags, flag))
             return g_strdup_printf("%s is called with %s", runner->title, flag);
     }
-    g_autofree char *path = package_find_manifest(runner->name, dir);
-    g_autoptr(cJSON) manifest = path ? json_read_file(path, NULL) : NULL;
-    const char *version = json_string(manifest, "version");
+    g_autofree char *version =
+        package_version_before(runner->name, dir, limits[tool].major, limits[tool].minor);
     if (!version)
-        return NULL;
-    char *rest = NULL;
-    gint64 major = g_ascii_strtoll(version, &rest, 10);
-    gint64 minor = *rest == '.' ? g_ascii_strtoll(rest + 1, NULL, 10) : 0;
-    if (major > limits[tool].major || (major == limits[tool].major && minor >= limits[tool].minor))
         return NULL;
     return g_strdup_printf("%s %s is older than %d.%d", runner->title, version, limits[tool].major,
                            limits[tool].minor);

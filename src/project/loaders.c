@@ -12,7 +12,8 @@
 typedef enum {
     LOADER_NONE,
     LOADER_HELPS,      /* it does something for a compiler that perch's does by itself */
-    LOADER_EQUIVALENT, /* it is esbuild, as perch's compiler is */
+    LOADER_IMPORTS,    /* it is esbuild, as perch's compiler is, but only for `import` */
+    LOADER_EQUIVALENT, /* for `require` too */
     LOADER_COMPILES,   /* in a way of its own */
     LOADER_UNKNOWN,    /* perch cannot stand in for it at all */
 } LoaderKind;
@@ -23,8 +24,11 @@ static const struct {
 } loaders[] = {
     {"source-map-support/register", LOADER_HELPS},
     {"tsconfig-paths/register", LOADER_HELPS},
+    {"tsx/esm", LOADER_IMPORTS},
     {"tsx", LOADER_EQUIVALENT},
+    {"esbuild-register/loader", LOADER_IMPORTS},
     {"esbuild-register", LOADER_EQUIVALENT},
+    {"@esbuild-kit/esm-loader", LOADER_IMPORTS},
     {"@esbuild-kit", LOADER_EQUIVALENT},
     {"ts-node", LOADER_COMPILES},
     {"ts-mocha", LOADER_COMPILES},
@@ -167,7 +171,8 @@ void loaders_settle(RunnerSettings *settings, const Config *config, LoaderFacts 
 {
     gboolean is_beyond_perch = facts.needs_own;
     LoaderKind kind = find_greatest(settings, &is_beyond_perch);
-    gboolean runs = kind == LOADER_COMPILES || (kind == LOADER_EQUIVALENT && is_beyond_perch);
+    gboolean runs = kind == LOADER_COMPILES || (kind >= LOADER_IMPORTS && is_beyond_perch);
+    settings->allows_commonjs = kind == LOADER_EQUIVALENT && facts.requires_modules;
     if (kind == LOADER_UNKNOWN || (runs && facts.is_called && !config_chooses_compiler(config)))
         settings->loading = LOADING_BY_LOADER;
     else if (kind <= LOADER_HELPS && facts.is_called && !config_chooses_compiler(config))

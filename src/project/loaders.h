@@ -15,6 +15,8 @@ char *loader_split_flag(char *const *args, const char **value);
 typedef struct {
     gboolean is_called; /* the script calls the runner, so Node's own rules hold without a loader */
     gboolean needs_own; /* not even a loader that is esbuild can be replaced */
+    gboolean
+        requires_modules; /* the runner tries `require` on the files of a package of ES modules */
 } LoaderFacts;
 
 /* Sets `loading`, and takes the loaders that perch replaces out of the settings. */

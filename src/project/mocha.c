@@ -253,13 +253,16 @@ static void add_rules(const GPtrArray *options, RunnerSettings *settings)
         json_add_strv(rules_of(settings), "allowedGlobals", globals);
 }
 
-/* 0 if none is installed. */
-static guint installed_major(const char *dir)
+/* One that is not installed counts as the latest. */
+static gboolean is_at_least(const char *dir, int major, int minor)
 {
-    g_autofree char *path = package_find_manifest("mocha", dir);
-    g_autoptr(cJSON) manifest = path ? json_read_file(path, NULL) : NULL;
-    const char *version = json_string(manifest, "version");
-    return version ? (guint)g_ascii_strtoull(version, NULL, 10) : 0;
+    g_autofree char *older = package_version_before("mocha", dir, major, minor);
+    return !older;
+}
+
+gboolean mocha_requires_modules(const char *dir)
+{
+    return is_at_least(dir, 11, 7);
 }
 
 /* ts-mocha is Mocha with itself as the first required module, and its flags as variables. */
@@ -279,12 +282,8 @@ static void apply_ts_mocha(const GPtrArray *options, RunnerSettings *settings)
 
 void mocha_apply_call(const GPtrArray *options, const char *program, RunnerSettings *settings)
 {
-    enum {
-        FIRST_TO_PASS_REJECTIONS = 8
-    };
-    guint major = installed_major(settings->dir);
     cJSON_AddTrueToObject(rules_of(settings), "isCalled");
-    if (major == 0 || major >= FIRST_TO_PASS_REJECTIONS)
+    if (is_at_least(settings->dir, 8, 0))
         cJSON_AddTrueToObject(rules_of(settings), "passesRejections");
     settings->is_mochas = !mocha_options_is_on(options, "parallel");
     if (g_str_equal(program, "ts-mocha"))

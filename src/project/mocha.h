@@ -22,6 +22,9 @@ gboolean mocha_apply(const GPtrArray *options, RunnerSettings *settings, Diagnos
 /* The same for what holds only where the script calls Mocha, by the program of that name. */
 void mocha_apply_call(const GPtrArray *options, const char *program, RunnerSettings *settings);
 
+/* Whether the Mocha that is installed for dir tries `require` on an ES module before `import`. */
+gboolean mocha_requires_modules(const char *dir);
+
 /* A sentence on the first option that only Mocha itself has, or NULL. The caller frees it. */
 char *mocha_find_obstacle(const GPtrArray *options);
 

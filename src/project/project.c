@@ -43,6 +43,7 @@ struct Project {
     guint lasting_warnings; /* how many came from opening; the rest are the last search's */
     GStrv install_records;
     GStrv named_folders;
+    GStrv commonjs_folders;
 };
 
 void test_file_free(TestFile *file)
@@ -69,6 +70,7 @@ void project_free(Project *project)
     g_strfreev(project->diagnostics.warnings);
     g_strfreev(project->install_records);
     g_strfreev(project->named_folders);
+    g_strfreev(project->commonjs_folders);
     g_free(project);
 }
 
@@ -92,6 +94,17 @@ static gboolean gather_foreign(Project *project, GError **error)
     return TRUE;
 }
 
+static GStrv list_commonjs_folders(const GPtrArray *setups)
+{
+    g_autoptr(GStrvBuilder) folders = g_strv_builder_new();
+    for (guint i = 0; i < setups->len; i++) {
+        const RunnerSettings *settings = ((const Setup *)setups->pdata[i])->settings;
+        if (settings->allows_commonjs)
+            g_strv_builder_add(folders, settings->dir);
+    }
+    return g_strv_builder_end(folders);
+}
+
 Project *project_open(const Config *config, const ProjectUse *use, Git *git, GError **error)
 {
     g_autoptr(Knowledge) nothing = knowledge_new();
@@ -113,6 +126,7 @@ Project *project_open(const Config *config, const ProjectUse *use, Git *git, GEr
     project->packages = packages_read(config, &own_use, git, &project->diagnostics, error);
     if (!project->packages)
         return NULL;
+    project->commonjs_folders = list_commonjs_folders(project->packages->setups);
     project->lasting_warnings = g_strv_length(project->diagnostics.warnings);
     project->discovery = discovery_new(config, git, project->packages, error);
     if (!project->discovery || !gather_foreign(project, error))
@@ -129,6 +143,11 @@ Project *project_open(const Config *config, const ProjectUse *use, Git *git, GEr
 const GPtrArray *project_foreign(Project *project)
 {
     return project->foreign;
+}
+
+char *const *project_commonjs_folders(const Project *project)
+{
+    return project->commonjs_folders;
 }
 
 const GPtrArray *project_steps(const Project *project)

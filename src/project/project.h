@@ -27,6 +27,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Project, project_free)
 /* RunnerSettings, one for each Vitest or Jest that must be asked which test files it has. */
 const GPtrArray *project_foreign(Project *project);
 
+/* The folders of the packages whose settings have `allows_commonjs`. */
+char *const *project_commonjs_folders(const Project *project);
+
 /* RunnerSettings, one for each step that is to run, and how many --no-steps has left out. */
 const GPtrArray *project_steps(const Project *project);
 guint project_steps_left_out(const Project *project);

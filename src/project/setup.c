@@ -180,15 +180,28 @@ static gboolean mocks_modules(const Manifest *manifest)
            manifest_depends_on(manifest, "quibble");
 }
 
-/* Mocha requires even an ES module, which tsx then compiles to CommonJS. There a type may be
- * exported like a value, which perch can only match by asking TypeScript. */
-static gboolean lacks_typescript(const Setup *setup, const Manifest *manifest,
-                                 Diagnostics *diagnostics)
+static gboolean requires_modules(const Setup *setup, const Manifest *manifest)
 {
-    if (setup->tool != TOOL_MOCHA || g_strcmp0(json_string(manifest->json, "type"), "module") != 0)
-        return FALSE;
+    return setup->tool == TOOL_MOCHA && setup->is_called &&
+           g_strcmp0(json_string(manifest->json, "type"), "module") == 0 &&
+           mocha_requires_modules(manifest->dir);
+}
+
+static gboolean lacks_typescript(const Manifest *manifest, Diagnostics *diagnostics)
+{
     g_autofree char *typescript = package_find_manifest("typescript", manifest->dir);
     return !typescript || !diagnostics_look_for(diagnostics, manifest->dir, "tsconfig.json");
+}
+
+static LoaderFacts find_loader_facts(const Setup *setup, const Manifest *manifest,
+                                     Diagnostics *diagnostics)
+{
+    LoaderFacts facts = {setup->is_called, mocks_modules(manifest),
+                         requires_modules(setup, manifest)};
+    /* In CommonJS a type may be exported like a value. In an ES module only TypeScript allows it.
+     */
+    facts.needs_own |= facts.requires_modules && lacks_typescript(manifest, diagnostics);
+    return facts;
 }
 
 /* Files that are chosen by what they depend on each need a record of their own. */
@@ -221,10 +234,8 @@ Setup *setup_new(const SetupPlan *plan, Diagnostics *diagnostics, GError **error
     setup->settings->why = explain(setup, plan);
     setup->is_configured =
         call->tool != TOOL_NONE || setup->source || (setup->tool != TOOL_NONE && !config->runner);
-    gboolean needs_own =
-        mocks_modules(plan->manifest) || lacks_typescript(setup, plan->manifest, diagnostics);
     merge_config_settings(setup->settings, config, setup->tool,
-                          (LoaderFacts){setup->is_called, needs_own});
+                          find_loader_facts(setup, plan->manifest, diagnostics));
     RunnerSettings *settings = setup->settings;
     settings->shared |=
         settings->is_mochas &&

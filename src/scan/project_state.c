@@ -8,9 +8,10 @@
 
 void project_state_add_source(ProjectState *state, const char *path)
 {
+    if (g_hash_table_contains(state->sources, path))
+        return;
     gboolean is_file = g_file_test(path, G_FILE_TEST_IS_REGULAR);
-    if (!g_hash_table_contains(state->sources, path))
-        g_hash_table_insert(state->sources, g_strdup(path), GINT_TO_POINTER(is_file));
+    g_hash_table_insert(state->sources, g_strdup(path), GINT_TO_POINTER(is_file));
 }
 
 static void add_sources(ProjectState *state, const char *const *paths)
@@ -81,6 +82,7 @@ GraphOptions project_state_graph_options(const ProjectState *state)
         .options = config->compiler_options,
         .node = state->node->path,
         .installed = state->installed,
+        .commonjs_folders = project_commonjs_folders(state->project),
     };
     if (config->isolated_transpile >= 0)
         options.mode = config->isolated_transpile ? EMIT_ISOLATED : EMIT_WHOLE;

@@ -11,8 +11,9 @@ typedef struct {
     Project *project;
     NodeJs *node;
     Hash installed; /* the Node version, the lock files and the installers' records */
-    GHashTable *
-        sources; /* each path whose change calls for a new ProjectState, to whether it was a file */
+
+    /* Each path whose change calls for a new ProjectState, to whether it was a file. */
+    GHashTable *sources;
 } ProjectState;
 
 /* Takes *config if it succeeds. git must outlive the result. use is as for project_open. */

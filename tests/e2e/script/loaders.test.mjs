@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 
-import { assertBothEnd, checking, scripted } from '../support/own-runner.mjs';
+import { assertBothEnd, checking, scripted, setScript } from '../support/own-runner.mjs';
 
 const tsconfig = (compilerOptions = {}, more = {}) => ({
   compilerOptions: {
@@ -185,6 +185,34 @@ test('a type that is exported like a value loads under Mocha and tsx', async (t)
   await assertBothEnd(app, 0);
   app.remove('node_modules/typescript');
   await assertBothEnd(app, 0);
+});
+
+test('Mocha lets ES modules use CommonJS where tsx hooks into require', async (t) => {
+  const files = {
+    'tsconfig.json': tsconfig({ module: 'nodenext' }),
+    'node_modules/modern/package.json': { type: 'module', exports: { import: './index.js' } },
+    'node_modules/modern/index.js': 'export const n = 1;',
+    'plain.ts': 'export const n: number = 1;',
+    'own.ts': `const __dirname: string = 'own'; export const own = __dirname;`,
+    'meta.ts': `import { createRequire } from 'node:module';
+      const require = createRequire(import.meta.url); export const { sep } = require('node:path');`,
+    'place.ts': `export { n } from './plain.js'; export const place: string = __filename;`,
+    'test/a.ts': typed(
+      `assert.deepEqual([require('../plain.ts').n, n, own, sep], [1, 1, 'own', '/']);
+       assert.equal(__dirname + '/a.ts', __filename);`,
+      `import assert from 'node:assert'; import { own } from '../own.js';
+       import { sep } from '../meta.js'; import { n } from '../place.js';`,
+    ),
+    'test/b.ts': typed(
+      `assert.match(place + n, /place.ts1$/);`,
+      `import assert from 'node:assert'; import { place, n } from '../place.js';`,
+    ),
+    'test/c.ts': typed('n;', `import { n } from 'modern';`),
+  };
+  const app = scripted(t, 'mocha --import=tsx "test/*.ts"', files, ESM);
+  assert.equal((await assertBothEnd(app, 0)).counts.passed, 3);
+  setScript(app, 'mocha --import=tsx/esm test/b.ts');
+  await assertBothEnd(app, 1);
 });
 
 test('--preserve-symlinks keeps the path of a link', async (t) => {
