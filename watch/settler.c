@@ -21,6 +21,7 @@ struct Settler {
 
     gint64 hold_until_us; /* 0 while nothing holds */
     gint64 recheck_us;
+    gint64 removal_until_us;
 };
 
 Settler *settler_new(void)
@@ -91,6 +92,19 @@ void settler_note(Settler *settler, const char *path, Notice notice, gint64 now_
     change->ripe_us = MIN(now_us + wait_after_us(notice), change->first_us + SETTLE_PATH_LIMIT_US);
 }
 
+void settler_follow_removal(Settler *settler, const char *path, Notice notice, gboolean is_wanted,
+                            gint64 now_us)
+{
+    gboolean is_installed = path_is_installed(path);
+    if (!(is_installed || g_str_has_suffix(path, "/node_modules")) || path_is_tool_cache(path) ||
+        notice == NOTICE_TOUCHED)
+        return;
+    if (notice != NOTICE_VANISHED || !is_installed)
+        settler->removal_until_us = 0;
+    else if (is_wanted || now_us < settler->removal_until_us)
+        settler->removal_until_us = now_us + SETTLE_REMOVAL_GAP_US;
+}
+
 /* When the present burst will have paused for long enough, or 0 when it is only a save. */
 static gint64 burst_end_us(const Settler *settler)
 {
@@ -113,7 +127,7 @@ gint64 settler_due_us(const Settler *settler)
         ripe_us = MIN(ripe_us, ((const Change *)value)->ripe_us);
 
     gint64 calm_us = CLAMP(burst_end_us(settler), ripe_us, ripe_us + SETTLE_BURST_LIMIT_US);
-    return MAX(calm_us, settler->recheck_us);
+    return MAX(calm_us, MAX(settler->recheck_us, settler->removal_until_us));
 }
 
 static gboolean is_settling(gpointer path, gpointer change, gpointer unused)

@@ -19,6 +19,8 @@ enum {
     /* A lock can be stale, or held for as long as a commit message takes to write. */
     SETTLE_HOLD_LIMIT_US = 1000 * 1000,
     SETTLE_HOLD_RECHECK_US = 4 * 1000,
+    /* To delete one large package takes less than this. */
+    SETTLE_REMOVAL_GAP_US = 3 * 1000 * 1000,
 };
 
 typedef struct Settler Settler;
@@ -28,6 +30,12 @@ void settler_free(Settler *settler);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Settler, settler_free)
 
 void settler_note(Settler *settler, const char *path, Notice notice, gint64 now_us);
+
+/* Call it for every notice, wanted or not. From when an installed file that is wanted vanishes,
+ * nothing settles until the removal is over: a run would write to the caches in node_modules, and
+ * so make `rm -rf node_modules` fail. */
+void settler_follow_removal(Settler *settler, const char *path, Notice notice, gboolean is_wanted,
+                            gint64 now_us);
 
 /* When settler_take is next worth calling, or G_MAXINT64 when no path is waiting. */
 gint64 settler_due_us(const Settler *settler);

@@ -40,11 +40,14 @@ static void on_notice(const char *dir, const char *name, Notice notice, gpointer
 {
     Watcher *watcher = data;
     g_autofree char *path = g_build_filename(dir, name, NULL);
-    switch (watch_set_notice(watcher->set, dir, path, notice)) {
+    PathUse use = watch_set_notice(watcher->set, dir, path, notice);
+    gint64 now_us = g_get_monotonic_time();
+    settler_follow_removal(watcher->settler, path, notice, use != PATH_UNWANTED, now_us);
+    switch (use) {
     case PATH_UNWANTED:
         break;
     case PATH_WANTED:
-        settler_note(watcher->settler, path, notice, g_get_monotonic_time());
+        settler_note(watcher->settler, path, notice, now_us);
         break;
     case PATH_WANTED_AFTER_WALK:
         g_hash_table_add(watcher->unwalked, g_steal_pointer(&path));

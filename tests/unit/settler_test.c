@@ -160,6 +160,44 @@ static void file_that_is_written_without_end_is_waited_for_only_once(void **stat
     assert_true(settler_is_settling(settler));
 }
 
+static void remove_loaded_file(Settler *settler)
+{
+    settler_follow_removal(settler, "/node_modules/a/index.js", NOTICE_VANISHED, TRUE, T0);
+    settler_note(settler, "/node_modules/a/index.js", NOTICE_VANISHED, T0);
+}
+
+static void removal_of_packages_is_waited_for_while_it_goes_on(void **state)
+{
+    g_autoptr(Settler) settler = settler_new();
+    remove_loaded_file(settler);
+    const gint64 later_us = T0 + SETTLE_REMOVAL_GAP_US - 1;
+    settler_follow_removal(settler, "/node_modules/b", NOTICE_VANISHED, FALSE, later_us);
+    settler_follow_removal(settler, "/node_modules/.vite", NOTICE_APPEARED, FALSE, later_us);
+    assert_true(settler_is_settling(settler));
+    assert_string_equal(take(settler, later_us + SETTLE_REMOVAL_GAP_US - 1, FALSE), "");
+    assert_string_equal(take(settler, later_us + SETTLE_REMOVAL_GAP_US, FALSE),
+                        "/node_modules/a/index.js");
+}
+
+static void removal_ends_with_the_folder_or_an_install(void **state)
+{
+    g_autoptr(Settler) settler = settler_new();
+    remove_loaded_file(settler);
+    settler_follow_removal(settler, "/node_modules", NOTICE_VANISHED, TRUE, T0);
+    assert_int_equal(settler_due_us(settler), T0 + SETTLE_REPLACE_US);
+    remove_loaded_file(settler);
+    settler_follow_removal(settler, "/node_modules/c", NOTICE_APPEARED, FALSE, T0);
+    assert_int_equal(settler_due_us(settler), T0 + SETTLE_REPLACE_US);
+}
+
+static void removal_of_what_no_test_loads_delays_no_save(void **state)
+{
+    g_autoptr(Settler) settler = settler_new();
+    settler_follow_removal(settler, "/node_modules/b", NOTICE_VANISHED, FALSE, T0);
+    settler_note(settler, "/a", NOTICE_WRITTEN, T0);
+    assert_string_equal(take(settler, T0, FALSE), "/a");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -173,6 +211,9 @@ int main(void)
         cmocka_unit_test(one_busy_file_makes_no_burst),
         cmocka_unit_test(hold_keeps_changes_back_until_it_ends),
         cmocka_unit_test(stale_hold_delays_only_the_first_save),
+        cmocka_unit_test(removal_of_packages_is_waited_for_while_it_goes_on),
+        cmocka_unit_test(removal_ends_with_the_folder_or_an_install),
+        cmocka_unit_test(removal_of_what_no_test_loads_delays_no_save),
         cmocka_unit_test(every_noted_path_is_reported_within_the_bounds),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
