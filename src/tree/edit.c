@@ -52,6 +52,8 @@ static void update_stand_in(Node *file)
     count_own(file, -1);
     info->stands_in = wanted;
     count_own(file, 1);
+    /* A file with no test to show is shown only while it stands in. */
+    info->tree->shape_version++;
 }
 
 /* This and node_end_change go around any change to what node_own_tally reads. */
@@ -170,6 +172,7 @@ Node *tree_add_file(Tree *tree, const FileSpec *spec)
         file = tree_insert(tree, parent, sorted_index(parent, title, spec->step_rank), id,
                            NODE_FILE, title);
         file->file = g_new0(FileInfo, 1);
+        file->file->tree = tree;
         file->file->path = g_strdup(spec->path);
         file->file->project = g_strdup(spec->project ? spec->project : "");
         file->file->rank = spec->step_rank;

@@ -47,6 +47,7 @@ typedef enum {
 } Standing;
 
 typedef struct {
+    Tree *tree;
     char *path;    /* absolute */
     char *project; /* the runner's project name; may be empty */
     char *runner;  /* "builtin" */
@@ -119,7 +120,7 @@ Node *tree_root(const Tree *tree);
 /* NULL when there is no such node. */
 Node *tree_find(const Tree *tree, TestId id);
 
-/* Grows whenever nodes come, go, move or are left out, so that a view can keep its rows. */
+/* Grows whenever nodes come, go, move, hide or show, so that a view can keep its rows. */
 guint64 tree_shape_version(const Tree *tree);
 
 /* Every file's Node, by path. The caller frees the array. */

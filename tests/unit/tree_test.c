@@ -71,6 +71,21 @@ static void green_needs_a_current_result_for_every_test(void **state)
     assert_int_equal(code_of(tree), EXIT_RED);
 }
 
+static void the_shape_changes_as_a_file_without_tests_hides_or_shows(void **state)
+{
+    g_autoptr(Tree) tree = tree_new("/p", "/p");
+    Node *file = add_file(tree, "/p/a.test.ts");
+    guint64 shape = tree_shape_version(tree);
+    run_file(tree, file, "");
+    assert_false(node_is_shown(file));
+    assert_int_not_equal(tree_shape_version(tree), shape);
+
+    shape = tree_shape_version(tree);
+    file_outdate(file);
+    assert_true(node_is_shown(file));
+    assert_int_not_equal(tree_shape_version(tree), shape);
+}
+
 static void a_result_that_arrives_after_a_change_is_stale(void **state)
 {
     g_autoptr(Tree) tree = tree_new("/p", "/p");
@@ -221,6 +236,7 @@ int main(void)
         cmocka_unit_test(ids_survive_new_neighbours_and_tell_twins_apart),
         cmocka_unit_test(ids_are_the_same_in_another_checkout),
         cmocka_unit_test(green_needs_a_current_result_for_every_test),
+        cmocka_unit_test(the_shape_changes_as_a_file_without_tests_hides_or_shows),
         cmocka_unit_test(a_result_that_arrives_after_a_change_is_stale),
         cmocka_unit_test(a_broken_file_fails_a_scope_within_it_and_keeps_the_scope),
         cmocka_unit_test(a_scoped_test_that_goes_falls_back_to_its_parent),

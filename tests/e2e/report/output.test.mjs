@@ -1,6 +1,6 @@
 // Where reports go: files, and terminals.
 import assert from 'node:assert/strict';
-import { lstatSync, readdirSync, statSync } from 'node:fs';
+import { linkSync, lstatSync, readdirSync } from 'node:fs';
 import { test } from 'node:test';
 
 import { gate } from '../support/gate.mjs';
@@ -65,12 +65,12 @@ test('a watch replaces each file after every run, with the whole scope', async (
   const app = project(t, TWO_MODULES);
   const session = await app.watch(['-R', 'quickfix=errors.txt,json=out/all.json']);
   assert.equal(app.read('errors.txt'), '');
-  const before = statSync(app.path('errors.txt')).ino;
+  linkSync(app.path('errors.txt'), app.path('before.txt'));
 
   app.remove('out');
   await session.save({ 'a.ts': exporting(2) });
   assert.match(app.read('errors.txt'), /^a\.test\.ts:\d+:\d+: a: .*\n$/);
-  assert.notEqual(statSync(app.path('errors.txt')).ino, before);
+  assert.equal(app.read('before.txt'), '', 'a reader of the old file keeps its text');
   const { passes, failures } = JSON.parse(app.read('out/all.json')).stats;
   assert.deepEqual([passes, failures], [1, 1]);
 
