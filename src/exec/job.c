@@ -11,6 +11,8 @@
 enum {
     /* A runner times its tests itself, and perch steps in only when it cannot: it is spinning. */
     DEADLINE_GRACE_MS = 1000,
+    /* To kill a shared process fails all of its files, and the test may only be slow. */
+    SHARED_DEADLINE_GRACE_MS = 30000,
 
     MOST_NODES = 1000000,
     MOST_DEPTH = 100,
@@ -157,8 +159,9 @@ static void arm_deadline(Job *job)
     g_clear_handle_id(&job->deadline_source, g_source_remove);
     if (job->timeout_ms == 0 || job->spec.inspect || job->is_over || job->is_suspended)
         return;
-    job->deadline_source = g_timeout_add_full(
-        G_PRIORITY_DEFAULT_IDLE, job->timeout_ms + DEADLINE_GRACE_MS, on_deadline, job, NULL);
+    guint grace_ms = job->spec.settings->shared ? SHARED_DEADLINE_GRACE_MS : DEADLINE_GRACE_MS;
+    job->deadline_source = g_timeout_add_full(G_PRIORITY_DEFAULT_IDLE, job->timeout_ms + grace_ms,
+                                              on_deadline, job, NULL);
 }
 
 static gboolean on_file_timeout(gpointer data)

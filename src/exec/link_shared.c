@@ -156,7 +156,7 @@ static void free_link(Link *link)
     if (g_hash_table_remove(shared->members, member->job) && !member->is_done) {
         worker_signal(shared->worker, SIGKILL);
         end_members(shared,
-                    &(LinkEnd){"that all files share was killed, for the sake of another,"});
+                    &(LinkEnd){"that all files share was killed, because another file was stuck,"});
     }
     g_free(member->job);
     g_free(member);

@@ -134,6 +134,16 @@ test('a rejection that Mocha lets pass is a warning', async (t) => {
   );
 });
 
+test('a test that computes well past its timeout fails, and the others go on', async (t) => {
+  const app = scripted(t, 'mocha', {
+    'test/a.js': PASSES,
+    'test/b.js': `it('computes', () => { for (const end = Date.now() + 1500; Date.now() < end; ); }).timeout(10);
+      it('follows', () => {});`,
+    'test/c.js': PASSES,
+  });
+  assert.deepEqual((await assertBothEnd(app, 1)).counts, { passed: 3, failed: 1, exitCode: 1 });
+});
+
 test("files load in Mocha's order, in one process", async (t) => {
   const noting = `require('fs').appendFileSync('../log', require('path').relative('.', __filename) + ' ');`;
   const names = ['z/last.js', 't/a.js', 't/B.js', 't/a/x.js', 't/a-b.js'];
