@@ -390,6 +390,11 @@ void file_runs_start(FileRuns *runs, TrackedFile *file, const char *refusal)
     collector_begin_run(parts->collector, file->node);
     FileRun *run = plan.from == FILE_QUEUED ? begin_run(runs, file, plan.request)
                                             : g_hash_table_lookup(runs->by_file, file);
+    if (plan.from == FILE_RETRYING) {
+        g_auto(ProgramChange) change = program_compare(file->program);
+        if (change.state == PROGRAM_MOVED)
+            results_retell_failures(run->results);
+    }
     run->is_whole = results_want_all(run->results);
     results_begin_job(run->results, plan.from == FILE_RETRYING, plan.may_retry);
     file_set_cached(file->node, FALSE);

@@ -123,6 +123,15 @@ void results_begin_job(Results *results, gboolean again, gboolean tentative)
     node_set_activity(file, ACTIVITY_RUNNING);
 }
 
+void results_retell_failures(Results *results)
+{
+    for (guint i = 0; i < results->tests->len; i++) {
+        SelectedTest *selected = results->tests->pdata[i];
+        if (selected->published == STATUS_FAILED)
+            selected->published = STATUS_NOT_RUN;
+    }
+}
+
 const Node *results_node(const Results *results, guint n)
 {
     return results->nodes->pdata[n];

@@ -27,6 +27,9 @@ void results_free(Results *results);
  * yet. With `tentative`, reporters do not hear of a failure, or what follows it, until the end. */
 void results_begin_job(Results *results, gboolean again, gboolean tentative);
 
+/* Lines have moved, so reporters are to hear of a test that fails again, as of a new failure. */
+void results_retell_failures(Results *results);
+
 /* These serve the JobHooks of the same names. */
 gboolean results_declare(Results *results, const DeclaredNode *declared);
 void results_finish(Results *results, guint n, Result *result);

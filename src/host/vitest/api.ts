@@ -80,6 +80,7 @@ export interface Environment {
   moduleGraph: {
     getModulesByFile(file: string): Set<ModuleNode> | undefined;
     invalidateAll(): void;
+    invalidateModule(...module: unknown[]): void;
     urlToModuleMap: Map<string, unknown>;
     _unresolvedUrlToModuleMap?: Map<string, unknown>;
   };

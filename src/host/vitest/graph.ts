@@ -51,7 +51,6 @@ export class Graph {
   private readonly pluginData = new Set<string>();
   /** Imports as they were spelled, which have led to another folder, as through a link. */
   private readonly detours = new Set<string>();
-  private invalidations = 0;
   private readonly plugins: PluginWatch;
   private readonly common: Recorder;
   private readonly root: string;
@@ -230,12 +229,19 @@ export class Graph {
     const resolveId = container.resolveId.bind(container);
     const transformRequest = environment.transformRequest.bind(environment);
     // Vite does not keep a result that an invalidation has overtaken, and Vitest then runs it
-    // without its source map.
+    // without its source map. Vite invalidates by itself too, for each path that it is told of.
+    const { moduleGraph } = environment;
+    const invalidateModule = moduleGraph.invalidateModule.bind(moduleGraph);
+    let invalidations = 0;
+    moduleGraph.invalidateModule = (...module) => {
+      invalidations++;
+      invalidateModule(...module);
+    };
     environment.transformRequest = async (...request) => {
       for (let tries = 1; ; tries++) {
-        const before = this.invalidations;
+        const before = invalidations;
         const result = await outsidePlugins(() => transformRequest(...request));
-        if (before === this.invalidations || tries === MOST_TRANSFORMS) return result;
+        if (before === invalidations || tries === MOST_TRANSFORMS) return result;
       }
     };
     container.load = (id, ...rest) => {
@@ -281,7 +287,6 @@ export class Graph {
     if (hasMoved) this.forgetResolutions();
     for (const file of modules) {
       this.uses.delete(file);
-      this.invalidations++;
       if (file.startsWith('/')) this.vitest.invalidateFile(file);
       else this.forgetResolutions();
     }
@@ -308,7 +313,6 @@ export class Graph {
 
   /** Resolved imports are written into compiled modules, so those go as well. */
   private forgetResolutions(): void {
-    this.invalidations++;
     for (const project of allProjects(this.vitest)) {
       for (const { moduleGraph } of environmentsOf(project)) {
         moduleGraph.invalidateAll();

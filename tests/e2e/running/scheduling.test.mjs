@@ -170,6 +170,26 @@ test('a failure that awaits its turn alone is reported after an edit that is und
   assert.equal((await session.settle(0)).statuses.a, 'failed');
 });
 
+test('a failure whose line moves before its turn alone is told again', async (t) => {
+  const held = await gate(t);
+  const failing = `it('a', async () => { ${held.wait};\nthrow new Error('no'); });`;
+  const app = project(t, {
+    '.mocharc.json': { spec: '*.test.ts' },
+    'a.test.ts': failing,
+    'b.test.ts': testing('b', held.wait),
+  });
+  const session = app.startWatch(['-j3', '--timeout', '0']);
+  await held.reached(2);
+  app.write({ 'a.test.ts': `// a comment\n${failing}`, 'c.test.ts': testing('c', held.wait) });
+  await held.reached(3);
+  held.open();
+  await session.settle();
+  const told = session.events.findLast(
+    ({ event, status }) => event === 'test' && status === 'failed',
+  );
+  assert.equal(told.errors[0].line, 3);
+});
+
 test('a failing test that has another title on its turn alone is one failure', async (t) => {
   const app = project(t, {
     '.mocharc.json': { spec: '*.test.ts' },

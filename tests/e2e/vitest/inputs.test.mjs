@@ -257,3 +257,18 @@ test('a module keeps its source map if Vite forgets all while compiling it', asy
   );
   assert.equal(errors[0].line, 7);
 });
+
+test('a module that Vite itself invalidates as it compiles keeps its lines', async (t) => {
+  const app = vitestProject(t, {
+    'vitest.config.js': `let server, hasInvalidated = false;
+      const transform = async (code, id) => {
+        if (!id.endsWith('a.test.ts') || hasInvalidated) return;
+        hasInvalidated = true;
+        server.moduleGraph.onFileChange(id);
+      };
+      export default { plugins: [{ name: 'own', configureServer(own) { server = own; }, transform }] };`,
+    'a.test.ts': `${IMPORTS}\n\n\n\n\n\ntest('fails', () => { throw new Error('no'); });`,
+  });
+  const { errors } = await app.startWatch().waitFor('test');
+  assert.equal(errors[0].line, 7);
+});
