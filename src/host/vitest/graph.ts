@@ -102,7 +102,7 @@ export class Graph {
     return [...this.reach(project, roots)].filter((file) => isInstalled(this.root, file));
   }
 
-  /** Notes that a path is absent, so that its creation makes Vite resolve afresh. */
+  /** Notes whether a path exists, so that its coming or going makes Vite resolve afresh. */
   probe(path: string): Input {
     return this.stamps.note(path, 'exists');
   }
@@ -276,7 +276,8 @@ export class Graph {
       for (const listener of this.listeners) listener(input);
       this.stamps.forget(input);
       if (this.pinned.has(key)) this.outdatedBy ??= `${relative(this.root, input.path)} changed`;
-      if (input.aspect === 'source') modules.add(input.path);
+      // Vite still remembers the imports that led to it, even if it does not load it again.
+      if (input.aspect === 'source') modules.add(this.probe(input.path).path);
       else for (const [file, uses] of this.uses) if (uses.has(key)) modules.add(file);
       hasMoved ||= input.aspect === 'exists' || input.stamp === 'absent' || !statOf(input.path);
     }

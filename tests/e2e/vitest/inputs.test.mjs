@@ -272,3 +272,14 @@ test('a module that Vite itself invalidates as it compiles keeps its lines', asy
   const { errors } = await app.startWatch().waitFor('test');
   assert.equal(errors[0].line, 7);
 });
+
+test('a computed import leads on when its module is saved unchanged and then deleted', async (t) => {
+  const app = vitestProject(t, {
+    'a.test.ts': expectsOne('a', `(await import('./' + 'x'.trim())).value`),
+    'x.ts': 'export const value = 2;',
+    'x/index.ts': 'export const value = 1;',
+  });
+  const session = await app.watch();
+  assert.deepEqual(await ranAfter(session, { 'x.ts': app.read('x.ts') }), []);
+  assert.deepEqual((await session.change(() => app.remove('x.ts'))).statuses, { a: 'passed' });
+});
