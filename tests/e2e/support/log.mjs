@@ -43,14 +43,14 @@ export class Log {
     return this.errors.map(({ message }) => message).join('\n');
   }
 
-  /** By path, each file's last `file` event, with that run's `test` events as `tests`. */
+  /** By path, each file's last `file` event, with that run's last `test` events as `tests`. */
   get lastRuns() {
     const tests = new Map();
     const runs = {};
     for (const event of this.events) {
       const key = `${event.run} ${event.file}`;
       if (event.event === 'test') {
-        tests.set(key, [...(tests.get(key) ?? []), event]);
+        tests.set(key, [...(tests.get(key) ?? []).filter(({ id }) => id !== event.id), event]);
       } else if (event.event === 'file') {
         runs[event.file] = { ...event, tests: tests.get(key) ?? [] };
         tests.delete(key);
